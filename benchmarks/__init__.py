@@ -1,0 +1,1 @@
+"""Timings and simulations. Run one with `python -m benchmarks.NAME`."""

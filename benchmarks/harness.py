@@ -1,0 +1,81 @@
+"""What the benchmarks share: data, clocks, peers and the printed table."""
+
+import os
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+DATA = Path(os.environ.get("CONNOTE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def best_time(function, repeats=3):
+    """The shortest wall time of several calls, in seconds."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def run_process(*command):
+    """Run a program to its end; return its wall seconds and peak resident megabytes."""
+    start = time.perf_counter()
+    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def run_r(packages, code):
+    """The numbers that R code prints with `cat`, or None if R or one of the packages is absent."""
+    if not shutil.which("Rscript"):
+        return None
+    wanted = ", ".join(f'"{package}"' for package in packages)
+    load = f"for (p in c({wanted})) if (!require(p, character.only = TRUE)) quit(status = 9)\n"
+    done = subprocess.run(["Rscript", "-"], input=load + code, text=True, capture_output=True)
+    if done.returncode == 9:
+        return None
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return [float(number) for number in done.stdout.strip().splitlines()[-1].split()]
+
+
+@dataclass
+class Timing:
+    """One task, timed for a peer and for connote in the same run. No peer time: not installed."""
+
+    task: str
+    peer: str
+    peer_seconds: float | None
+    seconds: float
+    target: float | None = None
+
+    def cells(self):
+        absent = self.peer_seconds is None
+        return {
+            "Task": self.task,
+            "Peer": self.peer,
+            "Peer, s": "not installed" if absent else figure(self.peer_seconds),
+            "connote, s": figure(self.seconds),
+            "Ratio": "" if absent else figure(self.peer_seconds / self.seconds),
+            "Target": "" if self.target is None else f"{self.target:,g}",
+        }
+
+
+def figure(number):
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
+def print_table(rows):
+    """Print Timings, or dicts with the same keys, as Markdown, each row as soon as it is known."""
+    for number, row in enumerate(rows):
+        cells = row.cells() if isinstance(row, Timing) else row
+        if number == 0:
+            print("\n| " + " | ".join(cells) + " |\n|" + "---|" * len(cells))
+        texts = (figure(cell) if isinstance(cell, float) else str(cell) for cell in cells.values())
+        print("| " + " | ".join(texts) + " |", flush=True)

@@ -1,0 +1,1 @@
+"""À la carte embeddings: the transform, and embedding with it."""

@@ -1,0 +1,1 @@
+"""Uses, fits and meanings."""

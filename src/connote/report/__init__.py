@@ -1,0 +1,1 @@
+"""Plots, publication tables and pages."""

@@ -1,0 +1,1 @@
+"""How work runs: compiled kernels, cores and clusters, progress bars."""

@@ -1,0 +1,73 @@
+"""Run independent jobs on this machine's cores or on a Dask cluster, through the same code."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from connote.errors import ConnoteError, check_count
+
+Result = TypeVar("Result")
+
+
+def thread_count(threads: int | None) -> int:
+    """The threads asked for, or one for each core that this process may use."""
+    if threads is not None:
+        check_count("threads", threads, maximum=1024)
+        return threads
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_jobs(
+    function: Callable[..., Result],
+    jobs: Iterable[Any],
+    *shared: Any,
+    threads: int | None = None,
+    client: Any = None,
+) -> Iterator[Result]:
+    """Yield `function(job, *shared)` for each job, in order.
+
+    Few jobs are under way at once, so `jobs` can stream. With a `distributed.Client`, `function`
+    must be importable, and `shared` travels to each worker once.
+    """
+    if client is not None:
+        if not hasattr(client, "scatter"):
+            raise ConnoteError(f"client must be a distributed.Client, not {type(client).__name__}.")
+        [remote] = client.scatter([_Shared(shared)], hash=False)
+        yield from _in_order(
+            (client.submit(_call, function, _Shared((job,)), remote, pure=False) for job in jobs),
+            ahead=2 * max(1, sum(client.nthreads().values())),
+        )
+    elif (workers := thread_count(threads)) == 1:
+        yield from (function(job, *shared) for job in jobs)
+    else:
+        with ThreadPoolExecutor(workers) as pool:
+            yield from _in_order((pool.submit(function, job, *shared) for job in jobs), 2 * workers)
+
+
+class _Shared:
+    """Arguments in a box, so that Dask does not search them for task keys."""
+
+    def __init__(self, values: tuple[Any, ...]) -> None:
+        self.values = values
+
+
+def _call(function: Callable[..., Result], job: _Shared, shared: _Shared) -> Result:
+    return function(*job.values, *shared.values)
+
+
+def _in_order(futures: Iterator[Any], ahead: int) -> Iterator[Any]:
+    pending: deque[Any] = deque()
+    try:
+        for future in futures:
+            pending.append(future)
+            if len(pending) >= ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()

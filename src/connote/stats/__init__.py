@@ -1,0 +1,1 @@
+"""Inference on bare arrays. Nothing here knows about words."""

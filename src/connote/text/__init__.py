@@ -1,0 +1,1 @@
+"""Corpora, tokenising and patterns."""

@@ -1,0 +1,1 @@
+"""word2vec and GloVe."""

@@ -1,0 +1,1 @@
+"""Word vectors: storage, search, axes and file formats."""

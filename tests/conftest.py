@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import connote as cn
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data that sits beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data in ../shared/data is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def speeches():
+    """The Democratic and Republican State of the Union addresses, as the manual uses them."""
+    from connote.studies.example import state_of_the_union
+
+    return state_of_the_union()
+
+
+@pytest.fixture(scope="session")
+def sotu_corpus(speeches):
+    return cn.Corpus.from_frame(speeches, cluster="president_full")
+
+
+@pytest.fixture(scope="session")
+def sotu_vectors(sotu_corpus):
+    return cn.train_word2vec(sotu_corpus)
+
+
+@pytest.fixture(scope="session")
+def sotu_alc(sotu_corpus, sotu_vectors):
+    return cn.fit_alc(sotu_corpus, sotu_vectors)
+
+
+@pytest.fixture(scope="session")
+def glove(data):
+    return cn.read_vectors(data / "vectors" / "glove.6B.50d.100k.txt.gz")
