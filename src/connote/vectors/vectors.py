@@ -1,18 +1,32 @@
 """An immutable float32 matrix and its words."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
+from connote.errors import ConnoteError, check_type, listing
+from connote.vectors import lookup, saving, search
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from connote.files.atomic import PathLike
+    from connote.vectors.lookup import Words
+
 
 class Vectors:
-    """Word vectors.
+    """Word vectors. They never change: each operation returns new ones.
+
+    `matrix` and `state` are copied. `copy=False` spares that memory, if you are done with them.
 
     Attributes:
         words: The words, by row.
         matrix: Read-only float32, words by dimensions.
+        norms: The length of each row.
         info: Plain JSON data on where they came from, such as training settings.
         state: Further arrays, one row a word, that training can resume from.
     """
@@ -24,35 +38,127 @@ class Vectors:
         *,
         info: Mapping[str, Any] | None = None,
         state: Mapping[str, np.ndarray] | None = None,
+        copy: bool = True,
     ) -> None:
-        self.words = list(words)
-        self.matrix = np.ascontiguousarray(matrix, dtype=np.float32).view()
-        self.matrix.flags.writeable = False
+        self.words: list[str] = _FrozenList(lookup.strings(words, "words"))
+        self.matrix = _checked_matrix(matrix, len(self.words), copy)
+        self.norms = _checked_norms(self.matrix, self.words)
         self.info = dict(info or {})
-        self.state = dict(state or {})
+        self.state = {name: _frozen(array, copy) for name, array in (state or {}).items()}
+        self._row_of = _checked_index(self.words)
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def __contains__(self, word: object) -> bool:
-        return word in self._row_of
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
 
-    def __getitem__(self, word: str) -> np.ndarray:
-        return self.matrix[self._row_of[word]]
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and word in self._row_of
+
+    def __getitem__(self, word: str | Iterable[str]) -> np.ndarray:
+        """A word's vector, or a row for each of several words."""
+        if not isinstance(word, str):
+            return self.matrix[self.require(word)]
+        return self.matrix[self._row_of[word] if word in self else self.require([word])[0]]
+
+    def __repr__(self) -> str:
+        return f"<Vectors: {len(self):,} words, {self.dim} dimensions: {listing(self.words[:5])}>"
 
     @property
     def dim(self) -> int:
         return self.matrix.shape[1]
 
-    @cached_property
-    def norms(self) -> np.ndarray:
-        """The length of each row."""
-        return np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix))
-
-    @cached_property
-    def _row_of(self) -> dict[str, int]:
-        return {word: row for row, word in enumerate(self.words)}
-
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Each word's row as int32, or -1 where it has none."""
         return np.fromiter((self._row_of.get(word, -1) for word in words), np.int32)
+
+    def require(self, words: Words) -> np.ndarray:
+        """Each word's row as int32. An unknown word is an error that gives close spellings."""
+        return lookup.require(self, words)
+
+    def known(self, words: Words, what: str = "words") -> list[str]:
+        """The words that have vectors, once each. Warns of the rest; none at all is an error."""
+        return lookup.known(self, words, what)
+
+    def neighbors(
+        self,
+        query: Any,
+        n: int = 10,
+        *,
+        candidates: Words | None = None,
+        keep_query: bool = False,
+        normalize: bool = True,
+    ) -> pd.DataFrame:
+        """The nearest words by cosine: `query, rank, word, estimate`.
+
+        Args:
+            query: A word, arithmetic such as `"king - man + woman"`, a vector or an axis; or
+                several of these, as a list, a matrix, or a dict that names them.
+            candidates: Search among these words only.
+            keep_query: Let the query's own words be neighbours.
+            normalize: Scale each word's vector to length 1 before any arithmetic.
+        """
+        return search.neighbors(self, query, n, candidates, keep_query, normalize)
+
+    def save(self, path: PathLike) -> None:
+        saving.save_vectors(self, path)
+
+
+def check_vectors(vectors: object) -> None:
+    """Refuse an argument that should have been `Vectors`."""
+    check_type("vectors", vectors, Vectors, "Get them from read_vectors or train_word2vec.")
+
+
+class _FrozenList(list[str]):
+    """Compares, slices and indexes like a list, but cannot fall out of step with the matrix."""
+
+    def _refuse(self, *args: Any, **options: Any) -> NoReturn:
+        raise ConnoteError("The words of Vectors cannot change. Work on list(vectors.words).")
+
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (list(self),)
+
+    def __copy__(self) -> list[str]:
+        return list(self)
+
+
+def _frozen(array: np.ndarray, copy: bool) -> np.ndarray:
+    view = np.array(array, copy=copy or None).view()
+    view.flags.writeable = False
+    return view
+
+
+def _checked_matrix(values: Any, n_words: int, copy: bool) -> np.ndarray:
+    try:
+        with np.errstate(over="ignore"):
+            matrix = np.array(values, np.float32, order="C", copy=copy or None)
+    except (TypeError, ValueError) as error:
+        raise ConnoteError(f"matrix must be a table of numbers, one row a word: {error}") from error
+    if matrix.ndim != 2 or len(matrix) != n_words or not matrix.size:
+        raise ConnoteError(
+            f"There are {n_words:,} words and a matrix of shape {matrix.shape}. Vectors need one "
+            "row for each word, and at least one word and one dimension."
+        )
+    return _frozen(matrix, copy=False)
+
+
+def _checked_norms(matrix: np.ndarray, words: list[str]) -> np.ndarray:
+    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    if len(bad := np.flatnonzero(~np.isfinite(norms))):
+        raise ConnoteError(
+            f"The vectors of {listing(words[row] for row in bad)} hold missing, infinite or huge "
+            "values. Leave these words out."
+        )
+    return _frozen(norms, copy=False)
+
+
+def _checked_index(words: list[str]) -> dict[str, int]:
+    row_of = dict(zip(words, range(len(words)), strict=True))
+    if len(row_of) < len(words):
+        repeated = (word for word, count in Counter(words).items() if count > 1)
+        raise ConnoteError(f"A word can have one vector only, but {listing(repeated)} have more.")
+    return row_of

@@ -1,0 +1,108 @@
+"""Word lists as users give them, checked against the vectors' words."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Container, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from connote.errors import ConnoteError, listing, suggestion, warn
+
+if TYPE_CHECKING:
+    from connote.vectors.vectors import Vectors
+
+Words = str | os.PathLike[str] | Iterable[str]
+"""A list of words, one word, or the path of a file that lists them."""
+
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".dic", ".xlsx", ".parquet")
+_SUGGESTED = 5
+
+
+def strings(items: Any, name: str) -> list[str]:
+    """The items as a list of plain strings, or an error that names one that is not."""
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise ConnoteError(f"{name} must be a list of words, not {type(items).__name__}.")
+    words = list(items)
+    if set(map(type, words)) <= {str}:
+        return words
+    for word in words:
+        if not isinstance(word, str):
+            raise ConnoteError(f"{name} must hold only words, as text, but holds {word!r:.60}.")
+    return [str(word) for word in words]
+
+
+def names_file(words: object, vocabulary: Container[str] = ()) -> bool:
+    """Whether this is a path. A string is one if it is no known word and is spelled like one."""
+    if not isinstance(words, str):
+        return isinstance(words, os.PathLike)
+    if words in vocabulary:
+        return False
+    return words.lower().endswith(_LIST_SUFFIXES) or (
+        len(words) < 250 and any(mark in words for mark in "./\\") and Path(words).is_file()
+    )
+
+
+def word_list(words: Any, vocabulary: Container[str] = (), name: str = "words") -> list[str]:
+    """The words of a list, a file, a table with a `word` column, or a single word."""
+    if names_file(words, vocabulary):
+        from connote.files.wordlists import read_words
+
+        return read_words(words)
+    if hasattr(words, "columns"):
+        if "word" not in words.columns:
+            raise ConnoteError(f"{name} is a table with no column 'word'. Give one of its columns.")
+        words = words["word"]
+    return [words] if isinstance(words, str) else strings(words, name)
+
+
+def unknown_report(unknown: Iterable[str], vocabulary: Iterable[str]) -> str:
+    """Name unknown words, with close spellings for the first few."""
+    words = list(dict.fromkeys(unknown))
+    if len(words) == 1:
+        return f"{listing(words)}.{suggestion(words[0], vocabulary)}"
+    hints = ((word, suggestion(word, vocabulary)) for word in words[:_SUGGESTED])
+    return f"{listing(words)}." + "".join(
+        f"\n  {word!r:.60}:{hint}" for word, hint in hints if hint
+    )
+
+
+def require(vectors: Vectors, words: Words) -> np.ndarray:
+    listed = word_list(words, vectors)
+    rows = vectors.rows(listed)
+    if (rows < 0).any():
+        unknown = (word for word in listed if word not in vectors)
+        raise ConnoteError(f"There is no vector for {unknown_report(unknown, vectors.words)}")
+    return rows
+
+
+def known(vectors: Vectors, words: Words, what: str) -> list[str]:
+    listed = list(dict.fromkeys(word_list(words, vectors, f"The list of {what}")))
+    unknown = [word for word in listed if word not in vectors]
+    report_unknown(unknown, len(listed), vectors.words, what)
+    return [word for word in listed if word in vectors]
+
+
+def report_unknown(unknown: list[str], total: int, vocabulary: Iterable[str], what: str) -> None:
+    """Warn that some of `total` words are left out, or refuse if all are."""
+    if not total:
+        raise ConnoteError(f"The list of {what} is empty. Give at least one word.")
+    if unknown:
+        report = unknown_report(unknown, vocabulary)
+        if len(unknown) == total:
+            raise ConnoteError(f"None of the {what} has a vector: {report}")
+        warn(f"Left out {len(unknown):,} of the {total:,} {what}, for want of a vector: {report}")
+
+
+def unit_rows(vectors: Vectors, rows: np.ndarray) -> np.ndarray:
+    """These rows in float64, at length 1. A zero vector has no direction, so it is an error."""
+    matrix = vectors.matrix[rows].astype(np.float64)
+    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+    if not lengths.all():
+        zero = (vectors.words[row] for row in rows[lengths[:, 0] == 0])
+        raise ConnoteError(
+            f"The vector of {listing(zero)} is all zeros and has no direction. Leave it out."
+        )
+    return matrix / lengths

@@ -1,0 +1,155 @@
+"""Read word vectors from a file of any supported format."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from connote.errors import ConnoteError, check_count, listing, warn
+from connote.files.archive import is_archive, open_archive
+from connote.files.atomic import PathLike, existing_file
+from connote.runtime.progress import progress
+from connote.vectors.formats.binary import binary_blocks
+from connote.vectors.formats.layout import START_BYTES, Block, Layout, sniff
+from connote.vectors.formats.streams import opened
+from connote.vectors.formats.text import text_blocks
+from connote.vectors.lookup import Words, report_unknown, word_list
+from connote.vectors.rmatrix import is_r_data, read_r_matrix
+from connote.vectors.saving import vectors_from
+from connote.vectors.vectors import Vectors
+
+Rows = tuple[list[str], np.ndarray]
+
+
+def read_vectors(
+    path: PathLike,
+    *,
+    n: int | None = None,
+    words: Words | None = None,
+    encoding: str = "utf-8",
+    member: str | None = None,
+    threads: int | None = None,
+) -> Vectors:
+    """Read GloVe, word2vec (text or binary), fastText .vec, R's .rds or .rda, or saved vectors.
+
+    The format, and any compression (gz, bz2, xz, zip), are told from the content.
+
+    Args:
+        n: Read only the first `n` words; most files list the commonest first.
+        words: Keep only these, in the file's order.
+        encoding: Of the words in a text or binary file.
+        member: Which file to read from a zip that holds several.
+        threads: For parsing large text files; by default, one for each core.
+    """
+    file = existing_file(path)
+    if n is not None:
+        check_count("n", n)
+    _check_encoding(encoding)
+    wanted = None if words is None else list(dict.fromkeys(word_list(words)))
+    if is_archive(file):
+        with open_archive(file, "Vectors", "ALC") as archive:
+            saved = vectors_from(archive)
+        if n is None and wanted is None:
+            return saved
+        return _gather(file, [(saved.words[:n], saved.matrix[:n])], wanted, saved.info)
+    with opened(file, member) as stream:
+        start = stream.read(START_BYTES)
+        if is_r_data(start):
+            return _gather(file, [_r_rows(file, n)], wanted)
+        layout = sniff(file, start)
+        # One more than the header promises shows whether it told the truth.
+        limit = min(n or sys.maxsize, (layout.count or sys.maxsize) + 1)
+        if layout.binary:
+            blocks = binary_blocks(file, start, stream, layout, limit)
+        else:
+            blocks = text_blocks(file, start, stream, layout, limit, threads)
+        return _gather(file, _decoded(file, _counted(file, blocks, layout, n), encoding), wanted)
+
+
+def _check_encoding(encoding: str) -> None:
+    try:
+        keeps_ascii = b"a 1\n".decode(encoding) == "a 1\n"
+    except (LookupError, TypeError, ValueError):
+        keeps_ascii = False
+    if not keeps_ascii:
+        raise ConnoteError(
+            f"encoding is {encoding!r}, but must be one that extends ASCII, like 'utf-8' or 'cp1252'."
+        )
+
+
+def _r_rows(file: Path, n: int | None) -> Rows:
+    matrix, names = read_r_matrix(file)
+    if names is None:
+        raise ConnoteError(
+            f"The matrix in {file} has no row names, but vectors need their words as row names. "
+            "If it is an ALC transform, use read_alc."
+        )
+    return names[:n], matrix[:n]
+
+
+def _counted(file: Path, blocks: Iterable[Block], layout: Layout, n: int | None) -> Iterator[Block]:
+    """Pass blocks on, holding the file to the number of words that its header promises."""
+    promised, done, line = layout.count, 0, layout.first_line - 1
+    total = min(filter(None, (promised, n)), default=None)
+    with progress(label="Reading vectors", total=total, unit="words") as bar:
+        for block in blocks:
+            done, line = done + len(block.words), block.lines[-1] if block.words else line
+            if promised and done > promised:
+                raise ConnoteError(
+                    f"{file} goes on at line {line:,}, past the {promised:,} words that its header "
+                    "promises. Correct the header."
+                )
+            bar.update(len(block.words))
+            yield block
+    if promised and total and done < total:
+        raise ConnoteError(
+            f"{file} is cut short: it ends at line {line:,}, after {done:,} of the {promised:,} "
+            "words that its header promises. Download it again, or correct the header."
+        )
+
+
+def _decoded(file: Path, blocks: Iterable[Block], encoding: str) -> Iterator[Rows]:
+    """A word that cannot be decoded keeps its bytes as escapes, so that it stays distinct."""
+    escaped: dict[int, str] = {}
+    for block in blocks:
+        try:
+            words = [word.decode(encoding) for word in block.words]
+        except UnicodeDecodeError:
+            words = [word.decode(encoding, "backslashreplace") for word in block.words]
+            for line, raw, word in zip(block.lines, block.words, words, strict=True):
+                if word != raw.decode(encoding, "ignore"):
+                    escaped[line] = word
+        yield words, block.matrix
+    if escaped:
+        warn(
+            f"{len(escaped):,} words in {file} are not {encoding} (the first on line "
+            f"{min(escaped):,}), and keep their bytes as escapes: {listing(escaped.values(), 3)}. "
+            "If the file has another encoding, name it, such as encoding='cp1252'."
+        )
+
+
+def _gather(
+    file: Path, parts: Iterable[Rows], wanted: list[str] | None, info: dict | None = None
+) -> Vectors:
+    """Join the parts, keeping a repeated word's first vector. Memory follows what is kept."""
+    keep = None if wanted is None else set(wanted)
+    seen: dict[str, None] = {}
+    repeated: list[str] = []
+    values = bytearray()  # grows in place, where joining arrays would need twice the memory
+    for words, matrix in parts:
+        rows = []
+        for row, word in enumerate(words):
+            if keep is None or word in keep:
+                repeated.append(word) if word in seen else rows.append(row)
+            seen[word] = None
+        if rows:
+            kept = matrix if len(rows) == len(matrix) else matrix[rows]
+            values += np.ascontiguousarray(kept, np.float32).data
+    if repeated:
+        warn(f"{file} repeats {listing(dict.fromkeys(repeated))}. Kept the first vector of each.")
+    if wanted is not None:
+        report_unknown([word for word in wanted if word not in seen], len(wanted), seen, "words")
+    words = [word for word in seen if keep is None or word in keep]
+    matrix = np.frombuffer(values, np.float32).reshape(len(words), -1 if words else 0)
+    return Vectors(words, matrix, info=info or {"source": file.name}, copy=False)

@@ -1,0 +1,126 @@
+"""Exact nearest neighbours by cosine."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from connote.errors import check_count
+from connote.vectors.queries import resolve
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from connote.vectors.lookup import Words
+    from connote.vectors.vectors import Vectors
+
+_QUERIES_AT_ONCE = 1024
+_SCORES_AT_ONCE = 1 << 20
+_FIRST_BLOCK = 1 << 14
+
+Hits = tuple[np.ndarray, np.ndarray, np.ndarray]  # query, place in the pool, cosine
+
+
+def neighbors(
+    vectors: Vectors,
+    query: Any,
+    n: int,
+    candidates: Words | None,
+    keep_query: bool,
+    normalize: bool,
+) -> pd.DataFrame:
+    import pandas as pd
+
+    check_count("n", n)
+    queries = resolve(vectors, query, normalize)
+    pool = None if candidates is None else vectors.rows(vectors.known(candidates, "candidates"))
+    spare = 0 if keep_query else max(map(len, queries.rows))
+    rows, cosines = nearest(vectors, queries.matrix, n + spare, pool)
+    keep = np.ones(rows.shape, bool)
+    for number, own in enumerate(queries.rows if spare else ()):
+        for row in own:
+            keep[number] &= rows[number] != row
+    rank = keep.cumsum(axis=1)
+    keep &= rank <= n
+    return pd.DataFrame(
+        {
+            "query": [queries.labels[number] for number in keep.nonzero()[0].tolist()],
+            "rank": rank[keep],
+            "word": [vectors.words[row] for row in rows[keep].tolist()],
+            "estimate": cosines[keep],
+        },
+        copy=False,
+    )
+
+
+def nearest(
+    vectors: Vectors, queries: np.ndarray, n: int, candidates: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's `n` nearest rows (int32) and their cosines (float64), best first.
+
+    `queries` is one vector a row, of any length; `candidates` are the rows to search among. Words
+    whose vector is zero are nobody's neighbour, and there are fewer than `n` columns if fewer words
+    remain. A query that is zero or not finite gets rows of -1 and cosines of NaN.
+    """
+    queries = np.atleast_2d(np.asarray(queries, np.float64))
+    pool = None if candidates is None else np.unique(candidates)
+    norms = vectors.norms if pool is None else vectors.norms[pool]
+    n = min(n, len(norms) if norms.all() else int(np.count_nonzero(norms)))
+    rows = np.full((len(queries), n), -1, np.int32)
+    cosines = np.full((len(queries), n), np.nan)
+    lengths = np.linalg.norm(queries, axis=1)
+    usable = np.flatnonzero(np.isfinite(lengths) & (lengths > 0))
+    for start in range(0, len(usable) if n else 0, _QUERIES_AT_ONCE):
+        batch = usable[start : start + _QUERIES_AT_ONCE]
+        units = (queries[batch] / lengths[batch, None]).astype(np.float32)
+        _, places, scores = _scan(vectors.matrix, pool, norms, units, n)
+        rows[batch] = (places if pool is None else pool[places]).reshape(-1, n)
+        cosines[batch] = scores.reshape(-1, n).clip(-1, 1)
+    return rows, cosines
+
+
+def _scan(
+    matrix: np.ndarray, pool: np.ndarray | None, norms: np.ndarray, units: np.ndarray, n: int
+) -> Hits:
+    """Score the words block by block, keeping only those that beat a query's n-th best so far.
+
+    After the first block few do, so the matrix product is nearly all of the work.
+    """
+    size = max(_SCORES_AT_ONCE // len(units), n)
+    size = size if pool is None else min(size, max(_FIRST_BLOCK, n))
+    hits: list[Hits] = []
+    for start in range(0, len(norms), size):
+        span = slice(start, start + size)
+        scores = _cosines(matrix[span if pool is None else pool[span]], norms[span], units)
+        if not start:
+            floor = np.partition(scores[: max(_FIRST_BLOCK, n)], -n, axis=0)[-n]
+        found = np.flatnonzero(scores >= floor)
+        places, query = np.divmod(found, len(units))
+        hits.append((query, places + start, scores.ravel()[found]))
+        if sum(len(part[0]) for part in hits) > 2 * n * len(units):
+            hits = [_best(hits, len(units), n)]
+            floor = hits[0][2][n - 1 :: n]
+    return _best(hits, len(units), n)
+
+
+def _cosines(block: np.ndarray, norms: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Words by queries. Divides whichever of the block and the result is smaller."""
+    divisor = (norms if norms.all() else np.where(norms > 0, norms, 1))[:, None]
+    if len(units) > block.shape[1]:
+        scores = (block / divisor) @ units.T
+    else:
+        scores = block @ units.T
+        scores /= divisor
+    if not norms.all():
+        scores[norms == 0] = -np.inf
+    return scores
+
+
+def _best(hits: list[Hits], n_queries: int, n: int) -> Hits:
+    """Each query's top `n`, sorted by query and then by cosine; ties go to the earlier word."""
+    query, places, scores = (np.concatenate(column) for column in zip(*hits, strict=True))
+    order = np.lexsort((-scores, query))
+    first = np.searchsorted(query[order], np.arange(n_queries))
+    top = order[(first[:, None] + np.arange(n)).ravel()]
+    return query[top], places[top], scores[top]
