@@ -1,0 +1,173 @@
+"""word2vec's view of a corpus: batches of subsampled windows, from all over it."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from connote.runtime.jit import kernel
+from connote.text.corpus import GAP, Corpus
+from connote.train.vocabulary import Vocabulary
+
+PIECE = 1024  # positions read at a stretch; windows reach across the ends of a piece
+_MARGIN = 10  # window lengths read beyond a piece, to find its neighbours after subsampling
+_ALWAYS = 1 << 32
+_GOLDEN_SHARE = (math.sqrt(5) - 1) / 2
+
+
+class WindowStream:
+    """Reads each piece of each document as often as its weight says, in a scattered order.
+
+    In the order given, the last documents would shape the vectors most, and a document's repeats
+    would come in a row. So the weighted pieces are laid end to end and visited by a long stride.
+    """
+
+    def __init__(
+        self, corpus: Corpus, vocabulary: Vocabulary, window: int, subsample: float, sentences: bool
+    ) -> None:
+        self.corpus, self.window = corpus, window
+        self.bounds = corpus.boundaries(sentences)
+        self.weights = np.ones(len(corpus)) if vocabulary.weights is None else vocabulary.weights
+        self.ends = np.cumsum(-(-np.diff(corpus.offsets) // PIECE) * self.weights)
+        self.visits = math.ceil(self.ends[-1])
+        self.stride = round(self.visits * _GOLDEN_SHARE)
+        while math.gcd(self.stride, self.visits) != 1:
+            self.stride += 1
+        self.rows = vocabulary.rows
+        # The last entry serves gaps, whose id is -1. Words without a row are always passed over.
+        keep = np.append(keep_chances(vocabulary.counts, subsample), 0.0)[self.rows]
+        keep[GAP] = 1.0
+        self.thresholds = (keep * _ALWAYS).astype(np.int64)
+
+    def batches(self, size: int, random: np.random.Generator) -> Iterator[tuple[np.ndarray, float]]:
+        """One epoch, in batches of about `size` positions, each with its share of the epoch.
+
+        A batch has a row for each position kept: its word, and how far its window reaches back and
+        on. A gap has the word -1.
+        """
+        # Fractional weights round up or down by where this offset falls.
+        offset, key = random.uniform(0.001, 0.999), random.integers(1 << 62)
+        size = min(size, self.visits * PIECE // 16 + 1)  # so that the rate falls smoothly
+        visit = 0
+        while visit < self.visits:
+            windows = np.empty((size + PIECE + 2 * _MARGIN * self.window, 3), np.int32)
+            filled, visited = _fill_windows(
+                (self.corpus.ids, self.corpus.offsets, self.bounds),
+                (self.weights, self.ends, offset),
+                (visit, visit * self.stride % self.visits, self.stride, self.visits),
+                self.rows,
+                self.thresholds,
+                self.window,
+                key,
+                size,
+                windows,
+            )
+            visit += visited
+            yield windows[:filled], visited / self.visits
+
+
+def keep_chances(counts: np.ndarray, subsample: float) -> np.ndarray:
+    """The chance that each word's use is kept, by the rule of word2vec's C code and gensim."""
+    if not subsample:
+        return np.ones(len(counts))
+    ratio = subsample * counts.sum() / counts
+    return np.minimum(np.sqrt(ratio) + ratio, 1.0)
+
+
+@kernel(_nrt=False, no_cfunc_wrapper=True)
+def _fill_windows(
+    text: tuple[np.ndarray, np.ndarray, np.ndarray],
+    weighting: tuple[np.ndarray, np.ndarray, float],
+    walk: tuple[int, int, int, int],
+    rows: np.ndarray,
+    thresholds: np.ndarray,
+    window: int,
+    key: int,
+    size: int,
+    windows: np.ndarray,
+) -> tuple[int, int]:
+    """Visit pieces until `size` rows are filled. Gives the rows filled and the visits made."""
+    ids, offsets, bounds = text
+    weights, ends, offset = weighting
+    first_visit, place, stride, visits = walk
+    visit, filled = first_visit, 0
+    state = np.uint64(key + first_visit * 0x2545F4914F6CDD1D)
+    while visit < visits and filled < size:
+        point = place + offset
+        visit, place = visit + 1, (place + stride) % visits
+        document, above = 0, len(ends)
+        while document < above:  # np.searchsorted would double the time to compile
+            middle = (document + above) >> 1
+            if ends[middle] <= point:
+                document = middle + 1
+            else:
+                above = middle
+        if document == len(ends):
+            continue
+        before = ends[document - 1] if document else 0.0
+        start = offsets[document] + int((point - before) / weights[document]) * PIECE
+        stop = start + PIECE if start + PIECE < offsets[document + 1] else offsets[document + 1]
+
+        stretch, above = 0, len(bounds) - 1
+        while stretch < above:
+            middle = (stretch + above) >> 1
+            if bounds[middle + 1] <= start:
+                stretch = middle + 1
+            else:
+                above = middle
+        while start < stop and bounds[stretch] < stop:
+            low, high = start - _MARGIN * window, stop + _MARGIN * window
+            low = low if low > bounds[stretch] else bounds[stretch]
+            high = high if high < bounds[stretch + 1] else bounds[stretch + 1]
+            first = filled
+            for position in range(low, high):
+                state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                mixed = (state ^ state >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+                word = ids[position]
+                reach = 1 + (np.int64(mixed >> np.uint64(12) & np.uint64(0xFFFFF)) * window >> 20)
+                windows[filled, 0] = rows[word]
+                windows[filled, 1] = reach * (
+                    (word != GAP) & (start <= position) & (position < stop)
+                )
+                filled += np.int64(mixed >> np.uint64(32)) < thresholds[word]
+            for at in range(first, filled):
+                reach = windows[at, 1]
+                windows[at, 1] = reach if reach < at - first else at - first
+                windows[at, 2] = reach if reach < filled - 1 - at else filled - 1 - at
+            stretch += 1
+    return filled, visit - first_visit
+
+
+def pairs_by_tile(
+    windows: np.ndarray, block_of: np.ndarray, blocks: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (context, centre) pairs of a batch, and where each tile's pairs start.
+
+    Tile `i * blocks + j` holds the pairs whose context is in block i and whose centre is in block j.
+    """
+    pairs = np.empty((int(windows[:, 1].sum() + windows[:, 2].sum()), 2), np.int32)
+    starts = np.zeros(blocks * blocks + 2, np.int64)
+    _sort_pairs(windows, block_of, blocks, pairs, starts)
+    return pairs, starts[:-1]
+
+
+@kernel(_nrt=False, no_cfunc_wrapper=True)
+def _sort_pairs(
+    windows: np.ndarray, block_of: np.ndarray, blocks: int, pairs: np.ndarray, starts: np.ndarray
+) -> None:
+    """A counting sort: the first pass sizes the tiles, and the second fills them."""
+    for filling in range(2):
+        for at in range(len(windows)):
+            centre = windows[at, 0]
+            column = block_of[centre] + 2 - filling
+            for other in range(at - windows[at, 1], at + windows[at, 2] + 1):
+                context = windows[np.uint64(other), 0]
+                if other != at and context != GAP:
+                    tile = np.uint64(block_of[np.uint32(context)] * blocks + column)
+                    if filling:
+                        pairs[np.uint64(starts[tile]), 0] = context
+                        pairs[np.uint64(starts[tile]), 1] = centre
+                    starts[tile] += 1
+        if not filling:
+            for index in range(1, len(starts)):
+                starts[index] += starts[index - 1]
