@@ -1,0 +1,179 @@
+"""Tokenise a stream of tables, shard by shard, into one vocabulary."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from connote.errors import ConnoteError, listing, warn
+from connote.files.columns import find_column
+from connote.runtime.parallel import run_jobs
+from connote.runtime.progress import progress
+from connote.text.segmenters import segment_texts
+from connote.text.splitting import Shard, number_tokens, scan_texts, utf8_buffer
+from connote.text.storage import Spool, Texts, batches, offsets_of
+from connote.text.tokenizer import BUILT_IN, Tokenizer
+from connote.text.tokens import GAP, Tokens, TokenWriter, count_words
+
+SHARD_BYTES = 4 << 20
+_SHARD_TOKENS = 1 << 20
+_HAN_OR_HIRAGANA = "\u3041-\u309f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+
+
+class Vocabulary:
+    """Numbers words in order of first appearance, so ids do not depend on how work was shared."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._by_spelling: dict[str, int] = {}
+        self.index: dict[str, int] = {}
+
+    def adopt(self, shard: Shard) -> Tokens:
+        """A shard's tokens under the shared ids. Each spelling is normalised only once."""
+        known, index = self._by_spelling, self.index
+        new = [spelling for spelling in shard.spellings if spelling not in known]
+        for spelling, word in zip(new, self._tokenizer.words(new), strict=True):
+            known[spelling] = GAP if word is None else index.setdefault(word, len(index))
+        ids = np.fromiter(map(known.__getitem__, shard.spellings), np.int32, len(shard.spellings))
+        return Tokens(shard.ids, shard.offsets, shard.sentence_starts).renumber(ids)
+
+
+class TextColumn:
+    """The texts of a stream of tables. What else the tables hold is set aside as they pass."""
+
+    def __init__(self, tables: Iterable[pd.DataFrame], name: str) -> None:
+        self._tables, self._name = tables, name
+        self.others: list[pd.DataFrame] = []
+        self.has_text: list[np.ndarray] = []
+
+    def shards(self) -> Iterator[pa.Array]:
+        for table in self._tables:
+            column = find_column(self._name, table.columns)
+            texts = _as_texts(table[column])
+            filled = pc.and_(pc.not_equal(texts, ""), pc.invert(pc.utf8_is_space(texts)))
+            self.has_text.append(np.asarray(filled.fill_null(False)))
+            self.others.append(table.drop(columns=column))
+            texts = texts if self.has_text[-1].all() else texts.filter(filled)
+            lengths = np.asarray(pc.binary_length(texts))
+            for first, last in batches(offsets_of(lengths), SHARD_BYTES):
+                # A copy, since a slice would take its whole parent to a Dask worker.
+                yield pa.concat_arrays(texts[first:last].chunks)
+
+
+def _as_texts(column: pd.Series) -> pa.ChunkedArray:
+    if column.dtype.kind != "O" and column.notna().any():
+        raise ConnoteError(
+            f"The column {column.name!r} holds {column.dtype} values, not text. "
+            "Name the column of texts with text=."
+        )
+    try:
+        if not isinstance(column.dtype, pd.StringDtype):
+            column = column.astype(object).map(_as_text, na_action="ignore").astype(object)
+        texts = pa.array(column, pa.large_string(), from_pandas=True)
+    except (pa.ArrowException, UnicodeError) as error:
+        raise ConnoteError(f"The column {column.name!r} holds broken text: {error}") from error
+    return texts if isinstance(texts, pa.ChunkedArray) else pa.chunked_array([texts])
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, list | tuple | np.ndarray | dict):
+        raise ConnoteError(
+            "The text column holds lists, not strings. For lists of tokens, use Corpus.from_tokens."
+        )
+    return cell.decode() if isinstance(cell, bytes) else str(cell)
+
+
+def _split(texts: pa.Array, tokenizer: Tokenizer) -> Shard:
+    locate = tokenizer.locator
+    return (
+        segment_texts(texts, locate) if locate else scan_texts(texts, tokenizer.split_apostrophes)
+    )
+
+
+def tokenize(
+    shards: Iterable[pa.Array], tokenizer: Tokenizer, threads: int | None, client: Any
+) -> tuple[Tokens, list[str], Texts]:
+    vocabulary, writer = Vocabulary(tokenizer), TokenWriter()
+    data, lengths = Spool(np.uint8), Spool(np.int64)
+    under_way: deque[pa.Array] = deque()
+
+    def jobs() -> Iterator[pa.Array]:
+        for texts in shards:
+            under_way.append(texts)
+            yield texts
+
+    with progress(label="Tokenising", unit="words") as bar:
+        for shard in run_jobs(_split, jobs(), tokenizer, threads=threads, client=client):
+            text, bounds = utf8_buffer(under_way.popleft())
+            data.append(text if shard.text is None else shard.text)
+            lengths.append(np.diff(bounds if shard.text_bounds is None else shard.text_bounds))
+            part = vocabulary.adopt(shard)
+            writer.append(part if tokenizer.gaps else _close_gaps(part))
+            bar.update(len(shard.ids))
+    tokens, words = writer.finish(), list(vocabulary.index)
+    if tokenizer.tokenizer == BUILT_IN:
+        _check_spaces(tokens, words)
+    if tokenizer.min_count > 1:
+        tokens, words = _without_rare_words(tokens, words, tokenizer)
+    return tokens, words, Texts.end_to_end(data.finish(), offsets_of(lengths.finish()))
+
+
+def _close_gaps(part: Tokens) -> Tokens:
+    return part.keep(part.ids != GAP) if part.ids.min(initial=0) == GAP else part
+
+
+def _without_rare_words(
+    tokens: Tokens, words: list[str], tokenizer: Tokenizer
+) -> tuple[Tokens, list[str]]:
+    common = count_words(tokens.ids, len(words)) >= tokenizer.min_count
+    new_ids = np.where(common, np.cumsum(common) - 1, GAP)
+
+    def remove(part: Tokens) -> Tokens:
+        return part.renumber(new_ids) if tokenizer.gaps else _close_gaps(part.renumber(new_ids))
+
+    return tokens.rewrite(remove), [words[i] for i in np.flatnonzero(common)]
+
+
+def _check_spaces(tokens: Tokens, words: list[str]) -> None:
+    """Refuse text in which whole clauses came out as words. Text already segmented passes."""
+    unspaced = re.compile(f"[{_HAN_OR_HIRAGANA}{_SOUTHEAST_ASIAN}]")
+    foreign = [i for i, word in enumerate(words) if not word.isascii() and unspaced.search(word)]
+    clause = re.compile(f"(?:[{_HAN_OR_HIRAGANA}][\u30a0-\u30ff]*){{5}}|[{_SOUTHEAST_ASIAN}]{{15}}")
+    clauses = [i for i in foreign if clause.search(words[i])]
+    if not clauses:
+        return
+    letters = count_words(tokens.ids, len(words)) * np.fromiter(map(len, words), np.int64)
+    longest = max((words[i] for i in clauses), key=len)
+    message = (
+        f"has no spaces between words, so {listing([longest])} would be one word. Add "
+        'tokenizer="japanese" or tokenizer="chinese", or give your own segmenter as tokenizer=.'
+    )
+    if letters[clauses].sum() > max(letters[foreign].sum() / 2, letters.sum() / 50):
+        raise ConnoteError(f"This text {message}")
+    if len(longest) >= 20:
+        warn(f"Some of this text {message}")
+
+
+def adopt_tokens(lists: Iterable[Any], tokenizer: Tokenizer) -> tuple[Tokens, list[str]]:
+    vocabulary, writer = Vocabulary(tokenizer), TokenWriter()
+    pending: list[list[str | None]] = []
+    size = 0
+    for tokens in lists:
+        if isinstance(tokens, str | bytes) or not isinstance(tokens, Iterable):
+            raise ConnoteError(
+                f"Each document must be a list of tokens, but one is {repr(tokens)[:60]}. "
+                "For untokenised text, use Corpus.from_frame."
+            )
+        pending.append(list(tokens))
+        size += len(pending[-1])
+        if size >= _SHARD_TOKENS:
+            writer.append(vocabulary.adopt(number_tokens(pending)))
+            pending, size = [], 0
+    writer.append(vocabulary.adopt(number_tokens(pending)))
+    return writer.finish(), list(vocabulary.index)

@@ -1,0 +1,222 @@
+"""Find the uses of words, phrases, globs and regular expressions."""
+
+import fnmatch
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from connote.errors import ConnoteError, check_type, listing, suggestion, warn
+from connote.text.corpus import Corpus
+from connote.text.tokenizer import has_wildcard
+from connote.text.tokens import GAP, positions_of
+
+Target = str | re.Pattern[str]
+Pattern = Target | Iterable[Target]
+# For each position of a match, the ids that may stand there.
+Template = list[np.ndarray]
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Matches in corpus order: `corpus.ids[start[i]:stop[i]]`, in document number `doc[i]`."""
+
+    start: np.ndarray
+    stop: np.ndarray
+    doc: np.ndarray
+    whole_documents: bool = False
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def matches(self, corpus: Corpus) -> pd.Categorical:
+        """The words of each span, joined by spaces; "." for whole documents."""
+        codes = np.zeros(len(self), np.int64)
+        if self.whole_documents:
+            return pd.Categorical.from_codes(codes, ["."])
+        lengths, labels = self.stop - self.start, []
+        for step in range(lengths.max(initial=0)):
+            ids = np.where(step < lengths, corpus.ids.take(self.start + step, mode="clip"), GAP)
+            codes, _ = pd.factorize(codes * (len(corpus.words) + 1) + ids + 1)
+        example = np.empty(codes.max(initial=-1) + 1, np.int64)
+        example[codes] = np.arange(len(self))
+        for row in example:
+            ids = corpus.ids[self.start[row] : self.stop[row]]
+            labels.append(" ".join(corpus.words[word] for word in ids if word != GAP))
+        return pd.Categorical(labels).take(codes)
+
+
+def find(corpus: Corpus, pattern: Pattern) -> Spans:
+    """Where a pattern occurs. A span counts once, and not at all inside a longer match."""
+    check_type("corpus", corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
+    targets = _as_targets(pattern)
+    if targets == ["."]:
+        return Spans(corpus.offsets[:-1], corpus.offsets[1:], np.arange(len(corpus)), True)
+    templates = [(target, t) for target in targets for t in _templates(corpus, target)]
+    words = [t[0] for _, t in templates if len(t) == 1]
+    phrases = [(target, t) for target, t in templates if len(t) > 1]
+    found = {target for target, t in templates if len(t) == 1}
+    start = _occurrences(corpus, words)
+    spans = [(start, start + 1)]
+    for (target, template), start in zip(
+        phrases, _phrase_starts(corpus, [t for _, t in phrases]), strict=True
+    ):
+        if len(start):
+            found.add(target)
+            spans.append((start, start + len(template)))
+    _report_absent(corpus, [target for target in targets if target not in found], bool(found))
+    start, stop = _outermost(spans) if phrases else spans[0]
+    return Spans(start, stop, np.searchsorted(corpus.offsets, start, "right") - 1)
+
+
+def _as_targets(pattern: object) -> list[Target]:
+    several = isinstance(pattern, Iterable) and not isinstance(pattern, str | bytes)
+    targets = list(pattern) if several else [pattern]  # type: ignore[call-overload]
+    for target in targets or [pattern]:
+        if not isinstance(getattr(target, "pattern", target), str):
+            raise ConnoteError(
+                'A target must be a word, a phrase, a glob such as "immigr*", a compiled regular '
+                f'expression, a list of these, or "." for whole documents; not {target!r}.'
+            )
+    targets = list(dict.fromkeys(t.strip() if isinstance(t, str) else t for t in targets))
+    if "." in targets and len(targets) > 1:
+        raise ConnoteError('"." means whole documents, so it cannot be listed with other targets.')
+    return targets
+
+
+def _templates(corpus: Corpus, target: Target) -> Iterator[Template]:
+    """The runs of words that the target could be, if all of those words occur."""
+    if isinstance(target, re.Pattern):
+        if len(ids := _matching(corpus, target)):
+            yield [ids]
+        return
+    for reading in _readings(corpus, target):
+        words = _normalized(corpus, reading)
+        if words[0] is not None and words[-1] is not None:
+            inner = words if corpus.tokenizer.gaps else [word for word in words if word]
+            yield from _groupings(corpus, inner)
+
+
+def _readings(corpus: Corpus, target: str) -> list[list[str]]:
+    readings = corpus.tokenizer.readings(target)
+    if corpus.phrases is not None and "_" in target:
+        readings += corpus.tokenizer.readings(target.replace("_", " "))
+    return readings
+
+
+def _normalized(corpus: Corpus, reading: list[str]) -> list[str | None]:
+    """Each word as the corpus holds it; None if removed. Globs are matched against the stems."""
+    pairs = zip(reading, corpus.tokenizer.words(reading), strict=True)
+    return [typed if has_wildcard(typed) else word for typed, word in pairs]
+
+
+def _groupings(corpus: Corpus, words: list[str | None]) -> Iterator[Template]:
+    """The words one by one and, if phrases were detected, joined in each way that occurs."""
+    partial: list[tuple[int, Template]] = [(0, [])]
+    while partial:
+        done, template = partial.pop()
+        if done == len(words):
+            yield template
+            continue
+        for stop in range(done + 1, (done + 1 if corpus.phrases is None else len(words)) + 1):
+            if len(ids := _ids_of(corpus, words[done:stop])):
+                partial.append((stop, [*template, ids]))
+
+
+def _ids_of(corpus: Corpus, group: list[str | None]) -> np.ndarray:
+    if None in group:
+        return np.array([GAP] if len(group) == 1 else [], np.int64)
+    word = "_".join(map(str, group))
+    exact = {word}
+    if word.endswith("*") and not has_wildcard(word[:-1]):
+        exact.update(corpus.tokenizer.stems([word[:-1]]))  # immigration* finds the stem immigr
+    known = [corpus.index[spelling] for spelling in exact if spelling in corpus.index]
+    ids = np.array([i for i in known if corpus.counts[i]], np.int64)
+    if not has_wildcard(word):
+        return ids
+    glob = re.compile(r"\A" + fnmatch.translate(word.replace("[", "[[]")))
+    matching = _matching(corpus, glob, max(re.split(r"[*?]", word), key=len))
+    if len(group) > 1:  # a wildcard stands for part of one word, not for further words
+        matching = matching[[corpus.words[i].count("_") == word.count("_") for i in matching]]
+    return np.union1d(ids, matching)
+
+
+def _matching(corpus: Corpus, expression: re.Pattern[str], literal: str = "") -> np.ndarray:
+    """The words in use that match. Each must contain `literal`, which is quicker to test."""
+    found = [
+        i for i, word in enumerate(corpus.words) if literal in word and expression.search(word)
+    ]
+    ids = np.array(found, np.int64)
+    return ids[corpus.counts[ids] > 0]
+
+
+def _occurrences(corpus: Corpus, id_sets: list[np.ndarray]) -> np.ndarray:
+    if not id_sets:
+        return np.empty(0, np.int64)
+    wanted = np.zeros(len(corpus.words), bool)
+    wanted[np.concatenate(id_sets)] = True
+    return positions_of(corpus.ids, wanted, corpus.counts)
+
+
+def _phrase_starts(corpus: Corpus, templates: list[Template]) -> Iterator[np.ndarray]:
+    """One pass finds every phrase's rarest word; its other words are checked only there."""
+    anchors = [
+        int(np.argmin([np.inf if ids[0] == GAP else corpus.counts[ids].sum() for ids in template]))
+        for template in templates
+    ]
+    positions = _occurrences(corpus, [t[a] for t, a in zip(templates, anchors, strict=True)])
+    order = np.argsort(corpus.ids[positions], kind="stable")
+    positions, sorted_ids = positions[order], corpus.ids[positions[order]]
+    for template, anchor in zip(templates, anchors, strict=True):
+        ids = template[anchor].astype(np.int32)
+        runs = zip(sorted_ids.searchsorted(ids), sorted_ids.searchsorted(ids + 1), strict=True)
+        start = np.concatenate([positions[low:high] for low, high in runs]) - anchor
+        start = start[(start >= 0) & (start + len(template) <= len(corpus.ids))]
+        for step, allowed in enumerate(template):
+            start = start[np.isin(corpus.ids[start + step], allowed)]
+        document_end = corpus.offsets[np.searchsorted(corpus.offsets, start, "right")]
+        yield start[start + len(template) <= document_end]
+
+
+def _outermost(spans: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    start, stop = map(np.concatenate, zip(*spans, strict=True))
+    order = np.lexsort((-stop, start))
+    start, stop = start[order], stop[order]
+    reaches_further = stop > np.append(-1, np.maximum.accumulate(stop)[:-1])
+    return start[reaches_further], stop[reaches_further]
+
+
+def _report_absent(corpus: Corpus, absent: list[Target], others_found: bool) -> None:
+    if not absent:
+        return
+    names = listing(getattr(target, "pattern", target) for target in absent)
+    verb = "occurs" if len(absent) == 1 else "occur"
+    message = f"{names} never {verb} in the corpus.{_why_absent(corpus, absent[0])}"
+    if not others_found:
+        raise ConnoteError(message)
+    warn(f"{message} The other targets were found.")
+
+
+def _why_absent(corpus: Corpus, target: Target) -> str:
+    tokenizer = corpus.tokenizer
+    if isinstance(target, re.Pattern):
+        case = "" if tokenizer.keep_case else ", in lower case"
+        return f" A regular expression is searched in one word at a time{case}."
+    readings = _readings(corpus, target)
+    if not readings:
+        return " It holds no letters or digits, and punctuation is dropped from the text."
+    for typed, word in zip(readings[0], _normalized(corpus, readings[0]), strict=True):
+        if word is None:
+            if typed in (readings[0][0], readings[0][-1]):
+                return f" {typed!r} was removed {tokenizer.removal(typed)}."
+        elif not len(_ids_of(corpus, [word])):
+            in_use = np.argsort(-corpus.counts, kind="stable")[: np.count_nonzero(corpus.counts)]
+            hint = suggestion(word.strip("*?"), [corpus.words[i] for i in in_use.tolist()])
+            if tokenizer.min_count > 1:
+                hint += f" Words rarer than min_count={tokenizer.min_count} were removed."
+            if tokenizer.parts_of_speech:
+                hint += f" Only {listing(sorted(tokenizer.parts_of_speech))} words were kept."
+            return hint
+    return " Its words occur, but never in this order."

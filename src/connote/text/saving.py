@@ -1,0 +1,89 @@
+"""A corpus as an archive of arrays, which opens memory-mapped."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from connote.files.archive import open_archive, save_archive
+from connote.files.atomic import PathLike
+from connote.text.storage import Texts
+from connote.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from connote.text.corpus import Corpus
+
+# Damage to the text can only garble a passage, which is not worth reading gigabytes to rule out.
+_VERIFIED_TEXT_BYTES = 1 << 30
+
+
+def save_corpus(corpus: "Corpus", path: PathLike) -> None:
+    parts: dict[str, Any] = {
+        "corpus.json": {
+            "settings": corpus.tokenizer.settings,
+            "cluster": corpus.cluster,
+            "n_dropped": corpus.n_dropped,
+        },
+        "words.json": list(corpus.words),
+        "meta.parquet": _storable(corpus.meta),
+        "ids.npy": corpus.ids,
+        "offsets.npy": corpus.offsets,
+        "sentences.npy": corpus.sentences,
+        "counts.npy": corpus.counts,
+    }
+    if corpus.texts is not None:
+        texts = corpus.texts.compact()
+        parts |= {"text.npy": texts.data, "text_spans.npy": np.stack([texts.starts, texts.stops])}
+    if corpus.phrases is not None:
+        parts["phrases.parquet"] = corpus.phrases
+    save_archive(path, "corpus", parts)
+
+
+def _storable(meta: pd.DataFrame) -> pd.DataFrame:
+    """Parquet has one type a column, so a column that mixes types is saved as text."""
+    objects = [name for name in meta if meta[name].dtype == object]
+    mixed = [name for name in objects if len(set(map(type, meta[name].dropna()))) > 1]
+    return meta.assign(**{name: meta[name].map(str, na_action="ignore") for name in mixed})
+
+
+def open_parts(path: PathLike) -> dict[str, Any]:
+    """The arguments that make the saved `Corpus` again."""
+    with open_archive(path, "corpus") as archive:
+        about = archive.json("corpus.json")
+        parts: dict[str, Any] = {
+            name: archive.array(f"{name}.npy") for name in ("ids", "offsets", "sentences", "counts")
+        }
+        parts |= {
+            "words": archive.json("words.json"),
+            "meta": archive.table("meta.parquet"),
+            "tokenizer": Tokenizer.from_settings(about["settings"]),
+            "cluster": about["cluster"],
+            "n_dropped": about["n_dropped"],
+        }
+        if "text.npy" in archive:
+            starts, stops = archive.array("text_spans.npy")
+            data = archive.array("text.npy", verify=stops.max() <= _VERIFIED_TEXT_BYTES)
+            parts["texts"] = Texts(data, starts, stops)
+        if "phrases.parquet" in archive:
+            parts["phrases"] = archive.table("phrases.parquet")
+        _check_fit(parts)
+        return parts
+
+
+def _check_fit(parts: dict[str, Any]) -> None:
+    """Kernels trust these arrays as indices, so a file that another program wrote is checked."""
+    ids, n_words = parts["ids"], len(parts["words"])
+    fits = (
+        ids.dtype == np.int32
+        and ids.ndim == 1
+        and -1 <= ids.min(initial=0) <= ids.max(initial=0) < n_words == len(parts["counts"])
+        and len(parts["offsets"]) == len(parts["meta"]) + 1
+        and all(
+            edges.dtype == np.int64
+            and edges[:1].tolist() + edges[-1:].tolist() == [0, len(ids)]
+            and (edges[1:] >= edges[:-1]).all()
+            for edges in (parts["offsets"], parts["sentences"])
+        )
+    )
+    if not fits:
+        raise ValueError("its arrays do not fit together")

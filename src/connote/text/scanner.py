@@ -1,0 +1,195 @@
+"""The built-in word splitter: compiled loops over UTF-8 bytes."""
+
+import unicodedata
+
+import numpy as np
+
+from connote.runtime.jit import kernel
+from connote.text.storage import read_only
+
+APOSTROPHES = "'’‘ʼ´`′＇"
+STOPS = "!?…؟۔।॥።፧։။។⁇⁈⁉‼"
+UNSPACED_STOPS = "。！？｡．\u2029"
+INVISIBLE = "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff"
+
+# Kinds of character. Those up to DIGIT can start a word.
+UNSEEN, LOWER, UPPER, CASELESS, DIGIT, MARK, JOINER, APOSTROPHE = range(8)
+COMMA, PERIOD, STOP, UNSPACED_STOP, SPACE, OTHER = range(8, 14)
+# What lies between a word and the one before it.
+SAME_SENTENCE, AFTER_PERIOD, NEW_SENTENCE = range(3)
+
+_SPECIAL = {
+    **dict.fromkeys(APOSTROPHES, APOSTROPHE),
+    **dict.fromkeys(STOPS, STOP),
+    **dict.fromkeys(UNSPACED_STOPS, UNSPACED_STOP),
+    **dict.fromkeys(INVISIBLE + "_·״", JOINER),
+    ",": COMMA,
+    ".": PERIOD,
+}
+_BY_CATEGORY = {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd": DIGIT, "Nl": CASELESS}
+
+
+def _kind(character: str) -> int:
+    category = unicodedata.category(character)
+    general = SPACE if character.isspace() else {"L": CASELESS, "M": MARK}.get(category[0], OTHER)
+    return _SPECIAL.get(character) or _BY_CATEGORY.get(category, general)
+
+
+# Filled as characters are met, since classifying all of Unicode would slow every start.
+_KINDS = np.zeros(0x110000, np.uint8)
+_KINDS[:128] = [_kind(chr(code)) for code in range(128)]
+
+
+def find_words(
+    data: np.ndarray, bounds: np.ndarray, split_apostrophes: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Split the texts `data[bounds[d]:bounds[d + 1]]`, which must be valid UTF-8.
+
+    Returns each word's first and past-the-end byte and what precedes it, and each text's offset
+    among the words.
+    """
+    data, bounds = read_only(data), read_only(bounds)
+    room = len(data) // 2 + len(bounds)
+    starts, stops = np.empty(room, np.int64), np.empty(room, np.int64)
+    breaks, offsets = np.empty(room, np.uint8), np.zeros(len(bounds), np.int64)
+    if data.max(initial=0) >= 0x80:
+        unseen = np.zeros(len(_KINDS), np.bool_)
+        if _mark_unseen(data, _KINDS, unseen):
+            for code in np.flatnonzero(unseen).tolist():
+                _KINDS[code] = _kind(chr(code))
+    n = _find_words(data, bounds, _KINDS, split_apostrophes, starts, stops, breaks, offsets)
+    return starts[:n], stops[:n], breaks[:n], offsets
+
+
+def number_words(
+    data: np.ndarray, starts: np.ndarray, stops: np.ndarray
+) -> tuple[np.ndarray, list[str]]:
+    """An id for each word, in order of first appearance, and the spelling of each id."""
+    ids = np.empty(len(starts), np.int32)
+    slots = np.zeros(2 << len(starts).bit_length(), np.int32)
+    spellings, ends = np.empty(len(data) + len(starts), np.uint8), np.zeros(len(ids) + 1, np.int64)
+    size = _number_words(read_only(data), starts, stops, slots, ids, spellings, ends)
+    return ids, str(spellings[:size].data, "utf-8").split("\n")[:-1]
+
+
+@kernel(inline="always")
+def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
+    """The character that starts at a byte, and where the next one starts."""
+    code = int(data[np.uint64(at)])
+    if code < 0x80:
+        return code, at + 1
+    width = 2 if code < 0xE0 else 3 if code < 0xF0 else 4
+    code &= 0x7F >> width
+    for following in range(at + 1, min(at + width, len(data))):
+        code = code << 6 | data[following] & 0x3F
+    return min(code, 0x10FFFF), at + width
+
+
+@kernel()
+def _mark_unseen(data: np.ndarray, kinds: np.ndarray, unseen: np.ndarray) -> bool:
+    found = False
+    for at in range(len(data)):
+        if data[at] >= 0xC0:
+            code, _ = _decode(data, at)
+            if kinds[code] == UNSEEN:
+                unseen[code] = found = True
+    return found
+
+
+@kernel(inline="always")
+def _word_end(data: np.ndarray, at: int, end: int, kinds: np.ndarray, split: bool) -> int:
+    """Where the word that starts at `at` ends. Some signs count only between its characters."""
+    last = OTHER
+    while at < end:
+        code, after = _decode(data, at)
+        kind = kinds[np.uint64(code)]
+        if kind > MARK:
+            if kind > PERIOD or after >= end:
+                break
+            following = kinds[_decode(data, after)[0]]
+            if kind >= COMMA:
+                if last != DIGIT or following != DIGIT:
+                    break
+            elif following > MARK or (split and kind == APOSTROPHE):
+                break
+        last, at = kind, after
+    return at
+
+
+@kernel()
+def _find_words(
+    data: np.ndarray,
+    bounds: np.ndarray,
+    kinds: np.ndarray,
+    split_apostrophes: bool,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    breaks: np.ndarray,
+    offsets: np.ndarray,
+) -> int:
+    n = 0
+    for document in range(len(bounds) - 1):
+        at, end = bounds[document], bounds[document + 1]
+        pending, before, has_capitals = SAME_SENTENCE, SAME_SENTENCE, False
+        while at < end:
+            code, after = _decode(data, at)
+            kind = kinds[np.uint64(code)]
+            if kind <= DIGIT:
+                after = _word_end(data, at, end, kinds, split_apostrophes)
+                # In text that uses capitals, no sentence starts with a small letter.
+                breaks[n] = SAME_SENTENCE if has_capitals and kind == LOWER else before
+                starts[n], stops[n] = at, after
+                n += 1
+                has_capitals |= kind == UPPER
+                pending = before = SAME_SENTENCE
+            elif kind == SPACE:  # a stop ends a sentence only if a space follows: not in a.org
+                before = max(before, pending)
+            elif kind == PERIOD:
+                pending = max(pending, AFTER_PERIOD)
+            elif kind == STOP:
+                pending = NEW_SENTENCE
+            elif kind == UNSPACED_STOP:
+                before = NEW_SENTENCE
+            elif kind == COMMA:
+                pending = SAME_SENTENCE
+            at = after
+        offsets[document + 1] = n
+    return n
+
+
+@kernel()
+def _number_words(
+    data: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    slots: np.ndarray,
+    ids: np.ndarray,
+    spellings: np.ndarray,
+    ends: np.ndarray,
+) -> int:
+    """Open addressing on an FNV-1a hash. A slot holds an id plus one; spellings end in newlines."""
+    mask, one, n_types = np.uint64(len(slots) - 1), np.uint64(1), 0
+    for token in range(len(starts)):
+        start, length = np.uint64(starts[token]), np.uint64(stops[token] - starts[token])
+        code = np.uint64(0xCBF29CE484222325)
+        for i in range(length):
+            code = (code ^ np.uint64(data[start + i])) * np.uint64(0x100000001B3)
+        slot = (code ^ code >> np.uint64(32)) & mask
+        while slots[slot]:
+            known = np.uint64(ends[slots[slot] - 1])
+            if np.uint64(ends[slots[slot]]) - known == length + one:
+                differs = 0
+                for i in range(length):
+                    differs |= spellings[known + i] ^ data[start + i]
+                if not differs:
+                    break
+            slot = (slot + one) & mask
+        if not slots[slot]:
+            free = np.uint64(ends[n_types])
+            for i in range(length):
+                spellings[free + i] = data[start + i]
+            spellings[free + length] = 10
+            n_types += 1
+            ends[n_types], slots[slot] = free + length + one, n_types
+        ids[token] = slots[slot] - 1
+    return ends[n_types]

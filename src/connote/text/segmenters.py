@@ -1,0 +1,160 @@
+"""Splitters other than the built-in one: the user's function, Japanese, Chinese and spaCy.
+
+A function cannot be saved, and segmenters are slow. So the stored text carries marks around each
+token, and passages are traced from the marks.
+"""
+
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from connote.errors import ConnoteError, import_extra
+from connote.text.splitting import Shard, number_tokens, scan_text, utf8_buffer
+
+# A token's first and past-the-end character, and its word; None if a filter removed it.
+Located = tuple[int, int, str | None]
+Locator = Callable[[str], list[Located]]
+
+_OPEN, _READ_AS, _CLOSE = "\x02", "\x1a", "\x03"
+_MARKS = re.compile(f"[{_OPEN}{_READ_AS}{_CLOSE}]")
+_MARKED = re.compile(f"{_OPEN}([^{_READ_AS}{_CLOSE}]*)(?:{_READ_AS}([^{_CLOSE}]*))?{_CLOSE}")
+_HAS_WORD = re.compile(r"[^\W_]").search
+_LOOK_AHEAD = 12
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def segment_texts(texts: pa.Array, locate: Locator) -> Shard:
+    documents, marked, sentence_starts, position = [], [], [], 0
+    for original in texts.to_pylist():
+        text = _MARKS.sub(" ", original)
+        with _ONE_AT_A_TIME:  # other people's tokenisers are seldom safe to share between threads
+            tokens = locate(text)
+        scanned, word_starts, _ = scan_text(text, False)
+        token_stops = [stop for _, stop, _ in tokens]
+        opening = np.searchsorted(token_stops, word_starts[scanned.sentence_starts], "right")
+        sentence_starts.append(position + opening)
+        position += len(tokens)
+        documents.append([word for _, _, word in tokens])
+        marked.append("".join(_mark(text, tokens)))
+    shard = number_tokens(documents)
+    shard.sentence_starts = np.concatenate(sentence_starts)
+    shard.text, shard.text_bounds = utf8_buffer(pa.array(marked, pa.large_string()))
+    return shard
+
+
+def _mark(text: str, tokens: list[Located]) -> Iterator[str]:
+    done = 0
+    for start, stop, word in tokens:
+        written = text[start:stop]
+        reading = "" if word == written else _READ_AS + _MARKS.sub(" ", word or "")
+        yield f"{text[done:start]}{_OPEN}{written}{reading}{_CLOSE}"
+        done = stop
+    yield text[done:]
+
+
+def unmark(marked: str) -> tuple[str, list[str], np.ndarray, np.ndarray]:
+    """The text as written, its tokens, and the characters at which each starts and stops."""
+    pieces = _MARKED.split(marked)
+    words = [w if r is None else r for w, r in zip(pieces[1::3], pieces[2::3], strict=True)]
+    del pieces[2::3]
+    edges = np.cumsum([len(piece) for piece in pieces])
+    return "".join(pieces), words, edges[:-1:2], edges[1::2]
+
+
+def locate_with(function: Callable[[str], Iterable[str | None]], text: str) -> list[Located]:
+    """Run a tokeniser that returns bare strings, and find where each lies in the text."""
+    result = function(text)
+    tokens = list(result) if isinstance(result, Iterable) and not isinstance(result, str) else [0]
+    if not all(token is None or isinstance(token, str) for token in tokens):
+        raise ConnoteError(
+            f"The tokenizer must return a list of strings, but gave {repr(result)[:80]}."
+        )
+    words: list[Any] = tokens
+    return _locate_exactly(text, words) or _locate_roughly(text, words)
+
+
+def _lower(text: str) -> str:
+    return text.replace("İ", "i").lower()  # the one letter that lower() lengthens
+
+
+def _locate_exactly(text: str, tokens: list[str | None]) -> list[Located]:
+    lower, located, done = _lower(text), [], 0
+    for token in tokens:
+        start = lower.find(_lower(token or ""), done)
+        if start < 0:
+            return []
+        done = start + len(token or "")
+        located.append((start, done, token))
+    return located
+
+
+def _locate_roughly(text: str, tokens: list[str | None]) -> list[Located]:
+    """For tokenisers that rewrite words (ran to run): the next word that begins alike, if near."""
+    _, starts, stops = scan_text(text, False)
+    written = [_lower(text[start:stop]) for start, stop in zip(starts, stops, strict=True)]
+    located: list[Located] = []
+    following = done = 0
+    for number, token in enumerate(tokens):
+        near = range(following, min(following + _LOOK_AHEAD, len(written)))
+        beginning = _lower(token or " ")[:4]
+        place = next((i for i in near if written[i][:4] == beginning), None)
+        if place is None and near and _HAS_WORD(token or ""):
+            upcoming = _lower("".join(filter(None, tokens[number + 1 : number + 2])))
+            place = None if written[following] == upcoming else following
+        if place is None:
+            located.append((done, done, token))
+        else:
+            following, done = place + 1, int(stops[place])
+            located.append((int(starts[place]), done, token))
+    return located
+
+
+@cache
+def _segmenter(language: str) -> Callable[[str], Iterable[str]]:
+    if language == "chinese":
+        return import_extra("rjieba", "chinese").cut
+    fugashi, dictionary = (import_extra(name, "japanese") for name in ("fugashi", "unidic_lite"))
+    folder = dictionary.DICDIR
+    tagger = fugashi.GenericTagger(f'-r "{folder}/mecabrc" -d "{folder}" -Owakati')
+    # MeCab fails on very long input, so it gets a sentence at a time.
+    sentences = re.compile(r"[^。\n\x00]{1,20000}。?").findall
+    return lambda text: [word for part in sentences(text) for word in tagger.parse(part).split()]
+
+
+def locate_segments(language: str, text: str) -> list[Located]:
+    return locate_with(lambda whole: filter(_HAS_WORD, _segmenter(language)(whole)), text)
+
+
+@cache
+def load_spacy(name: str) -> Any:
+    spacy = import_extra("spacy", "spacy")
+    try:
+        return spacy.load(name, exclude=["parser", "ner", "lemmatizer"])
+    except OSError as error:
+        raise ConnoteError(
+            f"spaCy has no pipeline {name!r} here. Install it: python -m spacy download {name}"
+        ) from error
+
+
+def locate_tagged(pipeline: Any, wanted: frozenset[str], text: str) -> list[Located]:
+    """spaCy's words. If parts of speech are `wanted`, the others are removed."""
+    nlp = load_spacy(pipeline) if isinstance(pipeline, str) else pipeline
+    located: list[Located] = []
+    # spaCy's memory grows with the length of a text, so a long one goes in pieces.
+    for piece in re.finditer(r"(?s).{1,50000}(?:\Z|\n|\. )|.{1,50000}\s|.{1,50000}", text):
+        document = nlp(piece.group())
+        if wanted and not document.has_annotation("POS") and _HAS_WORD(piece.group()):
+            raise ConnoteError(
+                "This spaCy pipeline does not tag parts of speech. Use a trained one, such as "
+                'tokenizer="spacy:en_core_web_sm".'
+            )
+        for token in document:
+            if _HAS_WORD(token.text):
+                start, kept = piece.start() + token.idx, not wanted or token.pos_ in wanted
+                located.append((start, start + len(token), token.text if kept else None))
+    return located

@@ -1,0 +1,85 @@
+"""Texts to numbered tokens and sentences, one shard at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from connote.errors import ConnoteError
+from connote.text import scanner
+from connote.text.storage import offsets_of
+
+# Titles and the like that a capital or a number usually follows. "etc." often does end a sentence.
+ABBREVIATIONS = frozenset(
+    """mr mrs ms messrs dr prof hon rt rev sen rep gov gen col lt sgt capt maj adm pres st mt jr
+    sr sra srta dra excmo ud uds mme mlle mm sig dott no nos nr núm art arts para pp vol fig ch sec
+    vs cf ca approx jan feb apr aug sept oct nov dec abs abg bzw vgl ggf sog mio mrd hr fr
+    ул им проф""".split()  # noqa: SIM905
+)
+_STOP_TOKENS = frozenset("." + scanner.STOPS + scanner.UNSPACED_STOPS)
+
+
+@dataclass
+class Shard:
+    """Consecutive documents, with ids of their own: id i is `spellings[i]`, and -1 is a gap."""
+
+    ids: np.ndarray
+    spellings: list[str]
+    offsets: np.ndarray
+    sentence_starts: np.ndarray
+    text: np.ndarray | None = None
+    text_bounds: np.ndarray | None = None
+
+
+def utf8_buffer(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes of an Arrow `large_string` array and each text's bounds in them, not copied."""
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+
+
+def scan_texts(texts: pa.Array, split_apostrophes: bool) -> Shard:
+    data, bounds = utf8_buffer(texts)
+    starts, stops, breaks, offsets = scanner.find_words(data, bounds, split_apostrophes)
+    ids, spellings = scanner.number_words(data, starts, stops)
+    return Shard(ids, spellings, offsets, _sentence_starts(breaks, ids, spellings))
+
+
+def scan_text(text: str, split_apostrophes: bool) -> tuple[Shard, np.ndarray, np.ndarray]:
+    """One text's shard, and the characters at which each of its words starts and stops."""
+    data = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    bounds = np.array([0, len(data)])
+    starts, stops, breaks, offsets = scanner.find_words(data, bounds, split_apostrophes)
+    ids, spellings = scanner.number_words(data, starts, stops)
+    if len(data) != len(text):
+        continuations = np.flatnonzero(data & 0xC0 == 0x80)
+        starts, stops = (at - np.searchsorted(continuations, at) for at in (starts, stops))
+    return Shard(ids, spellings, offsets, _sentence_starts(breaks, ids, spellings)), starts, stops
+
+
+def _sentence_starts(breaks: np.ndarray, ids: np.ndarray, spellings: list[str]) -> np.ndarray:
+    starts = np.flatnonzero(breaks != scanner.SAME_SENTENCE)
+    closing, which = np.unique(ids[starts - 1], return_inverse=True)
+    short = np.array([_is_abbreviation(spellings[word]) for word in closing.tolist()], bool)
+    return starts[(breaks[starts] == scanner.NEW_SENTENCE) | ~short[which]]
+
+
+def _is_abbreviation(word: str) -> bool:
+    """Listed words, initials (U.S., z. B.) and ordinals (3. Oktober)."""
+    is_initial = len(word) == 1 and word.lower() != word.upper()
+    return is_initial or (len(word) <= 2 and word.isdigit()) or word.lower() in ABBREVIATIONS
+
+
+def number_tokens(documents: list[list[str | None]]) -> Shard:
+    """Number tokens that are already split. A sentence starts after a token that is a stop."""
+    try:
+        tokens = pa.array(
+            [token for document in documents for token in document], pa.string(), from_pandas=True
+        )
+    except (pa.ArrowException, UnicodeError) as error:
+        raise ConnoteError(f"Each token must be a string, or None for a gap ({error}).") from error
+    encoded = tokens.dictionary_encode()
+    ids, spellings = encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+    is_stop = np.array([*(word in _STOP_TOKENS for word in spellings), False])
+    offsets = offsets_of([len(document) for document in documents])
+    return Shard(ids, spellings, offsets, np.flatnonzero(is_stop[ids]) + 1)
