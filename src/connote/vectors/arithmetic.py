@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from connote.errors import ConnoteError
-from connote.vectors.lookup import unit_rows, unknown_report
+from connote.vectors.lookup import spelling, unit_rows, unknown_report
 
 if TYPE_CHECKING:
     from connote.vectors.vectors import Vectors
@@ -33,7 +33,7 @@ def evaluate(vectors: Vectors, text: str, normalize: bool) -> tuple[np.ndarray, 
     """The float64 vector that `text` stands for, and the rows of the words in it."""
     parser = _Parser(vectors, text, normalize)
     with np.errstate(all="ignore"):
-        value = parser.word(text) if text in vectors else parser.whole()
+        value = parser.word(text) if spelling(vectors, text) in vectors else parser.whole()
     return value, parser.rows
 
 
@@ -112,6 +112,7 @@ class _Parser:
         return sum(values) / len(values)
 
     def word(self, word: str) -> np.ndarray:
+        word = spelling(self.vectors, word)
         if word not in self.vectors:
             hint = " To subtract, put spaces around the minus sign." if "-" in word else ""
             report = unknown_report([word], self.vectors.words)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from connote.errors import ConnoteError, warn
-from connote.vectors.lookup import Words, names_file, strings, unit_rows, unknown_report
+from connote.errors import ConnoteError, listing
+from connote.vectors import axis_checks, axis_intervals, ratings
+from connote.vectors.lookup import Words, unit_rows
+from connote.vectors.poles import direction_between, known_pairs, known_poles
 from connote.vectors.vectors import Vectors, check_vectors
 
 if TYPE_CHECKING:
@@ -31,12 +34,65 @@ class Axis:
     paired: bool
     name: str
 
-    def project(self, words: Words) -> pd.DataFrame:
+    def __repr__(self) -> str:
+        poles = f"positive {listing(self.positive, 3)}; negative {listing(self.negative, 3)}"
+        return f"<Axis {self.name!r}: {poles}>"
+
+    def project(self, words: Words | None = None) -> pd.DataFrame:
+        """Each word's cosine with the axis: `word, estimate`. By default, every word's."""
         import pandas as pd
 
-        known = self.vectors.known(words)
-        estimate = unit_rows(self.vectors, self.vectors.rows(known)) @ self.direction
+        vectors = self.vectors
+        if words is None:
+            cosines = vectors.matrix @ self.direction.astype(np.float32)
+            estimate = cosines / np.where(vectors.norms > 0, vectors.norms, np.nan).astype(float)
+            return pd.DataFrame({"word": list(vectors.words), "estimate": estimate})
+        known = vectors.known(words)
+        estimate = unit_rows(vectors, vectors.rows(known)) @ self.direction
         return pd.DataFrame({"word": known, "estimate": estimate})
+
+    def intervals(
+        self,
+        words: Words,
+        *,
+        replicates: Iterable[Vectors] | None = None,
+        conf_level: float = 0.95,
+    ) -> pd.DataFrame:
+        """Projections with intervals: `word, estimate, std_error, conf_low, conf_high, n`.
+
+        By default they show what other pairs (or pole words) of the same kind would give, by
+        leaving out one at a time. With `replicates`, vectors trained again, they show what another
+        training would give: the axis is rebuilt in each, and `estimate` is the mean.
+        """
+        return axis_intervals.intervals(self, words, replicates, conf_level)
+
+    @property
+    def coherence(self) -> float:
+        """The mean cosine between the pairs' directions: 1 if parallel, near 0 if unrelated."""
+        return axis_checks.coherence(self)
+
+    def agreement(self) -> pd.DataFrame:
+        """Each pair's cosine with the axis of the others, worst first."""
+        return axis_checks.agreement(self)
+
+    def angles(self, others: Axis | Sequence[Axis]) -> pd.DataFrame:
+        """The cosine and angle with other axes: `axis, other, estimate, degrees`."""
+        return axis_checks.angles(self, others)
+
+    def correlate(
+        self,
+        survey: Any,
+        column: str | None = None,
+        *,
+        method: ratings.Method = "pearson",
+        conf_level: float = 0.95,
+    ) -> pd.DataFrame:
+        """Correlate projections with people's ratings of the same words.
+
+        `survey` is a dict or Series from word to rating, or a table or file with the words first
+        (or in a column `word`). `column` picks its ratings; by default each gets a row.
+        """
+        return ratings.correlate(self, survey, column, method, conf_level)
 
 
 def axis(
@@ -47,29 +103,23 @@ def axis(
     negative: Words | None = None,
     name: str | None = None,
 ) -> Axis:
-    check_vectors(vectors)
-    if pairs is not None:
-        if names_file(pairs):
-            from connote.files.wordlists import read_pairs
+    """Build an axis from antonym pairs, or from two lists of words.
 
-            pairs = read_pairs(pairs)
-        pairs = [strings(pair, "A pair") for pair in pairs]
-        kept = [pair for pair in pairs if all(word in vectors for word in pair)]
-        if len(kept) < len(pairs):
-            unknown = (word for pair in pairs for word in pair if word not in vectors)
-            if not kept:
-                raise ConnoteError(f"No pair has vectors: {unknown_report(unknown, vectors.words)}")
-            warn(f"Left out pairs: {unknown_report(unknown, vectors.words)}")
-        high, low = [a for a, _ in kept], [b for _, b in kept]
-        steps = unit_rows(vectors, vectors.rows(high)) - unit_rows(vectors, vectors.rows(low))
-        direction = (steps / np.linalg.norm(steps, axis=1, keepdims=True)).mean(0)
+    Args:
+        pairs: Such as `[("rich", "poor"), ...]`, a two-column table, or a file. The first word of
+            each is the positive pole. Words, their differences and the mean are scaled to length 1.
+        positive, negative: Lists or files. The axis joins the means of their unit vectors.
+        name: For tables and plots; by default, the first word of each pole.
+    """
+    check_vectors(vectors)
+    if pairs is not None and positive is None and negative is None:
+        high, low = known_pairs(vectors, pairs)
+    elif pairs is None and positive is not None and negative is not None:
+        high, low = known_poles(vectors, positive, negative)
     else:
-        high, low = (
-            vectors.known(positive, "positive words"),
-            vectors.known(negative, "negative words"),
+        raise ConnoteError(
+            'An axis needs either pairs=[("rich", "poor"), ...], or both positive= and negative=.'
         )
-        direction = unit_rows(vectors, vectors.rows(high)).mean(0) - unit_rows(
-            vectors, vectors.rows(low)
-        ).mean(0)
-    direction /= np.linalg.norm(direction)
+    direction = direction_between(vectors, high, low, paired=pairs is not None)
+    direction.flags.writeable = False
     return Axis(vectors, direction, high, low, pairs is not None, name or f"{high[0]} - {low[0]}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,6 +59,16 @@ def word_list(words: Any, vocabulary: Container[str] = (), name: str = "words") 
     return [words] if isinstance(words, str) else strings(words, name)
 
 
+def spelling(vectors: Vectors, word: str) -> str:
+    """The word as these vectors spell it, if it differs only as tokenising would change it."""
+    if word in vectors:
+        return word
+    plain = unicodedata.normalize("NFC", word.strip()).replace("’", "'")
+    if plain not in vectors and not vectors.cased:
+        plain = plain.lower()
+    return plain if plain in vectors else word
+
+
 def unknown_report(unknown: Iterable[str], vocabulary: Iterable[str]) -> str:
     """Name unknown words, with close spellings for the first few."""
     words = list(dict.fromkeys(unknown))
@@ -79,7 +90,8 @@ def require(vectors: Vectors, words: Words) -> np.ndarray:
 
 
 def known(vectors: Vectors, words: Words, what: str) -> list[str]:
-    listed = list(dict.fromkeys(word_list(words, vectors, f"The list of {what}")))
+    given = word_list(words, vectors, f"The list of {what}")
+    listed = list(dict.fromkeys(spelling(vectors, word) for word in given))
     unknown = [word for word in listed if word not in vectors]
     report_unknown(unknown, len(listed), vectors.words, what)
     return [word for word in listed if word in vectors]

@@ -10,7 +10,7 @@ import numpy as np
 
 from connote.errors import ConnoteError, listing
 from connote.vectors.arithmetic import evaluate
-from connote.vectors.lookup import names_file, word_list
+from connote.vectors.lookup import names_file, spelling, word_list
 
 if TYPE_CHECKING:
     from connote.vectors.vectors import Vectors
@@ -34,7 +34,8 @@ def resolve(vectors: Vectors, query: Any, normalize: bool = True) -> Queries:
     if not labelled:
         raise ConnoteError("The list of queries is empty. Give at least one word.")
     # Name all unknown words at once, and not just the first.
-    vectors.require([item for _, item in labelled if isinstance(item, str) and item.isalpha()])
+    words = (item for _, item in labelled if isinstance(item, str) and item.isalpha())
+    vectors.require([spelling(vectors, word) for word in words])
     points = [_point(vectors, item, normalize) for _, item in labelled]
     labels = [label for label, _ in labelled]
     matrix = np.array([point for point, _ in points])

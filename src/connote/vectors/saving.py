@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from connote.files.archive import Archive, save_archive
-from connote.files.atomic import PathLike
+from connote.files.archive import Archive
 
 if TYPE_CHECKING:
     from connote.vectors.vectors import Vectors
+
+Format = Literal["connote", "word2vec", "binary", "glove"]
 
 
 def vector_parts(vectors: Vectors) -> dict[str, Any]:
@@ -26,7 +27,3 @@ def vectors_from(archive: Archive) -> Vectors:
     state = {name: archive.array(f"vectors/state{i}.npy") for i, name in enumerate(about["state"])}
     matrix = archive.array("vectors.npy")
     return Vectors(about["words"], matrix, info=about["info"], state=state, copy=False)
-
-
-def save_vectors(vectors: Vectors, path: PathLike) -> None:
-    save_archive(path, "Vectors", vector_parts(vectors))

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from connote.errors import check_count
-from connote.vectors.queries import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from connote.vectors.lookup import Words
+    from connote.vectors.queries import Queries
     from connote.vectors.vectors import Vectors
 
 _QUERIES_AT_ONCE = 1024
@@ -22,18 +22,12 @@ _FIRST_BLOCK = 1 << 14
 Hits = tuple[np.ndarray, np.ndarray, np.ndarray]  # query, place in the pool, cosine
 
 
-def neighbors(
-    vectors: Vectors,
-    query: Any,
-    n: int,
-    candidates: Words | None,
-    keep_query: bool,
-    normalize: bool,
+def neighbor_table(
+    vectors: Vectors, queries: Queries, n: int, candidates: Words | None, keep_query: bool
 ) -> pd.DataFrame:
     import pandas as pd
 
     check_count("n", n)
-    queries = resolve(vectors, query, normalize)
     pool = None if candidates is None else vectors.rows(vectors.known(candidates, "candidates"))
     spare = 0 if keep_query else max(map(len, queries.rows))
     rows, cosines = nearest(vectors, queries.matrix, n + spare, pool)

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from connote.errors import ConnoteError, check_type, listing
-from connote.vectors import lookup, saving, search
+from connote.vectors import algebra, keyed, lookup, queries, search, similarity
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from connote.files.atomic import PathLike
     from connote.vectors.lookup import Words
+    from connote.vectors.saving import Format
+    from connote.vectors.similarity import Measure
 
 
 class Vectors:
@@ -69,6 +72,11 @@ class Vectors:
     def dim(self) -> int:
         return self.matrix.shape[1]
 
+    @cached_property
+    def cased(self) -> bool:
+        """Whether any word is capitalised. If none is, queries and word lists ignore case."""
+        return any(word[:1].isupper() and not word.isupper() for word in self.words)
+
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Each word's row as int32, or -1 where it has none."""
         return np.fromiter((self._row_of.get(word, -1) for word in words), np.int32)
@@ -99,10 +107,84 @@ class Vectors:
             keep_query: Let the query's own words be neighbours.
             normalize: Scale each word's vector to length 1 before any arithmetic.
         """
-        return search.neighbors(self, query, n, candidates, keep_query, normalize)
+        points = queries.resolve(self, query, normalize)
+        return search.neighbor_table(self, points, n, candidates, keep_query)
 
-    def save(self, path: PathLike) -> None:
-        saving.save_vectors(self, path)
+    def analogy(
+        self, a: str, b: str, c: str, n: int = 10, *, candidates: Words | None = None
+    ) -> pd.DataFrame:
+        """`a` is to `b` as `c` is to what? The neighbours of `b - a + c`."""
+        return similarity.analogy(self, [a, b, c], n, candidates)
+
+    def similarity(
+        self, query: Any, words: Any = None, *, measure: Measure = "cosine"
+    ) -> pd.DataFrame:
+        """Each query against each of `words` (by default, each other): `query, word, estimate`.
+
+        Both take all that `neighbors` does. "euclidean" is a distance, between vectors as stored.
+        """
+        return similarity.table(self, query, words, measure)
+
+    def vector(self, query: str, *, normalize: bool = True) -> np.ndarray:
+        """The vector that arithmetic on words comes to."""
+        return queries.resolve(self, [query], normalize).matrix[0]
+
+    def mean(self, words: Words, *, normalize: bool = True) -> np.ndarray:
+        """The mean of the words' vectors, each first scaled to length 1 if `normalize`."""
+        return similarity.mean(self, words, normalize)
+
+    def expand(
+        self, seeds: Words, n: int = 20, *, rounds: int = 1, candidates: Words | None = None
+    ) -> pd.DataFrame:
+        """Grow a list by the `n` words nearest its mean, which is taken afresh in each round.
+
+        Gives `round, word, estimate`. The seeds are round 0; `estimate` is the cosine with their mean.
+        """
+        return similarity.expand(self, seeds, n, rounds, candidates)
+
+    def subset(self, words: Words | None = None, *, n: int | None = None) -> Vectors:
+        """The vectors of these words, in this order, or of the first `n`."""
+        return algebra.subset(self, words, n)
+
+    def normalize(self) -> Vectors:
+        """Scale every vector to length 1."""
+        return algebra.normalize(self)
+
+    def project(self, directions: Any) -> Vectors:
+        """Keep only each vector's part along a direction, or in the span of several."""
+        return algebra.project(self, directions)
+
+    def reject(self, directions: Any) -> Vectors:
+        """Remove each vector's part along a direction, or in the span of several."""
+        return algebra.stretch(self, directions, 0)
+
+    def stretch(self, directions: Any, factor: float) -> Vectors:
+        """Multiply each vector's part along a direction, or in the span of several."""
+        return algebra.stretch(self, directions, factor)
+
+    def remove_components(self, n: int | None = None) -> Vectors:
+        """Subtract the mean and the top principal components: by default, 1 in 100."""
+        return algebra.remove_components(self, n)
+
+    def save(self, path: PathLike, *, format: Format | None = None) -> None:
+        """Write a file that `read_vectors` reads back exactly.
+
+        By default .txt and .vec are "word2vec" text, .bin is word2vec "binary", and other names
+        are "connote", which alone keeps `info` and `state`. "glove" is text with no header.
+        Add .gz, .bz2, .xz or .zip to compress the other tools' formats.
+        """
+        from connote.vectors.writing import write_vectors
+
+        write_vectors(self, path, format)
+
+    def to_gensim(self) -> Any:
+        """A copy as gensim's KeyedVectors."""
+        return keyed.to_gensim(self)
+
+    @classmethod
+    def from_gensim(cls, model: Any) -> Vectors:
+        """A copy of gensim's KeyedVectors, or of a trained gensim model's word vectors."""
+        return cls(*keyed.gensim_rows(model), info={"source": "gensim"}, copy=False)
 
 
 def check_vectors(vectors: object) -> None:

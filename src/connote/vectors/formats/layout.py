@@ -16,6 +16,7 @@ START_BYTES = 1 << 22  # holds a whole line of the widest file
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(\r?\n|\r|\Z)")
+_LINE_END = re.compile(rb"[\r\n]+")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FASTTEXT_STARTS = (793712314).to_bytes(4, "little")
 _SAMPLE_LINES = 25
@@ -69,7 +70,7 @@ def _trailing_numbers(line: bytes) -> int:
 
 def _usual_dim(file: Path, text: bytes) -> int:
     """The commonest width of the first lines, so that one odd word or line does not set it."""
-    lines = text.lstrip().split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    lines = _LINE_END.split(text.lstrip(), _SAMPLE_LINES)[:_SAMPLE_LINES]
     widths = Counter(width for line in lines if (width := _trailing_numbers(line)))
     if not widths:
         raise ConnoteError(
@@ -80,7 +81,7 @@ def _usual_dim(file: Path, text: bytes) -> int:
 
 
 def _is_binary(body: bytes, dim: int) -> bool:
-    if _trailing_numbers(body.lstrip().partition(b"\n")[0]) >= dim:
+    if _trailing_numbers(_LINE_END.split(body.lstrip(), 1)[0]) >= dim:
         return False
     first_vector = body.partition(b" ")[2][: 4 * dim]
     return bool(_CONTROL.search(body, 0, 1 << 12)) or not first_vector.partition(b"\n")[0].isascii()

@@ -17,6 +17,27 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ\0": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
 }
+_WRITERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    # With no name or time in the header, the same vectors give the same file.
+    ".gz": lambda stream: gzip.GzipFile("", "wb", 6, stream, mtime=0),
+    ".bz2": lambda stream: bz2.BZ2File(stream, "wb"),
+    ".xz": lambda stream: lzma.LZMAFile(stream, "wb"),
+}
+COMPRESSED_SUFFIXES = (*_WRITERS, ".zip")
+
+
+@contextmanager
+def created(file: Path, name: str) -> Iterator[IO[bytes]]:
+    """Open for writing, compressed as the end of `name` says."""
+    suffix = Path(name).suffix.lower()
+    with ExitStack() as stack:
+        stream: IO[bytes] = stack.enter_context(file.open("wb"))
+        if suffix == ".zip":
+            zipped = stack.enter_context(zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED))
+            stream = stack.enter_context(zipped.open(Path(name).stem, "w", force_zip64=True))
+        elif suffix in _WRITERS:
+            stream = stack.enter_context(_WRITERS[suffix](stream))
+        yield stream
 
 
 @contextmanager

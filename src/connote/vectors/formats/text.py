@@ -1,6 +1,6 @@
 """Read GloVe and word2vec text: on each line a word, then its numbers."""
 
-import re
+import io
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -13,10 +13,11 @@ from connote.runtime.parallel import run_jobs
 from connote.vectors.formats.layout import START_BYTES, Block, Layout, is_number, shown
 
 # Starting numba costs about as much as parsing this many bytes without it.
-KERNEL_BYTES = 40 << 20
+KERNEL_BYTES = 24 << 20
+_COMPRESSION = 3
+_BYTES_A_NUMBER = 9
 _CHUNK_BYTES = 1 << 21
-_LARGEST = 1e15  # so that squared lengths stay within float32
-_INTEGER = re.compile(rb"\d+")
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 def text_blocks(
@@ -24,19 +25,12 @@ def text_blocks(
 ) -> Iterator[Block]:
     """Up to `limit` words. `start` is what has been read of `stream` already."""
     chunks = _whole_lines(file, start[layout.offset :], stream)
-    large = min(file.stat().st_size, limit * layout.dim * 9) > KERNEL_BYTES
+    size = file.stat().st_size * (1 if isinstance(stream, io.BufferedReader) else _COMPRESSION)
+    large = min(size, limit * layout.dim * _BYTES_A_NUMBER) > KERNEL_BYTES
+    scans = run_jobs(_scan if large else _split, chunks, layout.dim, threads=threads if large else 1)
     line, done = layout.first_line, 0
-    while not large and done < limit and (chunk := next(chunks, None)):
-        lines = chunk.split(b"\n")[:-1]
-        block = _plain_block(file, lines, line, layout.dim, limit - done)
-        yield block
-        line, done = line + len(lines), done + len(block.words)
-        # A compressed file shows its size only as it is read.
-        large = stream.tell() > KERNEL_BYTES
-    if not large or done == limit:
-        return
-    for chunk, matrix, spans, n_lines in run_jobs(_scan, chunks, layout.dim, threads=threads):
-        block = _scanned_block(file, chunk, matrix, spans[: limit - done], line)
+    for chunk, matrix, spans, n_lines in scans:
+        block = _finished(file, chunk, matrix, spans[: limit - done], line)
         yield block
         line, done = line + n_lines, done + len(block.words)
         if done == limit:
@@ -45,8 +39,9 @@ def text_blocks(
 
 def _whole_lines(file: Path, start: bytes, stream: IO[bytes]) -> Iterator[bytes]:
     """Chunks that each end with a line feed."""
-    rest = b""
+    rest, old_mac = b"", b"\n" not in start
     for data in chain([start], iter(lambda: stream.read(_CHUNK_BYTES), b"")):
+        data = data.replace(b"\r", b"\n") if old_mac and b"\n" not in data else data
         end = data.rfind(b"\n") + 1
         if end:
             yield b"".join((rest, memoryview(data)[:end]))
@@ -57,11 +52,16 @@ def _whole_lines(file: Path, start: bytes, stream: IO[bytes]) -> Iterator[bytes]
         yield rest + b"\n"
 
 
-def _plain_block(file: Path, lines: list[bytes], first: int, dim: int, limit: int) -> Block:
-    numbered = [(number, line) for number, line in enumerate(lines, first) if line.strip()][:limit]
-    parsed = [parse_line(file, line, number, dim) for number, line in numbered]
-    matrix = np.array([values for _, values in parsed], np.float32).reshape(-1, dim)
-    return Block([word for word, _ in parsed], matrix, [number for number, _ in numbered])
+def _split(chunk: bytes, dim: int) -> tuple[bytes, np.ndarray, np.ndarray, int]:
+    """As `scan_lines`, but leaving every line to `parse_line`."""
+    spans, start = [], 0
+    lines = chunk.split(b"\n")[:-1]
+    for index, line in enumerate(lines):
+        if line.strip():
+            spans.append((start, start + len(line), index, False))
+        start += len(line) + 1
+    matrix = np.empty((min(len(spans), len(chunk) // (2 * dim)), dim), np.float32)
+    return chunk, matrix, np.array(spans, np.int64).reshape(-1, 4), len(lines)
 
 
 def _scan(chunk: bytes, dim: int) -> tuple[bytes, np.ndarray, np.ndarray, int]:
@@ -70,14 +70,14 @@ def _scan(chunk: bytes, dim: int) -> tuple[bytes, np.ndarray, np.ndarray, int]:
     return chunk, *scan_lines(chunk, dim)
 
 
-def _scanned_block(
+def _finished(
     file: Path, chunk: bytes, matrix: np.ndarray, spans: np.ndarray, first: int
 ) -> Block:
-    """Finish the kernel's work: it leaves each line that is not plain to `parse_line`."""
+    """Cut out the words, and parse the lines that the scan left."""
     starts, ends, lines, plain = spans.T
     lines = (lines + first).tolist()
     words = [chunk[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    for row in np.flatnonzero(plain == 0):
+    for row in np.flatnonzero(plain == 0).tolist():
         words[row], matrix[row] = parse_line(file, words[row], lines[row], matrix.shape[1])
     return Block(words, matrix[: len(words)], lines)
 
@@ -90,20 +90,18 @@ def parse_line(file: Path, line: bytes, number: int, dim: int) -> tuple[bytes, l
     except ValueError:
         values = []
     sound = len(values) == dim and sum(map(abs, values)) < _LARGEST
-    if not sound or line.count(b"_") > word.count(b"_") or _ends_in_value(word, fields[0]):
+    if not sound or line.count(b"_") > word.count(b"_") or _holds_values(word, fields[0]):
         raise ConnoteError(f"Line {number:,} of {file} {_fault(line, dim)}")
     return word, values
 
 
-def _ends_in_value(word: bytes, first_value: bytes) -> bool:
-    """Whether a word with spaces is more likely a word and one number too many.
+def _holds_values(word: bytes, first_value: bytes) -> bool:
+    """Whether a word with spaces is more likely a word and some numbers too many.
 
     In `route 66 0.12 0.5` the whole number stands out from the decimals, and belongs to the word.
     """
-    *before, last = word.split()
-    if not before or not is_number(last) or last.isalpha():
-        return False
-    return not _INTEGER.fullmatch(last) or b"." not in first_value
+    numbers = [part for part in word.split()[1:] if is_number(part) and not part.isalpha()]
+    return bool(numbers) and not (b"".join(numbers).isdigit() and b"." in first_value)
 
 
 def _fault(line: bytes, dim: int) -> str:
