@@ -57,11 +57,11 @@ def known_poles(vectors: Vectors, positive: Words, negative: Words) -> tuple[lis
     return high, low
 
 
-def check_apart(positive: list[str], negative: list[str]) -> None:
-    if shared := sorted(set(positive) & set(negative)):
-        if set(positive) == set(negative):
-            raise ConnoteError("Both poles hold the same words, so no direction lies between them.")
-        warn(f"Both poles hold {listing(shared)}, which blurs the difference between them.")
+def check_apart(first: list[str], second: list[str], what: str = "poles") -> None:
+    if shared := sorted(set(first) & set(second)):
+        if set(first) == set(second):
+            raise ConnoteError(f"Both {what} hold the same words, so they cannot be told apart.")
+        warn(f"Both {what} hold {listing(shared)}, which blurs the difference between them.")
 
 
 def parts(vectors: Vectors, high: list[str], low: list[str], paired: bool) -> list[np.ndarray]:

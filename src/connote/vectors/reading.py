@@ -59,7 +59,7 @@ def read_vectors(
             return _gather(file, [_r_rows(file, n)], wanted)
         layout = sniff(file, start)
         # One more than the header promises shows whether it told the truth.
-        limit = min(n or sys.maxsize, (layout.count or sys.maxsize) + 1)
+        limit = min(n or sys.maxsize, (layout.n_words or sys.maxsize) + 1)
         if layout.binary:
             blocks = binary_blocks(file, start, stream, layout, limit)
         else:
@@ -74,7 +74,7 @@ def _check_encoding(encoding: str) -> None:
         keeps_ascii = False
     if not keeps_ascii:
         raise ConnoteError(
-            f"encoding is {encoding!r}, but must be one that extends ASCII, like 'utf-8' or 'cp1252'."
+            f"encoding is {encoding!r}, but must extend ASCII, like 'utf-8' or 'cp1252'."
         )
 
 
@@ -90,7 +90,7 @@ def _r_rows(file: Path, n: int | None) -> Rows:
 
 def _counted(file: Path, blocks: Iterable[Block], layout: Layout, n: int | None) -> Iterator[Block]:
     """Pass blocks on, holding the file to the number of words that its header promises."""
-    promised, done, line = layout.count, 0, layout.first_line - 1
+    promised, done, line = layout.n_words, 0, layout.first_line - 1
     total = min(filter(None, (promised, n)), default=None)
     with progress(label="Reading vectors", total=total, unit="words") as bar:
         for block in blocks:

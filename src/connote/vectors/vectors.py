@@ -138,7 +138,7 @@ class Vectors:
     ) -> pd.DataFrame:
         """Grow a list by the `n` words nearest its mean, which is taken afresh in each round.
 
-        Gives `round, word, estimate`. The seeds are round 0; `estimate` is the cosine with their mean.
+        Gives `round, word, estimate`: the cosine with the mean of the seeds, which are round 0.
         """
         return similarity.expand(self, seeds, n, rounds, candidates)
 

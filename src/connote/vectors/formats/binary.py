@@ -30,7 +30,7 @@ def binary_blocks(
             return
         if not more or len(rest) > START_BYTES:
             raise ConnoteError(
-                f"{file} is cut short or damaged at word {done + 1:,} of the {layout.count:,} that "
+                f"{file} is cut short or damaged at word {done + 1:,} of the {layout.n_words:,} that "
                 "its header promises. Download or copy it again."
             )
         data = rest + more

@@ -24,7 +24,7 @@ _SAMPLE_LINES = 25
 
 class Layout(NamedTuple):
     dim: int
-    count: int | None  # the number of words that the header promises
+    n_words: int | None  # as the header promises
     binary: bool
     offset: int  # the bytes before the first word
     first_line: int

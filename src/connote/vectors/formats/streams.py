@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,8 +21,8 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
 _WRITERS: dict[str, Callable[[IO[bytes]], Any]] = {
     # With no name or time in the header, the same vectors give the same file.
     ".gz": lambda stream: gzip.GzipFile("", "wb", 6, stream, mtime=0),
-    ".bz2": lambda stream: bz2.BZ2File(stream, "wb"),
-    ".xz": lambda stream: lzma.LZMAFile(stream, "wb"),
+    ".bz2": partial(bz2.BZ2File, mode="wb"),
+    ".xz": partial(lzma.LZMAFile, mode="wb"),
 }
 COMPRESSED_SUFFIXES = (*_WRITERS, ".zip")
 

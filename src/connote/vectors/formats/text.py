@@ -27,7 +27,9 @@ def text_blocks(
     chunks = _whole_lines(file, start[layout.offset :], stream)
     size = file.stat().st_size * (1 if isinstance(stream, io.BufferedReader) else _COMPRESSION)
     large = min(size, limit * layout.dim * _BYTES_A_NUMBER) > KERNEL_BYTES
-    scans = run_jobs(_scan if large else _split, chunks, layout.dim, threads=threads if large else 1)
+    scans = run_jobs(
+        _scan if large else _split, chunks, layout.dim, threads=threads if large else 1
+    )
     line, done = layout.first_line, 0
     for chunk, matrix, spans, n_lines in scans:
         block = _finished(file, chunk, matrix, spans[: limit - done], line)
@@ -70,9 +72,7 @@ def _scan(chunk: bytes, dim: int) -> tuple[bytes, np.ndarray, np.ndarray, int]:
     return chunk, *scan_lines(chunk, dim)
 
 
-def _finished(
-    file: Path, chunk: bytes, matrix: np.ndarray, spans: np.ndarray, first: int
-) -> Block:
+def _finished(file: Path, chunk: bytes, matrix: np.ndarray, spans: np.ndarray, first: int) -> Block:
     """Cut out the words, and parse the lines that the scan left."""
     starts, ends, lines, plain = spans.T
     lines = (lines + first).tolist()

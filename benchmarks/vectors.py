@@ -1,0 +1,152 @@
+"""Loading, neighbours and document scaling, against gensim on the same inputs.
+
+python -m benchmarks.vectors [load] [neighbors] [scale] [intervals]
+"""
+
+import importlib.util
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+import connote as cn
+from benchmarks.harness import DATA, Timing, best_time, print_table
+from connote.studies.scaling.documents import scale_documents
+
+HAS_GENSIM = importlib.util.find_spec("gensim") is not None
+GLOVE = DATA / "vectors" / "glove.6B.50d.100k.txt.gz"
+POSITIVE = ["good", "great", "happy", "love", "wonderful", "excellent", "joy", "hope", "success"]
+NEGATIVE = ["bad", "terrible", "sad", "hate", "awful", "horrible", "pain", "fear", "failure"]
+
+
+def random_vectors(words, dim):
+    """Values of five decimals, as GloVe's files have."""
+    matrix = np.random.default_rng(0).standard_normal((len(words), dim), np.float32)
+    return cn.Vectors(words, np.round(0.4 * matrix, 5), copy=False)
+
+
+def numbered(n):
+    return [f"word{i}" for i in range(n)]
+
+
+def load():
+    """A fresh process for each read, so that imports and start-up count."""
+    with tempfile.TemporaryDirectory() as folder:
+        large, small = random_vectors(numbered(400_000), 300), random_vectors(numbered(10_000), 100)
+        files = [(large, "large.txt", 10), (large, "large.bin", None), (small, "small.txt", None)]
+        for vectors, name, target in files:
+            vectors.save(path := Path(folder) / name)
+            label = f"{len(vectors):,} x {vectors.dim}, {path.suffix}"
+            yield _load_row(label, path, f"binary={path.suffix == '.bin'}", target)
+    if GLOVE.exists():
+        yield _load_row("GloVe 100,000 x 50, .txt.gz", GLOVE, "no_header=True", None)
+
+
+def _load_row(label, path, options, target):
+    ours = "import connote, sys; connote.read_vectors(sys.argv[1])"
+    peer = (
+        "import sys; from gensim.models import KeyedVectors; "
+        f"KeyedVectors.load_word2vec_format(sys.argv[1], {options})"
+    )
+    seconds, memory = min(_run_alone(ours, path) for _ in range(3))
+    peer_seconds, peer_memory = _run_alone(peer, path) if HAS_GENSIM else (None, "")
+    task = f"{label}, {path.stat().st_size / 1e6:,.0f} MB"
+    timing = Timing(task, "gensim", peer_seconds, seconds, target)
+    return {**timing.cells(), "Peer, MB": peer_memory, "connote, MB": memory}
+
+
+def _run_alone(code, path):
+    """A child's peak memory starts at its parent's, so a small process starts it."""
+    timer = (
+        "import sys; from benchmarks.harness import run_process; print(*run_process(*sys.argv[1:]))"
+    )
+    command = [sys.executable, "-c", timer, sys.executable, "-c", code, str(path)]
+    return tuple(map(float, subprocess.check_output(command).split()))
+
+
+def neighbors():
+    for n_words, dim, targets in [(400_000, 300, (10, 1)), (20_000, 100, (None, None))]:
+        vectors = random_vectors(numbered(n_words), dim)
+        keyed = vectors.to_gensim() if HAS_GENSIM else None
+        for n_queries, target in zip((1000, 1), targets, strict=True):
+            yield _neighbor_row(vectors, keyed, vectors.words[:n_queries], target)
+
+
+def _neighbor_row(vectors, keyed, queries, target):
+    many, peer = len(queries) > 1, None
+    seconds = best_time(lambda: vectors.neighbors(queries), 3 if many else 50)
+    if keyed:
+        found = vectors.neighbors(queries[0])["word"].tolist()
+        assert found == [word for word, _ in keyed.most_similar(queries[0])]
+        peer = best_time(lambda: [keyed.most_similar(word) for word in queries], 1 if many else 50)
+    task = f"{len(queries):,} of {len(vectors):,} x {vectors.dim}"
+    return Timing(task, "gensim most_similar", peer, seconds, target)
+
+
+def scale():
+    """Both start from tokens in memory. The values of the vectors do not affect the time."""
+    corpus = cn.read_corpus(DATA / "corpora" / "ungdc.parquet")
+    words = [word for word, count in zip(corpus.words, corpus.counts, strict=True) if count >= 5]
+    vectors = random_vectors(words, 300)
+
+    def ours():
+        return scale_documents(corpus, vectors, positive=POSITIVE, negative=NEGATIVE).scores
+
+    seconds, peer = best_time(ours), None
+    if HAS_GENSIM:
+        scores, peer = _gensim_scale(corpus, vectors)
+        np.testing.assert_allclose(ours(), scores, atol=1e-4)
+    task = f"UN debates, {corpus.n_tokens / 1e6:.0f}M tokens, 300 dimensions"
+    yield Timing(task, "gensim get_mean_vector", peer, seconds, 20)
+
+
+def _gensim_scale(corpus, vectors):
+    keyed, spelled = vectors.to_gensim(), np.array(corpus.words, object)
+    documents = [spelled[ids].tolist() for ids in np.split(corpus.ids, corpus.offsets[1:-1])]
+    weight = dict(zip(corpus.words, 0.001 / (0.001 + corpus.counts / corpus.n_tokens), strict=True))
+    scores = []
+
+    def mean(words):
+        weights = [weight[word] for word in words]
+        return keyed.get_mean_vector(words, weights, pre_normalize=False, post_normalize=True)
+
+    def score():
+        high, low = mean(POSITIVE), mean(NEGATIVE)
+        scores.extend((1 + d @ high) / (1 + d @ low) for d in map(mean, documents))
+
+    return scores, best_time(score, 1)
+
+
+def intervals():
+    """Draw pairs from Kozlowski's affluence pairs; the truth is the axis of them all."""
+    glove = cn.read_vectors(GLOVE)
+    with warnings.catch_warnings(action="ignore", category=cn.ConnoteWarning):
+        full = cn.axis(glove, pairs=DATA / "eval" / "kozlowski" / "affluence_pairs.csv")
+    words = glove.words[100:10_000:20]
+    truth, random = full.project(words)["estimate"], np.random.default_rng(0)
+    for n in (3, 5, 10, 20):
+        covered = []
+        for _ in range(500):
+            # Under new names, a pair drawn twice counts twice.
+            drawn = random.integers(len(full.positive), size=n)
+            poles = [pole[i] for pole in (full.positive, full.negative) for i in drawn]
+            names = numbered(2 * n)
+            vectors = cn.Vectors(names + words, glove[poles + words])
+            table = cn.axis(vectors, pairs=zip(names[:n], names[n:], strict=True)).intervals(words)
+            covered.append(truth.between(table["conf_low"], table["conf_high"]))
+        by_word = np.mean(covered, axis=0)
+        extreme = by_word[truth.abs() > truth.abs().quantile(0.95)].mean()
+        yield {"Pairs": n, "All words": by_word.mean(), "The 5% nearest a pole": extreme}
+
+
+def main():
+    parts = {part.__name__: part for part in (load, neighbors, scale, intervals)}
+    for name in sys.argv[1:] or parts:
+        print_table(parts[name]())
+
+
+if __name__ == "__main__":
+    main()

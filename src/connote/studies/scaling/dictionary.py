@@ -1,0 +1,74 @@
+"""Word lists by category, in LIWC's .dic format."""
+
+import re
+from pathlib import Path
+
+from connote.errors import ConnoteError, listing, warn
+from connote.files.atomic import PathLike, existing_file
+
+_CATEGORY = re.compile(r"(\d+)[\s,;]+([^\s,;(]+).*")
+_NUMBER = re.compile(r"\d+")
+_FIELD_BREAK = re.compile(r"[\s,;]+")
+
+
+def read_dictionary(path: PathLike) -> dict[str, list[str]]:
+    """Each category's entries, wildcards and all, from a .dic file.
+
+    Between two lines of `%` stand the categories, each a number and a name. Each later line is an
+    entry and the numbers of its categories.
+    """
+    file = existing_file(path)
+    lines = [(n, line.strip(" \t,;")) for n, line in enumerate(_lines(file), 1)]
+    lines = [(n, line) for n, line in lines if line]
+    marks = [i for i, (_, line) in enumerate(lines) if line == "%"]
+    if len(marks) < 2:
+        raise ConnoteError(
+            f"{file} is not a .dic file, which lists its categories between two lines of %."
+        )
+    names = dict(_category(file, *line) for line in lines[marks[0] + 1 : marks[1]])
+    entries: dict[str, list[str]] = {name: [] for name in names.values()}
+    conditional = []
+    for number, line in lines[marks[1] + 1 :]:
+        if re.search(r"[(<]\s*\w[^)>]*[)>]", line):
+            conditional.append(line.split("\t")[0])
+            continue
+        entry, categories = _entry(line)
+        if not categories or not names.keys() >= set(categories):
+            raise ConnoteError(
+                f"Line {number:,} of {file} is {line!r:.60}, but should be a word and then numbers "
+                f"of categories, which are {listing(names)}."
+            )
+        for category in categories:
+            entries[names[category]].append(entry)
+    if conditional:
+        warn(f"Left out {listing(conditional)} in {file}: their categories depend on nearby words.")
+    return entries
+
+
+def _lines(file: Path) -> list[str]:
+    try:
+        return file.read_text("utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise ConnoteError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _category(file: Path, number: int, line: str) -> tuple[int, str]:
+    if not (match := _CATEGORY.fullmatch(line)):
+        raise ConnoteError(
+            f"Line {number:,} of {file} is {line!r:.60}, not a category's number and name."
+        )
+    return int(match[1]), match[2]
+
+
+def _entry(line: str) -> tuple[str, list[int]]:
+    """A tab ends the entry if there is one. Otherwise the numbers at the line's end do."""
+    entry, tab, rest = line.partition("\t")
+    fields = _FIELD_BREAK.split(rest.strip() if tab else line)
+    if tab:
+        return entry.strip(), [int(f) for f in fields] if all(
+            map(_NUMBER.fullmatch, fields)
+        ) else []
+    end = len(fields)
+    while end > 1 and _NUMBER.fullmatch(fields[end - 1]):
+        end -= 1
+    return " ".join(fields[:end]), [int(field) for field in fields[end:]]
