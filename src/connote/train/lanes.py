@@ -199,12 +199,12 @@ class Code:
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
         return self.builder.call(function, arguments, **options)
 
-    def wrap(self, kind: types.Type, value: ir.Value) -> Any:
+    def wrap(self, kind: Any, value: ir.Value) -> Any:
         """An argument as a `Matrix`, a list, or one int32 or float32."""
         if isinstance(kind, types.Array):
             return Matrix(self, self.context.make_array(kind)(self.context, self.builder, value))
         if isinstance(kind, types.BaseTuple):
-            return list(map(self.wrap, kind, cgutils.unpack_tuple(self.builder, value)))
+            return list(map(self.wrap, kind.types, cgutils.unpack_tuple(self.builder, value)))
         target = types.float32 if isinstance(kind, types.Float) else types.int32
         return self.context.cast(self.builder, value, kind, target)
 

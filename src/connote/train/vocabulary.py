@@ -9,6 +9,7 @@ import numpy as np
 from connote.errors import ConnoteError, check_column, check_count, check_type
 from connote.text.corpus import Corpus
 
+MIN_COUNT = 5
 _CHUNK = 1 << 16
 _MOST_TOKENS = 1e13
 
@@ -22,6 +23,7 @@ class Vocabulary:
         rows: The row of each of the corpus's ids, or -1. One more entry, -1, serves gaps.
         weights: Each document's weight, if any were given.
         size: The corpus's size, as a model records it.
+        settings: How the words were chosen, as a model records it.
     """
 
     words: list[str]
@@ -29,6 +31,7 @@ class Vocabulary:
     rows: np.ndarray
     weights: np.ndarray | None
     size: dict[str, Any]
+    settings: dict[str, Any]
 
 
 def check_corpus(corpus: Corpus) -> None:
@@ -69,7 +72,8 @@ def choose_vocabulary(
         "trained_words": len(ids),
     }
     words = [corpus.words[i] for i in ids.tolist()]
-    return Vocabulary(words, counts[ids].astype(np.float64), rows, weights, size)
+    settings = {"min_count": int(min_count), "weighted": weights is not None}
+    return Vocabulary(words, counts[ids].astype(np.float64), rows, weights, size, settings)
 
 
 def document_weights(corpus: Corpus, weights: Any) -> np.ndarray | None:
@@ -91,8 +95,8 @@ def document_weights(corpus: Corpus, weights: Any) -> np.ndarray | None:
     bad = np.flatnonzero(~(np.isfinite(values) & (values >= 0)))
     if len(bad):
         raise ConnoteError(
-            f"{len(bad):,} weights are missing, infinite or negative; the first is {values[bad[0]]} "
-            f"for document {corpus.meta['doc_id'].iloc[bad[0]]}. Give 0 to leave a document out."
+            f"{len(bad):,} weights are missing, infinite or negative, the first for document "
+            f"{corpus.meta['doc_id'].iloc[bad[0]]}. Give 0 to leave a document out."
         )
     total = values @ np.diff(corpus.offsets)
     if not 0 < total <= _MOST_TOKENS:

@@ -11,6 +11,7 @@ from connote.train.vocabulary import Vocabulary
 
 PIECE = 1024  # positions read at a stretch; windows reach across the ends of a piece
 _MARGIN = 10  # window lengths read beyond a piece, to find its neighbours after subsampling
+_FEWEST_BATCHES = 8
 _ALWAYS = 1 << 32
 _GOLDEN_SHARE = (math.sqrt(5) - 1) / 2
 
@@ -23,9 +24,16 @@ class WindowStream:
     """
 
     def __init__(
-        self, corpus: Corpus, vocabulary: Vocabulary, window: int, subsample: float, sentences: bool
+        self,
+        corpus: Corpus,
+        vocabulary: Vocabulary,
+        window: int,
+        subsample: float,
+        sentences: bool,
+        seed: int,
     ) -> None:
         self.corpus, self.window = corpus, window
+        self.key = int(np.random.default_rng(seed).integers(1 << 62))
         self.bounds = corpus.boundaries(sentences)
         self.weights = np.ones(len(corpus)) if vocabulary.weights is None else vocabulary.weights
         self.ends = np.cumsum(-(-np.diff(corpus.offsets) // PIECE) * self.weights)
@@ -35,19 +43,21 @@ class WindowStream:
             self.stride += 1
         self.rows = vocabulary.rows
         # The last entry serves gaps, whose id is -1. Words without a row are always passed over.
-        keep = np.append(keep_chances(vocabulary.counts, subsample), 0.0)[self.rows]
+        chances = keep_chances(vocabulary.counts, subsample)
+        keep = np.append(chances, 0.0)[self.rows]
         keep[GAP] = 1.0
         self.thresholds = (keep * _ALWAYS).astype(np.int64)
+        self.kept = int(chances @ vocabulary.counts)
 
-    def batches(self, size: int, random: np.random.Generator) -> Iterator[tuple[np.ndarray, float]]:
+    def batches(self, size: int, epoch: int) -> Iterator[tuple[np.ndarray, float]]:
         """One epoch, in batches of about `size` positions, each with its share of the epoch.
 
         A batch has a row for each position kept: its word, and how far its window reaches back and
         on. A gap has the word -1.
         """
         # Fractional weights round up or down by where this offset falls.
-        offset, key = random.uniform(0.001, 0.999), random.integers(1 << 62)
-        size = min(size, self.visits * PIECE // 16 + 1)  # so that the rate falls smoothly
+        offset = 0.0001 + 0.9998 * ((self.key / (1 << 62) + epoch * _GOLDEN_SHARE) % 1)
+        size = min(size, self.kept // _FEWEST_BATCHES + 1)  # so that the rate falls smoothly
         visit = 0
         while visit < self.visits:
             windows = np.empty((size + PIECE + 2 * _MARGIN * self.window, 3), np.int32)
@@ -58,7 +68,7 @@ class WindowStream:
                 self.rows,
                 self.thresholds,
                 self.window,
-                key,
+                (self.key, epoch),
                 size,
                 windows,
             )
@@ -82,7 +92,7 @@ def _fill_windows(
     rows: np.ndarray,
     thresholds: np.ndarray,
     window: int,
-    key: int,
+    chance: tuple[int, int],
     size: int,
     windows: np.ndarray,
 ) -> tuple[int, int]:
@@ -91,9 +101,9 @@ def _fill_windows(
     weights, ends, offset = weighting
     first_visit, place, stride, visits = walk
     visit, filled = first_visit, 0
-    state = np.uint64(key + first_visit * 0x2545F4914F6CDD1D)
+    key, epoch = chance
     while visit < visits and filled < size:
-        point = place + offset
+        point, state = place + offset, np.uint64(key + place * 0x2545F4914F6CDD1D)
         visit, place = visit + 1, (place + stride) % visits
         document, above = 0, len(ends)
         while document < above:  # np.searchsorted would double the time to compile
@@ -123,13 +133,16 @@ def _fill_windows(
             for position in range(low, high):
                 state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
                 mixed = (state ^ state >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
-                word = ids[position]
-                reach = 1 + (np.int64(mixed >> np.uint64(12) & np.uint64(0xFFFFF)) * window >> 20)
+                # Each epoch moves a position's two draws on by irrational steps, which spreads them
+                # more evenly than fresh draws would, and so makes seeds agree better.
+                keeping = np.int64(mixed >> np.uint64(32)) + epoch * 0x6A09E667 & 0xFFFFFFFF
+                reaching = np.int64(mixed) + epoch * 0x9E3779B9 & 0xFFFFFFFF
+                word, reach = ids[position], 1 + (reaching * window >> 32)
                 windows[filled, 0] = rows[word]
                 windows[filled, 1] = reach * (
                     (word != GAP) & (start <= position) & (position < stop)
                 )
-                filled += np.int64(mixed >> np.uint64(32)) < thresholds[word]
+                filled += keeping < thresholds[word]
             for at in range(first, filled):
                 reach = windows[at, 1]
                 windows[at, 1] = reach if reach < at - first else at - first
@@ -143,7 +156,7 @@ def pairs_by_tile(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The (context, centre) pairs of a batch, and where each tile's pairs start.
 
-    Tile `i * blocks + j` holds the pairs whose context is in block i and whose centre is in block j.
+    Tile `i * blocks + j` holds the pairs with their context in block i and centre in block j.
     """
     pairs = np.empty((int(windows[:, 1].sum() + windows[:, 2].sum()), 2), np.int32)
     starts = np.zeros(blocks * blocks + 2, np.int64)
