@@ -44,3 +44,11 @@ def sotu_alc(sotu_corpus, sotu_vectors):
 @pytest.fixture(scope="session")
 def glove(data):
     return cn.read_vectors(data / "vectors" / "glove.6B.50d.100k.txt.gz")
+
+
+@pytest.fixture(scope="session")
+def toy():
+    """A small seeded corpus in which parties use "tax" differently, with its vectors and ALC."""
+    from tests.toy import make_toy
+
+    return make_toy()

@@ -71,8 +71,13 @@ def squared_distance(first: Estimate, second: Estimate, conf_level: float) -> In
     return squared_norm(first.value - second.value, scores, conf_level)
 
 
+def plain_squared_distance(first: Estimate, second: Estimate) -> Jackknifed:
+    gap = difference(linear(first), linear(second))
+    return gap.with_values(gap.full @ gap.full, row_dots(gap.left_out, gap.left_out))
+
+
 def clipped(interval: Interval, low: float, high: float) -> Interval:
-    """Clip last: clipping the left-out values first would make small groups' intervals too short."""
+    """Clip last: clipping the left-out values first makes small groups' intervals too short."""
     estimate, std_error, conf_low, conf_high = interval
     estimate, conf_low, conf_high = (np.clip(x, low, high) for x in (estimate, conf_low, conf_high))
     return Interval(estimate, std_error, conf_low, conf_high)

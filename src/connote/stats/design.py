@@ -59,7 +59,7 @@ class Design:
     def _deviations(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Weighted deviations from the absorbed effect's means, and what they were divided by.
 
-        Outcomes need no such demeaning: within a cluster these columns are orthogonal to the effect.
+        Outcomes need no such demeaning: in each cluster these are orthogonal to the effect.
         """
         centered = columns - self.weights @ columns / self.weights.sum()
         spread = np.sqrt(self.weights @ centered**2)
@@ -103,7 +103,7 @@ class Design:
                 "Use fewer covariates or more text."
             )
         own, triangle = np.linalg.qr(deviations - nuisance @ (nuisance.T @ deviations))
-        for column in np.flatnonzero(np.abs(np.diag(triangle)) < _REDUNDANT)[:1]:
+        for column in np.flatnonzero(np.abs(np.diag(triangle)) < _REDUNDANT).tolist():
             shares = np.linalg.solve(triangle[:column, :column], triangle[:column, column])
             partners = [names[j] for j in np.flatnonzero(np.abs(shares) > 1e-6)]
             causes = [listing(partners)] * bool(partners) + ["the fixed effects"] * self._absorbs

@@ -78,6 +78,12 @@ class LeastSquares:
             rows = first_row[clusters, None] + np.arange(basis.shape[1])
             self.basis[rows], self.residuals[rows] = basis, values
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the residuals are no more than the rounding of float32 outcomes."""
+        squares = np.vdot(self.residuals, self.residuals)
+        return bool(squares <= 1e-13 * np.vdot(self.solution, self.solution))
+
     def by_cluster(self, weights: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         """Each cluster's sum of `weights[i] * matrix[i]` over its rows."""
         return weighted_sums(weights[:, None], matrix, self.cluster, self.n_clusters)[:, 0]

@@ -56,7 +56,7 @@ class SignTest:
     def saddlepoint_p(self) -> float:
         """The same tail without simulation, however small, taking the signs as normal.
 
-        Off the diagonal, normal signs give the form the same first three moments and a heavier tail.
+        Off the diagonal, normal signs keep the first three moments and give a heavier tail.
         """
         if np.isnan(self.statistic):
             return np.nan

@@ -28,6 +28,11 @@ def row_dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", left, right)
 
 
+def row_cosines(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt(row_dots(left, left) * row_dots(right, right))
+    return row_dots(left, right) / np.where(lengths > 0, lengths, 1)
+
+
 @kernel()
 def _add_weighted(
     weights: np.ndarray, matrix: np.ndarray, groups: np.ndarray, sums: np.ndarray

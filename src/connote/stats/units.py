@@ -27,14 +27,12 @@ def run_starts(ordered: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
 
 
-def unit_weights(sizes: np.ndarray, clusters: np.ndarray, weighting: Weighting) -> np.ndarray:
-    """Weights that count each unit, each use or each whole cluster equally."""
-    if weighting == "unit":
-        return np.ones(len(sizes))
-    if weighting == "use":
-        return sizes.astype(float)
-    codes = np.unique(clusters, return_inverse=True)[1]
-    return sizes / np.bincount(codes, sizes)[codes]
+def unit_weights(sizes: np.ndarray, cluster_sizes: np.ndarray, weighting: Weighting) -> np.ndarray:
+    """Weights that count each unit, each use or each whole cluster equally.
+
+    `sizes` counts each unit's uses, and `cluster_sizes` those of the cluster that it is in.
+    """
+    return sizes / {"unit": sizes, "use": 1, "cluster": cluster_sizes}[weighting]
 
 
 class Units:

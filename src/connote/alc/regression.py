@@ -1,0 +1,55 @@
+"""Embedding regression in one call."""
+
+from connote.alc.transform import ALC, check_alc, check_corpus
+from connote.model.clusters import Cluster
+from connote.model.fit import Fit, Inference, IntervalKind
+from connote.model.target import split_formula
+from connote.stats.least_squares import Vcov
+from connote.stats.units import Weighting
+from connote.text.corpus import Corpus
+
+
+def regress(
+    formula: str,
+    corpus: Corpus,
+    alc: ALC,
+    *,
+    window: int | None = None,
+    cluster: Cluster = None,
+    weights: Weighting = "unit",
+    vcov: Vcov = "CR2",
+    interval: IntervalKind = "inverted",
+    reps: int = 999,
+    conf_level: float = 0.95,
+    seed: int = 0,
+    full_windows: bool = False,
+    keep_target: bool = False,
+    transform: bool = True,
+) -> Fit:
+    """Embed each use of the formula's target, and regress the vectors on its covariates.
+
+    Args:
+        formula: Such as `"immigration ~ party + gender"` or `"immigr* ~ bs(year, df=4) | speaker"`.
+        window: Positions on each side that count as context; by default, the transform's own.
+        cluster: The column that groups dependent documents, "doc_id", or False for none.
+        weights: What counts equally: each "unit" (a cluster at one combination of covariates),
+            each "use", or each whole "cluster".
+        vcov: How noise is estimated: "CR2", or conText's "CR1".
+        interval: An "inverted" z test, or the delete-one-cluster "jackknife".
+        reps: Draws of the wild cluster bootstrap behind each p-value.
+        full_windows, keep_target, transform: As for `ALC.embed`.
+    """
+    check_corpus(corpus)
+    check_alc(alc)
+    inference = Inference(weights, vcov, interval, reps, conf_level, seed)
+    pattern, right = split_formula(formula)
+    uses = alc.embed(
+        corpus,
+        pattern,
+        window,
+        cluster=cluster,
+        full_windows=full_windows,
+        keep_target=keep_target,
+        transform=transform,
+    )
+    return Fit(uses, right, None, inference)

@@ -1,0 +1,114 @@
+"""The words, or stems, that can be a meaning's neighbours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from connote.errors import ConnoteError, check_count, listing
+from connote.vectors.lookup import Words, unit_rows, word_list
+from connote.vectors.search import nearest
+from connote.vectors.vectors import Vectors
+
+if TYPE_CHECKING:
+    from connote.model.uses import Uses
+
+Directions = tuple[list[str], np.ndarray]
+
+
+def word_vectors(uses: Uses) -> Vectors:
+    if uses.vectors is None:
+        raise ConnoteError(
+            "These uses have no word vectors in their space, so they cannot be read in words. "
+            "Pass vectors= to Uses.from_array."
+        )
+    return uses.vectors
+
+
+class Lexicon:
+    """Words as unit vectors or, given a Snowball language, stems as the mean of their words'.
+
+    A meaning's inner product with such a mean is its mean similarity to the stem's words.
+    """
+
+    def __init__(self, uses: Uses, stem: str | None) -> None:
+        self._uses, self._vectors = uses, word_vectors(uses)
+        self._stemmer = None if stem is None else _stemmer(stem)
+        if self._stemmer is not None:
+            stems = np.array(self._stemmer.stemWords(list(self._vectors.words)), object)
+            self._stem_of, self._stems = pd.factorize(stems)
+            self._stem_means = self._means_by_stem()
+
+    def directions(self, words: Words) -> Directions:
+        """The chosen words. Those without vectors are reported."""
+        if self._stemmer is None:
+            known = self._vectors.known(words)
+            return known, unit_rows(self._vectors, self._vectors.rows(known))
+        wanted = self._stemmer.stemWords(word_list(words, self._vectors))
+        known = self._stem_means.known(wanted, "stems")
+        return known, self._stem_means[known].astype(float)
+
+    def pool(
+        self, candidates: Words | None, seen_in: np.ndarray | None, min_count: int | None
+    ) -> np.ndarray | None:
+        """The rows of the vectors that pass every filter, or None for all of them."""
+        vectors, origin, pools = self._vectors, self._uses.origin, []
+        if candidates is not None:
+            pools.append(vectors.rows(vectors.known(candidates, "candidates")))
+        if seen_in is not None or min_count is not None:
+            if origin is None:
+                raise ConnoteError("seen_only and min_count need uses that come from a corpus.")
+            if seen_in is not None:
+                pools.append(origin.vector_rows[origin.context_counts(seen_in) > 0])
+            if min_count is not None:
+                check_count("min_count", min_count)
+                pools.append(origin.vector_rows[origin.corpus.counts >= min_count])
+        if not pools:
+            return None
+        rows = np.flatnonzero(vectors.norms > 0)
+        for pool in pools:
+            rows = np.intersect1d(rows, pool)
+        if len(rows) == 0:
+            raise ConnoteError("No word passes candidates, seen_only and min_count. Loosen them.")
+        return rows
+
+    def nearest(self, points: np.ndarray, n: int, pool: np.ndarray | None) -> list[Directions]:
+        """Each point's `n` best; none for a point that is missing."""
+        check_count("n", n)
+        if self._stemmer is None:
+            found = [rows[rows >= 0] for rows in nearest(self._vectors, points, n, pool)[0]]
+            words = self._vectors.words
+            return [([words[r] for r in rows], unit_rows(self._vectors, rows)) for rows in found]
+        stems = np.unique(self._stem_of if pool is None else self._stem_of[pool])
+        means, best = self._stem_means.matrix[stems], []
+        for point in points.astype(np.float32):
+            top = np.argsort(-(means @ point), kind="stable")[: n * np.isfinite(point).all()]
+            best.append((self._stems[stems[top]].tolist(), means[top].astype(float)))
+        return best
+
+    def _means_by_stem(self) -> Vectors:
+        from scipy import sparse
+
+        vectors, sizes = self._vectors, np.bincount(self._stem_of)
+        scale = 1 / (np.where(vectors.norms > 0, vectors.norms, 1) * sizes[self._stem_of])
+        averaging = sparse.csr_array((scale.astype(np.float32), (self._stem_of, range(len(scale)))))
+        return Vectors(self._stems.tolist(), averaging @ vectors.matrix, copy=False)
+
+
+def union(lists: Sequence[Directions]) -> Directions:
+    merged = {word: row for words, rows in lists for word, row in zip(words, rows, strict=True)}
+    return list(merged), np.array(list(merged.values())).reshape(len(merged), lists[0][1].shape[1])
+
+
+def _stemmer(language: str) -> Any:
+    import Stemmer
+
+    try:
+        return Stemmer.Stemmer(language.lower())
+    except (KeyError, AttributeError) as error:
+        raise ConnoteError(
+            f"stem is {language!r}, but must be one of {listing(Stemmer.algorithms(), 50)}."
+        ) from error

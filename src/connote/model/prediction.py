@@ -1,0 +1,96 @@
+"""A fit's vector at chosen covariate values."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from connote.errors import ConnoteError, listing, warn
+from connote.files.columns import find_column
+from connote.model.formula import as_covariate
+from connote.model.levels import find_level
+from connote.model.meanings import Meanings
+
+if TYPE_CHECKING:
+    from connote.model.fit import Fit
+
+_MAX_POINTS = 10_000
+
+
+def predict(fit: Fit, at: Mapping[str, Any]) -> Meanings:
+    if not isinstance(at, Mapping):
+        raise ConnoteError(f'at must be a dict such as {{"party": ["D", "R"]}}, not {at!r}.')
+    frame = fit.covariates.frame
+    grid = {
+        name: _values(fit, find_column(name, frame.columns), given) for name, given in at.items()
+    }
+    if not 0 < (size := math.prod(map(len, grid.values()))) <= _MAX_POINTS:
+        raise ConnoteError(f"at gives {size:,} combinations, but needs 1 to {_MAX_POINTS:,}.")
+    labels = pd.DataFrame(itertools.product(*grid.values()), range(size), list(grid))
+    points = labels.rename(columns=lambda name: find_column(name, frame.columns))
+
+    design = fit.model.design
+    estimates = [fit.model.estimate(design.prediction(row)) for row in _design_rows(fit, points)]
+    factors = [name for name in points if name in fit.covariates.categorical]
+    members = {key: _members(fit, factors, key) for key in set(_keys(points, factors))}
+    own = [members[key] for key in _keys(points, factors)]
+    return Meanings(fit.uses, labels, own, estimates, fit.clustering)
+
+
+def _values(fit: Fit, name: str, given: Any) -> list[Any]:
+    values = list(dict.fromkeys(given if pd.api.types.is_list_like(given) else [given]))
+    column = fit.covariates.frame[name]
+    if name in fit.covariates.categorical:
+        levels = column.drop_duplicates().sort_values().tolist()
+        return [find_level(value, levels, name) for value in values]
+    is_date = pd.api.types.is_datetime64_any_dtype(fit.uses.meta[fit.right.covariates[name]])
+    try:
+        series = pd.Series(pd.to_datetime(values, format="ISO8601") if is_date else values)
+        numbers = as_covariate(series if is_date else pd.to_numeric(series))
+    except (ValueError, TypeError) as error:
+        kind = "dates such as '2019-03-31'" if is_date else "numbers"
+        raise ConnoteError(f"{name} needs {kind}, but at gives {listing(values)}.") from error
+    if len(outside := numbers[(numbers < column.min()) | (numbers > column.max())]):
+        warn(
+            f"{name} runs from {column.min():g} to {column.max():g} in these uses, so the "
+            f"prediction at {listing(outside)} is an extrapolation."
+        )
+    return (series if is_date else numbers).tolist()
+
+
+def _design_rows(fit: Fit, points: pd.DataFrame) -> np.ndarray:
+    """Other numbers are held at their means, and other factors at their shares."""
+    frame, weights = fit.covariates.frame, fit.model.design.weights
+    factors = [name for name in frame if name in fit.covariates.categorical and name not in points]
+    shares = pd.Series(weights / weights.sum())
+    if factors:
+        shares = shares.groupby([frame[name] for name in factors], observed=True).sum()
+        others = shares.index.to_frame(index=False)
+    else:
+        shares, others = pd.Series([1.0]), pd.DataFrame(index=range(1))
+
+    values = pd.DataFrame({name: as_covariate(points[name]) for name in points}, points.index)
+    rows = values.merge(others, how="cross")
+    for name in frame:
+        if name not in rows:
+            rows[name] = np.average(frame[name], weights=weights)
+        elif name in fit.covariates.categorical:
+            rows[name] = rows[name].astype(object).astype(frame[name].dtype)
+    return shares.to_numpy() @ fit.covariates.encode(rows).reshape(len(points), len(others), -1)
+
+
+def _keys(points: pd.DataFrame, factors: list[str]) -> list[tuple[Any, ...]]:
+    return [tuple(row) for row in points[factors].to_numpy(object)]
+
+
+def _members(fit: Fit, factors: list[str], levels: tuple[Any, ...]) -> np.ndarray:
+    """The uses at these levels: a prediction's own text."""
+    matching = np.ones(fit.n_units, bool)
+    for name, level in zip(factors, levels, strict=True):
+        matching &= (fit.covariates.frame[name] == level).to_numpy()
+    return np.sort(fit.units.rows[np.repeat(matching, fit.units.sizes)])
