@@ -1,0 +1,125 @@
+"""Several fits side by side, as Markdown, LaTeX or CSV."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+import pandas as pd
+
+from connote.errors import ConnoteError, check_choice, check_type, listing
+from connote.files.tables import to_csv_text
+from connote.model.fit import Fit
+from connote.model.summary import interval_text, number, p_text
+
+TableFormat = Literal["markdown", "latex", "csv"]
+
+_LATEX = str.maketrans(
+    {
+        **{mark: "\\" + mark for mark in "&%$#_{}"},
+        # A row that starts with [ or * would be read as an option of the line break before it.
+        **{mark: "{" + mark + "}" for mark in "[]*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': "''",
+        "`": r"\textasciigrave{}",
+    }
+)
+_MARKDOWN = re.compile(r"[\\`*_\[\]|$~]|[<>&]")
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+
+
+def fit_table(
+    fits: Fit | Iterable[Fit] | Mapping[str, Fit],
+    format: TableFormat = "markdown",
+    *,
+    labels: Mapping[str, str] | None = None,
+) -> str:
+    """A table with one column a fit, ready to paste. The LaTeX needs the booktabs package.
+
+    Columns are headed by the mapping's keys, or else by the targets. `labels` renames terms.
+    CSV holds the unrounded `tidy()` rows of each fit.
+    """
+    check_choice("format", format, TableFormat)
+    named = _named(fits)
+    tidy = {name: fit.tidy() for name, fit in named.items()}
+    terms = list(dict.fromkeys(term for table in tidy.values() for term in table["term"]))
+    labels = labels or {}
+    if unknown := [term for term in labels if term not in terms]:
+        raise ConnoteError(f"labels names {listing(unknown)}, but the terms are {listing(terms)}.")
+    if format == "csv":
+        table = pd.concat(tidy, names=["model"]).reset_index("model")
+        sizes = pd.DataFrame([(name, fit.n_uses, fit.n_clusters) for name, fit in named.items()])
+        table = table.merge(sizes.set_axis(["model", "n_uses", "n_clusters"], axis=1))
+        return to_csv_text(table.assign(term=[labels.get(term, term) for term in table["term"]]))
+
+    body = []
+    for term in terms:
+        cells = zip(*(_cells(table[table["term"] == term]) for table in tidy.values()), strict=True)
+        body += [
+            [head, *row] for head, row in zip([labels.get(term, term), "", ""], cells, strict=True)
+        ]
+    render = _latex if format == "latex" else _markdown
+    return render(["", *named], body, _footer(list(named.values())))
+
+
+def _named(fits: Fit | Iterable[Fit] | Mapping[str, Fit]) -> dict[str, Fit]:
+    given = (
+        list(fits.values() if isinstance(fits, Mapping) else fits)
+        if isinstance(fits, Iterable)
+        else [fits]
+    )
+    for fit in given or [None]:
+        check_type("Each fit", fit, Fit, "Make one with regress.")
+    if isinstance(fits, Mapping):
+        return {str(name): fit for name, fit in fits.items()}
+    return {f"({place}) {fit.target}": fit for place, fit in enumerate(given, 1)}
+
+
+def _cells(rows: pd.DataFrame) -> tuple[str, str, str]:
+    if rows.empty:
+        return "", "", ""
+    row = rows.iloc[0]
+    if pd.isna(row["estimate"]):
+        return "not estimable", "", ""
+    interval = interval_text(row["conf_low"], row["conf_high"])
+    return number(row["estimate"]), interval, f"p = {p_text(row['p_value'])}"
+
+
+def _footer(fits: list[Fit]) -> list[list[str]]:
+    effects = [", ".join(map(":".join, fit.right.effects)) for fit in fits]
+    return [
+        *([["Fixed effects", *effects]] if any(effects) else []),
+        ["Uses", *(f"{fit.n_uses:,}" for fit in fits)],
+        ["Clusters", *(f"{fit.n_clusters:,}" for fit in fits)],
+        ["Clustered by", *(fit.clustering.column or "none" for fit in fits)],
+        ["Interval", *(f"{fit.inference.conf_level * 100:g}%" for fit in fits)],
+    ]
+
+
+def _markdown(head: list[str], body: list[list[str]], foot: list[list[str]]) -> str:
+    def line(cells: list[str]) -> str:
+        texts = (_MARKDOWN.sub(lambda m: _ENTITIES.get(m[0], "\\" + m[0]), _flat(c)) for c in cells)
+        return "| " + " | ".join(texts) + " |\n"
+
+    rule = "|:--|" + "--:|" * (len(head) - 1) + "\n"
+    return line(head) + rule + "".join(map(line, body + foot))
+
+
+def _latex(head: list[str], body: list[list[str]], foot: list[list[str]]) -> str:
+    def lines(rows: list[list[str]]) -> str:
+        return "".join(
+            " & ".join(_flat(c).translate(_LATEX) for c in row) + " \\\\\n" for row in rows
+        )
+
+    return (
+        f"\\begin{{tabular}}{{l{'c' * (len(head) - 1)}}}\n\\toprule\n{lines([head])}\\midrule\n"
+        f"{lines(body)}\\midrule\n{lines(foot)}\\bottomrule\n\\end{{tabular}}\n"
+    )
+
+
+def _flat(cell: str) -> str:
+    return " ".join(str(cell).split())

@@ -1,0 +1,1 @@
+"""Which words do these groups use most differently?"""
