@@ -1,19 +1,24 @@
 """Dates as people write them, read one way for a whole column."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, check_choice
 
-_TIME = r"(?:(?:T|,?\s+)(?P<time>\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s*[AaPp][Mm])?)\s*(?:Z|UTC|GMT|[+-]\d\d:?\d\d)?)?"
+_TIME = (
+    r"(?:(?:T|,?\s+)(?P<time>\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s*[AaPp][Mm])?)"
+    r"\s*(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
+)
 _SHAPES = {
     "iso": r"(?P<year>\d{4})(?:[-/.]|年)(?P<month>\d\d?)(?:[-/.]|月)(?P<day>\d\d?)日?",
     "numeric": r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)[-/.] ?(?P<year>\d{4}|\d\d)",
-    "day_name": r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?[-./ ]*(?:de |of )?(?P<name>[^\W\d]{3,})[-.,/ ]*(?:de )?(?P<year>\d{4}|\d\d)",
-    "name_day": r"(?P<name>[^\W\d]{3,})[-. ]+(?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+(?P<year>\d{4})",
+    "day_name": r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?[-./ ]*(?:de |of )?"
+    r"(?P<name>[^\W\d]{3,})[-.,/ ]*(?:de )?(?P<year>\d{4}|\d\d)",
+    "name_day": r"(?P<name>[^\W\d]{3,})[-. ]+"
+    r"(?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+(?P<year>\d{4})",
 }
 _PARTIAL_SHAPES = {
     "compact": r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
@@ -47,9 +52,22 @@ _MONTHS = {
 }
 
 
+class AmbiguousDatesError(ConnoteError):
+    """The day or the month could come first."""
+
+
 def looks_like_dates(values: Any) -> bool:
     """Whether every one of these strings is written as a day, a month and a year."""
-    return all(any(shape.fullmatch(value) for shape in _FULL) for value in values)
+    return all(_match(value, _FULL) for value in values)
+
+
+def _match(text: str, shapes: list[re.Pattern[str]]) -> dict[str, str]:
+    for shape in shapes:
+        if match := shape.fullmatch(text):
+            parts = {name: part for name, part in match.groupdict().items() if part}
+            if parts.get("name", "may").lower() in _MONTHS:
+                return {**parts, "text": text}
+    return {}
 
 
 def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
@@ -62,8 +80,9 @@ def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
         return column.dt.tz_localize(None)
     codes, levels = pd.factorize(column)
     texts = [str(int(x) if isinstance(x, float) and x % 1 == 0 else x).strip() for x in levels]
-    where = "The dates" if column.name is None else f"The column {column.name!r}"
+    where = "The column" if column.name is None else f"The column {column.name!r}"
     parts = [_parts(text, where) for text in texts]
+    check_choice("dayfirst", dayfirst, Literal[True, False, None])
     if dayfirst is None:
         dayfirst = _day_comes_first([part for part in parts if "first" in part], where)
     dates = [_date(part, dayfirst, where) for part in parts]
@@ -74,16 +93,13 @@ def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
 def _parts(text: str, where: str) -> dict[str, str]:
     if text in ("", "NA"):
         return {}
-    for shape in _ANY:
-        if match := shape.fullmatch(text):
-            parts = {name: part for name, part in match.groupdict().items() if part}
-            if len(parts["year"]) == 2:
-                raise ConnoteError(
-                    f"{where} holds {text!r}, whose century is not stated. "
-                    "Write years with four digits."
-                )
-            return {**parts, "text": text}
-    raise ConnoteError(f"{where} holds {text!r}, which is not a date. Write it like 2024-01-31.")
+    if not (parts := _match(text, _ANY)):
+        raise ConnoteError(f"{where} holds {text!r}, which is no date. Write it like 2024-01-31.")
+    if len(parts["year"]) == 2:
+        raise ConnoteError(
+            f"{where} holds {text!r}, whose century is not stated. Write years with four digits."
+        )
+    return parts
 
 
 def _day_comes_first(parts: list[dict[str, str]], where: str) -> bool:
@@ -99,7 +115,7 @@ def _day_comes_first(parts: list[dict[str, str]], where: str) -> bool:
     for part in parts:
         # Nobody who writes 01.02.2024 with dots puts the month first.
         if part["mark"] != "." and int(part["first"]) != int(part["second"]):
-            raise ConnoteError(
+            raise AmbiguousDatesError(
                 f"{where} holds {part['text']!r}, which is ambiguous: the day or the month could "
                 "come first. Pass dayfirst=True or dayfirst=False, or write dates like 2024-01-31."
             )
@@ -114,11 +130,12 @@ def _date(parts: dict[str, str], dayfirst: bool, where: str) -> np.datetime64 | 
         day, month = (parts["first"], parts["second"])[:: 1 if dayfirst else -1]
     try:
         number = _MONTHS[parts["name"].lower()] if "name" in parts else int(month)
-        date = np.datetime64(f"{parts['year']}-{number:02}-{int(day):02}")
-        if "time" in parts:
-            return pd.Timestamp(f"{date} {parts['time']}").to_datetime64()
-    except (KeyError, ValueError):
+        date = f"{parts['year']}-{number:02}-{int(day):02}"
+        time = parts.get("time", "00:00")
+        if time[2] == ":" and time[-1].isdigit():
+            return np.datetime64(f"{date}T{time}", "us")
+        return pd.Timestamp(f"{date} {time}").to_datetime64()
+    except ValueError:
         raise ConnoteError(
             f"{where} holds {parts['text']!r}, which is no day of the calendar. Correct it."
         ) from None
-    return date

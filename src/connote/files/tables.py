@@ -1,14 +1,31 @@
 """Tables in and out."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
 from connote.errors import ConnoteError, listing
-from connote.files.atomic import PathLike, existing_file, write_text
+from connote.files.atomic import PathLike, as_path, existing_file, replacing, write_text
+from connote.files.columns import plain_name
+from connote.files.formats import READERS, read_batches
+from connote.files.rows import Batch, ReadOptions
+from connote.files.values import with_types
 
+# A spreadsheet runs a cell that starts so. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
+
+
+class TableOptions(TypedDict, total=False):
+    """What to say about a file that leaves something open."""
+
+    encoding: str | None
+    separator: str | None
+    sheet: str | None
+    decimal: str | None
+    dayfirst: bool | None
+    missing: Sequence[str] | str | None
 
 
 def as_frame(frame: Any) -> pd.DataFrame:
@@ -32,17 +49,79 @@ def as_frame(frame: Any) -> pd.DataFrame:
     return frame
 
 
-def read_table(path: PathLike) -> pd.DataFrame:
-    file = existing_file(path)
-    return pd.read_parquet(file) if file.suffix == ".parquet" else pd.read_csv(file)
+def read_table(
+    path: PathLike, *, column: str | None = None, **options: Unpack[TableOptions]
+) -> pd.DataFrame:
+    """Read CSV, TSV, Excel, JSON Lines, Parquet, Stata or R data, compressed or not.
+
+    Naming a `column` that the table has helps to find its header row and its sheet.
+    """
+    how = ReadOptions(column, **options)
+    return stack_batches(list(read_batches(existing_file(path), how)), how)
 
 
-def to_csv_text(frame: pd.DataFrame) -> str:
+def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
+    """One typed table. Columns whose names differ between batches only in case are one column."""
+    spellings: dict[str, str] = {}
+    untyped: set[str] = set()
+    tables = []
+    for batch in batches:
+        table = as_frame(batch.table)
+        known = {name: spellings.get(plain_name(name), name) for name in table}
+        table = table.rename(columns={old: new for old, new in known.items() if new not in table})
+        spellings = {plain_name(name): name for name in table} | spellings
+        untyped.update(table.columns if batch.untyped else [])
+        tables.append(table)
+    whole = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+    typed = with_types(
+        whole[[name for name in whole if name in untyped]],
+        options,
+        bare_na=any(batch.bare_na for batch in batches),
+        semicolons=any(batch.semicolons for batch in batches),
+    )
+    columns = {
+        n: typed[n] if n in typed else whole[n] for n in whole if n in typed or n not in untyped
+    }
+    return pd.DataFrame(columns, index=whole.index)
+
+
+def to_csv_text(frame: pd.DataFrame, *, separator: str = ",") -> str:
+    """CSV in which no text is a spreadsheet formula. `read_table` gives the text back."""
+
     def guard(cell: Any) -> Any:
         return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
 
-    return frame.astype(object).map(guard).rename(columns=guard).to_csv(index=False)
+    table = frame.rename(columns=guard)
+    for at, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O":
+            table.isetitem(at, table.iloc[:, at].astype(object).map(guard))
+    return table.to_csv(index=False, sep=separator, lineterminator="\n")
 
 
-def write_table(frame: pd.DataFrame, path: PathLike) -> None:
-    write_text(path, to_csv_text(frame))
+def write_table(frame: Any, path: PathLike) -> None:
+    """Write CSV, TSV, Parquet, JSON or JSON Lines, as the name's ending says."""
+    table, suffix = as_frame(frame), as_path(path).suffix.lower()
+    if suffix == ".parquet":
+        with replacing(path) as draft:
+            with_one_type_a_column(table).to_parquet(draft, index=False)
+    elif suffix in (".json", ".jsonl"):
+        style = {"date_format": "iso", "double_precision": 15, "force_ascii": False}
+        write_text(path, table.to_json(orient="records", lines=suffix == ".jsonl", **style))
+    elif suffix in (".csv", ".tsv") or suffix not in [*READERS, ".gz", ".zip", ".bz2", ".xz"]:
+        text = to_csv_text(table, separator="\t" if suffix == ".tsv" else ",")
+        # Without the mark, Excel garbles accents.
+        write_text(path, text, "utf-8" if text.isascii() else "utf-8-sig")
+    else:
+        raise ConnoteError(f"Cannot write {path}. Use .csv, .tsv, .parquet, .json or .jsonl.")
+
+
+def with_one_type_a_column(table: pd.DataFrame) -> pd.DataFrame:
+    """Parquet cannot hold a column that mixes types, so such a column becomes text."""
+    table = table.copy(deep=False)
+    for name in table.columns[[dtype.kind == "O" for dtype in table.dtypes]]:
+        column = table[name]
+        if pd.api.types.infer_dtype(getattr(column.dtype, "categories", column)).startswith(
+            "mixed"
+        ):
+            table[name] = column.astype(object).map(str, na_action="ignore")
+    return table

@@ -1,12 +1,126 @@
-"""Word lists and antonym pairs."""
+"""Word lists and antonym pairs. A row is a header only if it names its columns as such."""
 
+import csv
+import re
+import unicodedata
+from pathlib import Path
+
+from connote.errors import ConnoteError, listing, warn
 from connote.files.atomic import PathLike, existing_file
+from connote.files.columns import plain_name
+from connote.files.delimited import SEPARATORS, head_lines, numbered_rows
+from connote.files.formats import READERS, SPREADSHEETS, sheet_rows
+from connote.files.rows import ReadOptions, Row, reach
+from connote.files.streams import format_of, open_text
+from connote.files.tables import read_table
+from connote.files.values import GUARDED_FORMULA
+
+_NOUN = r"(?:(?:stop_?|target_|seed_)?word|term|token|feature|target)"
+_WORD_HEADER = re.compile(_NOUN + "s?").fullmatch
+_PAIR_HEADER = re.compile(
+    rf"(?:{_NOUN}|pole|side|v|x)_?[12ab]|\w+_(?:word|pole|term)|antonyms?"
+).fullmatch
+_DOUBTFUL_PAIRS = ({"positive", "negative"}, {"pos", "neg"}, {"left", "right"}, {"first", "second"})
+_is_number = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?").fullmatch
 
 
-def read_words(path: PathLike) -> list[str]:
-    return existing_file(path).read_text().split()
+def read_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
+    """Words or phrases: one a line, or between commas, or a table's column named `word`."""
+    file = existing_file(path)
+    rows = _without_title(file, _rows(file, encoding))
+    header = [plain_name(cell) for cell in rows[0][1]]
+    named = [at for at, name in enumerate(header) if _WORD_HEADER(name)]
+    if header in (["x"], ["", "x"]) and format_of(file) != ".txt":  # as R writes a vector
+        named = [len(header) - 1]
+    # In a bare list, "word" is a word like any other.
+    if named and len(rows) > 1 and (format_of(file) in READERS or len(header) > 1):
+        words = [cell for _, row in rows[1:] for cell in row[named[0] : named[0] + 1]]
+    else:
+        _check_is_list(file, [row for _, row in rows])
+        words = [cell for _, row in rows for cell in row if len(row) == 1 or not _is_number(cell)]
+    if not any(words):
+        raise ConnoteError(f"{file} holds no words. Write one word a line.")
+    return [word for word in words if word]
 
 
-def read_pairs(path: PathLike) -> list[tuple[str, str]]:
-    words = existing_file(path).read_text().replace(",", " ").split()
-    return list(zip(words[::2], words[1::2], strict=True))
+def read_pairs(path: PathLike, *, encoding: str | None = None) -> list[tuple[str, str]]:
+    """Two words a line, with a comma, semicolon, tab or space between them."""
+    file = existing_file(path)
+    rows = _without_title(file, _rows(file, encoding))
+    if all(len(row) == 1 for _, row in rows):
+        rows = [(line, re.sub(r" [-–—:/] ", " ", row[0]).split()) for line, row in rows]
+    if all(len(row) == 3 and (row[0].isdigit() or not row[0]) for _, row in rows):  # row numbers
+        rows = [(line, row[1:]) for line, row in rows]
+    first = [plain_name(cell) for cell in rows[0][1]]
+    if any(map(_PAIR_HEADER, first)):
+        rows = rows[1:]
+    elif set(first) in _DOUBTFUL_PAIRS:
+        warn(
+            f"The first row of {file}, {listing(rows[0][1])}, was read as a pair. If it is a "
+            "header, delete it or change it to word1,word2."
+        )
+    for line, row in rows:
+        if len(row) != 2 or not all(row):
+            raise ConnoteError(
+                f"Line {line:,} of {file} holds {listing(row)}, but a pair of two words was needed."
+            )
+    if not rows:
+        raise ConnoteError(f"{file} holds no pairs. Write one a line, as in rich,poor.")
+    return [(first_word, second_word) for _, (first_word, second_word) in rows]
+
+
+def _rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
+    """The filled rows, with their line numbers. A line that starts with "# " is a comment."""
+    reader = READERS.get(format_of(file), READERS[".csv"])
+    if format_of(file) in SPREADSHEETS:
+        numbered = list(enumerate(sheet_rows(file, ReadOptions()), 1))
+    elif reader is READERS[".csv"]:
+        numbered = _text_rows(file, encoding)
+    else:
+        table = read_table(file, column="word", encoding=encoding).astype("string").fillna("")
+        numbered = list(enumerate([list(table.columns), *table.to_numpy().tolist()], 1))
+    rows = [(line, [_clean(cell) for cell in row[: reach(row)]]) for line, row in numbered]
+    rows = [(line, row) for line, row in rows if any(row) and not re.match(r"#(\s|$)", row[0])]
+    if not rows:
+        raise ConnoteError(f"{file} is empty, but a list of words was needed.")
+    return rows
+
+
+def _text_rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
+    with open_text(file, encoding) as stream:
+        lines = [line.rstrip() + "\n" for line in (*head_lines(stream), *stream)]
+    mark = max(SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
+    plain = {"delimiter": mark, "quoting": csv.QUOTE_NONE}
+    quoted = all(line.count('"') % 2 == 0 for line in lines)  # a stop list can hold a lone quote
+    return list(numbered_rows(file, lines, {"delimiter": mark} if quoted else plain))
+
+
+def _clean(cell: str) -> str:
+    visible = cell.replace("\u200b", "").replace("\ufeff", "").strip()
+    return re.sub(GUARDED_FORMULA, r"\1", unicodedata.normalize("NFC", visible))
+
+
+def _without_title(file: Path, rows: list[tuple[int, Row]]) -> list[tuple[int, Row]]:
+    """Leave out up to three opening lines of prose that a blank line or a header sets apart."""
+    for at, (line, row) in enumerate(rows[1:4], 1):
+        above = [" ".join(cells) for _, cells in rows[:at]]
+        names = [plain_name(cell) for cell in row]
+        is_header = any(_WORD_HEADER(name) or _PAIR_HEADER(name) for name in names)
+        longest = max(len(" ".join(cells).split()) for _, cells in rows[at:])
+        narrower = all(len(cells) == 1 < len(row) for _, cells in rows[:at])
+        prose = all(len(text.split()) > longest or text.endswith(":") for text in above[:1])
+        if (is_header or line > rows[at - 1][0] + 1) and (prose or narrower):
+            warn(f"Read {listing(above)} in {file} as a title, not as words.")
+            return rows[at:]
+    return rows
+
+
+def _check_is_list(file: Path, rows: list[Row]) -> None:
+    """Several columns may be words throughout, or words with their labels: only the user knows."""
+    if len(rows) > 2 and len({len(row) for row in rows}) == 1:
+        columns = [column for column in zip(*rows, strict=True) if any(column)]
+        if sum(not all(map(_is_number, column)) for column in columns) > 1:
+            raise ConnoteError(
+                f"{file} has several columns, starting {listing(rows[0])}. Head the one that "
+                "holds the words with `word`, or write one word a line."
+            )

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,11 @@ import pyarrow.compute as pc
 
 from connote.errors import ConnoteError, listing, warn
 from connote.files.columns import find_column
+from connote.files.rows import Batch, ReadOptions
+from connote.files.tables import stack_batches
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
+from connote.text.metadata import Cluster, resolve_cluster, with_doc_ids
 from connote.text.segmenters import segment_texts
 from connote.text.splitting import Shard, number_tokens, scan_texts, utf8_buffer
 from connote.text.storage import Spool, Texts, batches, offsets_of
@@ -45,25 +49,44 @@ class Vocabulary:
 
 
 class TextColumn:
-    """The texts of a stream of tables. What else the tables hold is set aside as they pass."""
+    """The texts of a stream of rows. What else the rows hold is set aside as they pass."""
 
-    def __init__(self, tables: Iterable[pd.DataFrame], name: str) -> None:
-        self._tables, self._name = tables, name
-        self.others: list[pd.DataFrame] = []
-        self.has_text: list[np.ndarray] = []
+    def __init__(self, batches: Iterable[Batch], how: ReadOptions, cluster: Cluster) -> None:
+        self._batches, self._how, self._cluster = batches, how, cluster
+        self._others: list[Batch] = []
+        self._has_text: list[np.ndarray] = []
 
     def shards(self) -> Iterator[pa.Array]:
-        for table in self._tables:
-            column = find_column(self._name, table.columns)
-            texts = _as_texts(table[column])
-            filled = pc.and_(pc.not_equal(texts, ""), pc.invert(pc.utf8_is_space(texts)))
-            self.has_text.append(np.asarray(filled.fill_null(False)))
-            self.others.append(table.drop(columns=column))
-            texts = texts if self.has_text[-1].all() else texts.filter(filled)
-            lengths = np.asarray(pc.binary_length(texts))
-            for first, last in batches(offsets_of(lengths), SHARD_BYTES):
+        for batch in self._batches:
+            column = find_column(self._how.wanted, batch.table.columns)
+            others = batch.table.drop(columns=column)
+            if not self._others and self._cluster != "doc_id":
+                resolve_cluster(self._cluster, others)
+            texts = _as_texts(batch.table[column])
+            blank = pc.or_(pc.equal(texts, ""), pc.utf8_is_space(texts))
+            blank = pc.or_(blank, pc.equal(texts, "NA")) if batch.bare_na else blank
+            has_text = ~np.asarray(blank.fill_null(True))
+            self._has_text.append(has_text)
+            # Types are judged without the textless rows, such as a "Total" below the table.
+            self._others.append(replace(batch, table=others[has_text]))
+            texts = texts if has_text.all() else texts.filter(has_text)
+            for first, last in batches(
+                offsets_of(np.asarray(pc.binary_length(texts))), SHARD_BYTES
+            ):
                 # A copy, since a slice would take its whole parent to a Dask worker.
                 yield pa.concat_arrays(texts[first:last].chunks)
+
+    def metadata(self) -> tuple[pd.DataFrame, int]:
+        """The other columns of the rows that had text, and the number of rows that had none."""
+        has_text = np.concatenate(self._has_text)
+        dropped = np.flatnonzero(~has_text) + 1
+        if len(dropped):
+            warn(
+                f"Dropped {len(dropped):,} of {len(has_text):,} documents whose text is empty or "
+                f"missing (counting from 1, number {listing(dropped, 5)})."
+            )
+        meta = stack_batches(self._others, self._how)
+        return with_doc_ids(meta, np.flatnonzero(has_text) + 1), len(dropped)
 
 
 def _as_texts(column: pd.Series) -> pa.ChunkedArray:

@@ -8,8 +8,9 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_type, listing, warn
+from connote.errors import ConnoteError, check_type, listing
 from connote.files.atomic import PathLike
+from connote.files.rows import Batch, ReadOptions
 from connote.files.tables import as_frame, read_table
 from connote.text import building, metadata, passages, saving
 from connote.text.metadata import Cluster
@@ -71,11 +72,10 @@ class Corpus:
         **options: Unpack[TokenOptions],
     ) -> "Corpus":
         """Tokenise a column of a pandas or polars frame. The options are `read_corpus`'s."""
-        tokenizer = Tokenizer.from_options(options)
-        table = as_frame(frame)
-        metadata.resolve_cluster(cluster, table.head(0).assign(doc_id=0))  # fail before the work
-        corpus = from_tables([table], text, tokenizer, threads=threads, client=client)
-        return corpus._with_table(corpus.meta, merge_labels).replace(cluster=cluster)
+        tokenizer, batches = Tokenizer.from_options(options), [Batch(as_frame(frame))]
+        how = ReadOptions(text)
+        corpus = from_batches(batches, how, tokenizer, cluster, threads=threads, client=client)
+        return corpus.with_meta(cluster=cluster, merge_labels=merge_labels)
 
     @classmethod
     def from_tokens(
@@ -212,10 +212,11 @@ class Corpus:
         **columns: Any,
     ) -> "Corpus":
         """Join a frame or file by the key `on`, and set columns to a value or one a document."""
-        meta = self.meta.copy()
+        meta = self.meta.copy(deep=False)
         if table is not None:
-            is_file = isinstance(table, str | os.PathLike)
-            meta = metadata.join(meta, read_table(table) if is_file else as_frame(table), on)
+            if isinstance(table, str | os.PathLike):
+                table = read_table(table, column=on if isinstance(on, str) else None)
+            meta = metadata.join(meta, as_frame(table), on)
         for name, values in columns.items():
             if pd.api.types.is_list_like(values) and len(values) != len(self):
                 raise ConnoteError(
@@ -247,36 +248,34 @@ def _from_parts(parts: dict[str, Any]) -> Corpus:
     return Corpus(**parts)
 
 
-def from_tables(
-    tables: Iterable[pd.DataFrame],
-    text: str,
+def from_batches(
+    batches: Iterable[Batch],
+    how: ReadOptions,
     tokenizer: Tokenizer,
+    cluster: Cluster,
     *,
     threads: int | None,
     client: Any,
-    stack: Callable[[list[pd.DataFrame]], pd.DataFrame] = pd.concat,
 ) -> Corpus:
-    """Tokenise tables as they arrive; `stack` makes one table of their other columns."""
-    column = building.TextColumn(tables, text)
-    (ids, offsets, sentences), words, texts = building.tokenize(
-        column.shards(), tokenizer, threads, client
-    )
-    if len(offsets) == 1:
-        raise ConnoteError(f"The column {text!r} holds no text, so there is no corpus to make.")
+    """Tokenise the column `how.wanted` as its rows arrive. `cluster` is checked, and not set."""
+    column = building.TextColumn(batches, how, cluster)
+    tokens, words, texts = building.tokenize(column.shards(), tokenizer, threads, client)
+    if len(tokens.offsets) == 1:
+        raise ConnoteError(f"Found no text in {how.wanted!r}, so there is no corpus to make.")
     if not words:
         raise ConnoteError(
-            f"No words are left in the column {text!r}. Check that it holds the texts, and that "
-            "stopwords, min_length and min_count do not remove everything."
+            f"No words are left in the column {how.wanted!r}. Check that it holds the texts, and "
+            "that stopwords, min_length and min_count do not remove everything."
         )
-    meta, has_text = metadata.with_doc_ids(stack(column.others)), np.concatenate(column.has_text)
-    if n_dropped := int((~has_text).sum()):
-        warn(
-            f"Dropped {n_dropped:,} of {len(meta):,} documents whose text is empty or missing "
-            f"(doc_id {listing(meta['doc_id'][~has_text], 5)})."
-        )
-        meta = meta[has_text].reset_index(drop=True)
-    parts = {"sentences": sentences, "texts": texts, "tokenizer": tokenizer, "n_dropped": n_dropped}
-    return _from_parts({"ids": ids, "offsets": offsets, "words": words, "meta": meta, **parts})
+    meta, n_dropped = column.metadata()
+    return Corpus(
+        **tokens._asdict(),
+        words=words,
+        meta=meta,
+        texts=texts,
+        tokenizer=tokenizer,
+        n_dropped=n_dropped,
+    )
 
 
 def _joinable(corpora: Iterable[Corpus]) -> list[Corpus]:
@@ -287,8 +286,8 @@ def _joinable(corpora: Iterable[Corpus]) -> list[Corpus]:
         check_type("Each part", corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
         first, own = parts[0].settings, corpus.settings
         differing = [name for name in first if first[name] != own[name]]
-        if not differing and first["phrases"] and not parts[0].phrases.equals(corpus.phrases):  # type: ignore[union-attr]
-            differing = ["phrases"]
+        if corpus.phrases is not None and not corpus.phrases.equals(parts[0].phrases):
+            differing = differing or ["phrases"]
         if differing:
             raise ConnoteError(
                 f"These corpora differ in {listing(differing)}, so the same text would not give "

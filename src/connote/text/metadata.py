@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing, suggestion, warn
-from connote.files.columns import find_column
+from connote.files.columns import find_column, plain_name
 
 Cluster = str | Literal[False] | None
 
@@ -20,11 +20,11 @@ def resolve_cluster(cluster: object, meta: pd.DataFrame) -> Cluster:
     return find_column(cluster, meta.columns)
 
 
-def with_doc_ids(meta: pd.DataFrame) -> pd.DataFrame:
+def with_doc_ids(meta: pd.DataFrame, row_numbers: np.ndarray | None = None) -> pd.DataFrame:
     """Make sure of a `doc_id` that tells documents apart; the row number from 1 if need be."""
     meta = meta.reset_index(drop=True)
     if "doc_id" not in meta:
-        alike = [name for name in meta if name.strip().lower() == "doc_id"]
+        alike = [name for name in meta if plain_name(name) == "doc_id"]
         meta = meta.rename(columns=dict.fromkeys(alike[:1], "doc_id"))
     if "doc_id" in meta and (meta["doc_id"].isna().any() or not meta["doc_id"].is_unique):
         kept = "source_doc_id"
@@ -36,7 +36,9 @@ def with_doc_ids(meta: pd.DataFrame) -> pd.DataFrame:
         )
         meta = meta.rename(columns={"doc_id": kept})
     if "doc_id" not in meta:
-        meta.insert(0, "doc_id", np.arange(1, len(meta) + 1))
+        meta.insert(
+            0, "doc_id", np.arange(1, len(meta) + 1) if row_numbers is None else row_numbers
+        )
     return meta
 
 

@@ -4,6 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -71,9 +72,9 @@ def find(corpus: Corpus, pattern: Pattern) -> Spans:
     return Spans(start, stop, np.searchsorted(corpus.offsets, start, "right") - 1)
 
 
-def _as_targets(pattern: object) -> list[Target]:
+def _as_targets(pattern: Any) -> list[Target]:
     several = isinstance(pattern, Iterable) and not isinstance(pattern, str | bytes)
-    targets = list(pattern) if several else [pattern]  # type: ignore[call-overload]
+    targets = list(pattern) if several else [pattern]
     for target in targets or [pattern]:
         if not isinstance(getattr(target, "pattern", target), str):
             raise ConnoteError(
@@ -95,8 +96,7 @@ def _templates(corpus: Corpus, target: Target) -> Iterator[Template]:
     for reading in _readings(corpus, target):
         words = _normalized(corpus, reading)
         if words[0] is not None and words[-1] is not None:
-            inner = words if corpus.tokenizer.gaps else [word for word in words if word]
-            yield from _groupings(corpus, inner)
+            yield from _groupings(corpus, [w for w in words if w or corpus.tokenizer.gaps])
 
 
 def _readings(corpus: Corpus, target: str) -> list[list[str]]:

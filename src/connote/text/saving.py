@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from connote.files.archive import open_archive, save_archive
 from connote.files.atomic import PathLike
+from connote.files.tables import with_one_type_a_column
 from connote.text.storage import Texts
 from connote.text.tokenizer import Tokenizer
 
@@ -25,7 +25,7 @@ def save_corpus(corpus: "Corpus", path: PathLike) -> None:
             "n_dropped": corpus.n_dropped,
         },
         "words.json": list(corpus.words),
-        "meta.parquet": _storable(corpus.meta),
+        "meta.parquet": with_one_type_a_column(corpus.meta),
         "ids.npy": corpus.ids,
         "offsets.npy": corpus.offsets,
         "sentences.npy": corpus.sentences,
@@ -37,13 +37,6 @@ def save_corpus(corpus: "Corpus", path: PathLike) -> None:
     if corpus.phrases is not None:
         parts["phrases.parquet"] = corpus.phrases
     save_archive(path, "corpus", parts)
-
-
-def _storable(meta: pd.DataFrame) -> pd.DataFrame:
-    """Parquet has one type a column, so a column that mixes types is saved as text."""
-    objects = [name for name in meta if meta[name].dtype == object]
-    mixed = [name for name in objects if len(set(map(type, meta[name].dropna()))) > 1]
-    return meta.assign(**{name: meta[name].map(str, na_action="ignore") for name in mixed})
 
 
 def open_parts(path: PathLike) -> dict[str, Any]:

@@ -88,7 +88,7 @@ class Tokenizer:
             name: frozenset(value) if isinstance(value, list) else value
             for name, value in settings.items()
         }
-        return cls(**{**values, "function": None})
+        return cls(**values, function=None)
 
     @property
     def settings(self) -> dict[str, Any]:

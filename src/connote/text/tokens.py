@@ -64,7 +64,7 @@ class TokenWriter:
         self._ids, self._offsets, self._sentences = map(Spool, (np.int32, np.int64, np.int64))
 
     def append(self, part: Tokens) -> None:
-        """Add documents. Their `sentences` may repeat, and need not include the documents' starts."""
+        """Add documents. `sentences` may repeat, and need not include the documents' starts."""
         starts = np.sort(np.concatenate([part.offsets, part.sentences]), kind="stable")
         self._sentences.append(starts[:-1][np.diff(starts) > 0] + self._ids.size)
         self._offsets.append(part.offsets[:-1] + self._ids.size)

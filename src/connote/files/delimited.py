@@ -1,0 +1,138 @@
+"""CSV and TSV, read strictly: a stray quote must not swallow rows unnoticed."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+from connote.errors import ConnoteError
+from connote.files.rows import (
+    HEAD_ROWS,
+    Batch,
+    ReadOptions,
+    Row,
+    find_header,
+    names_column,
+    reach,
+    tables_from_rows,
+)
+from connote.files.streams import open_text
+
+SEPARATORS = ",\t;|"
+_MAX_CELL = 1 << 28
+_HEAD_CHARACTERS = 1 << 20
+Dialect = dict[str, Any]
+
+
+def read_delimited(file: Path, options: ReadOptions) -> Iterator[Batch]:
+    with open_text(file, options.encoding) as stream:
+        head = head_lines(stream)
+        dialect = choose_dialect(head, options)
+        rows = parse_head(head, dialect)
+        at = find_header(rows, options.wanted)
+        # R quotes every string, so where it wrote the header, a bare NA is a missing value.
+        from_r = (
+            bool(rows)
+            and dialect["delimiter"].join(f'"{name}"' for name in rows[at]) + "\n" in head
+        )
+        body = numbered_rows(file, chain(head, stream), dialect, blank_bare_na=from_r)
+        if from_r and {reach(row) for row in rows[at + 1 :]} == {len(rows[at]) + 1}:
+            body = (
+                (line, ["", *row] if row == rows[at] else row) for line, row in body
+            )  # row names
+        for table in tables_from_rows(file, body, options.wanted):
+            yield Batch(table, True, not from_r, dialect["delimiter"] == ";")
+
+
+def head_lines(stream: IO[str]) -> list[str]:
+    """The first lines, with Excel's `sep=;` line made blank."""
+    lines = stream.readlines(_HEAD_CHARACTERS)
+    if lines and re.fullmatch(r'"?sep=.?"?\s*', lines[0]):
+        lines[0] = "\n"
+    return lines
+
+
+def choose_dialect(head: list[str], options: ReadOptions) -> Dialect:
+    """The separator and quoting under which the header and the rows below it fit best."""
+    given = {"\\t": "\t", "tab": "\t"}.get(options.separator or "", options.separator)
+    if given is not None and (not isinstance(given, str) or len(given) != 1 or given in '"\n\r'):
+        raise ConnoteError(f'separator is {given!r}, but must be one character, such as ";".')
+    candidates: list[Dialect] = [{"delimiter": mark} for mark in given or SEPARATORS]
+    # Tab-separated files often have no quoting, and R's write.table escapes with a backslash.
+    candidates += [{**d, "quoting": csv.QUOTE_NONE} for d in candidates if d["delimiter"] == "\t"]
+    if any('\\"' in line for line in head):
+        candidates += [{"delimiter": mark, "escapechar": "\\"} for mark in given or SEPARATORS]
+    return max(candidates, key=lambda dialect: _fit(head, dialect, options.wanted))
+
+
+def _fit(head: list[str], dialect: Dialect, wanted: str | None) -> tuple[Any, ...]:
+    rows = parse_head(head, dialect)
+    at = find_header(rows, wanted)
+    header, body = rows[at] if rows else [], [row for row in rows[at + 1 :] if reach(row)]
+    fitting = sum(reach(row) <= len(header) and len(row) >= reach(header) for row in body)
+    sound = not _is_misquoted(head, dialect)
+    share = fitting / max(1, len(body))
+    return (
+        names_column(header, wanted),
+        reach(header) > 1,
+        sound,
+        -at if share == 1 else -HEAD_ROWS,
+        share,
+    )
+
+
+def _reader(lines: Iterable[str], dialect: Dialect) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    return csv.reader(lines, strict=True, skipinitialspace=dialect["delimiter"] != " ", **dialect)
+
+
+def parse_head(head: list[str], dialect: Dialect) -> list[Row]:
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows.extend(islice(_reader(head, dialect), HEAD_ROWS))
+    return rows
+
+
+def _is_misquoted(head: list[str], dialect: Dialect) -> bool:
+    """Whether these lines cannot be parsed. The head of a long file may well end inside quotes."""
+    if not any('"' in line for line in head):
+        return False
+    try:
+        sum(1 for _ in _reader(head, dialect))
+    except csv.Error as error:
+        return "end of data" not in str(error) or sum(map(len, head)) < _HEAD_CHARACTERS
+    return False
+
+
+def numbered_rows(
+    file: Path, lines: Iterable[str], dialect: Dialect, *, blank_bare_na: bool = False
+) -> Iterator[tuple[int, Row]]:
+    """Each row, with the line on which it starts."""
+    record: list[str] = []
+
+    def recorded() -> Iterator[str]:
+        for line in lines:
+            record.append(line)
+            yield line
+
+    reader, start = _reader(recorded() if blank_bare_na else lines, dialect), 1
+    try:
+        for row in reader:
+            yield start, _blank_bare_na(row, record, dialect) if record and "NA" in row else row
+            start = reader.line_num + 1
+            record.clear()
+    except csv.Error as error:
+        raise ConnoteError(
+            f"The row that starts on line {start:,} of {file} has a stray or unclosed quote "
+            f'({error}). Inside a quoted text, write a quote twice: "he said ""no""". If the file '
+            "was cut short, copy it again."
+        ) from error
+
+
+def _blank_bare_na(row: Row, record: list[str], dialect: Dialect) -> Row:
+    """The csv module hides which cells were quoted, so parse again with the quoted NAs changed."""
+    probe = next(_reader((line.replace('"NA"', '"na"') for line in record), dialect))
+    return ["" if seen == "NA" else cell for cell, seen in zip(row, probe, strict=True)]
