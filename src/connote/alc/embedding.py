@@ -110,3 +110,7 @@ def _meta(corpus: Corpus, spans: Spans, kept: np.ndarray) -> pd.DataFrame:
         "position": spans.start[kept] - corpus.offsets[documents],
     }
     return beside(corpus.meta.take(documents), pd.DataFrame(place))
+
+
+def columns_of_uses(corpus: Corpus) -> list[str]:
+    return list(dict.fromkeys([*corpus.meta.columns, "match", "position"]))

@@ -1,12 +1,18 @@
 """Embedding regression in one call."""
 
+from collections.abc import Sequence
+
+from connote.alc.embedding import columns_of_uses
 from connote.alc.transform import ALC, check_alc, check_corpus
-from connote.model.clusters import Cluster
+from connote.files.columns import find_column
+from connote.model.clusters import Cluster, default_cluster
 from connote.model.fit import Fit, Inference, IntervalKind
+from connote.model.formula import RightSide
 from connote.model.target import split_formula
 from connote.stats.least_squares import Vcov
 from connote.stats.units import Weighting
 from connote.text.corpus import Corpus
+from connote.text.patterns import Pattern, find
 
 
 def regress(
@@ -53,3 +59,18 @@ def regress(
         transform=transform,
     )
     return Fit(uses, right, None, inference)
+
+
+def check_question(
+    corpus: Corpus, pattern: Pattern | None, formula: str | None, columns: Sequence[str] = ()
+) -> None:
+    """Raise now what would otherwise be raised only after vectors had been trained or read."""
+    known = columns_of_uses(corpus)
+    if formula is not None:
+        RightSide(formula, known)
+    for column in columns:
+        find_column(column, known)
+    if pattern is not None:
+        find(corpus, pattern)
+    if corpus.cluster is None:
+        default_cluster(corpus.meta)

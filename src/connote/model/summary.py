@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import textwrap
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -29,7 +30,7 @@ class Summary:
             "\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines)
             for lines in (self.facts, self.notes)
         )
-        return f"{self.title}\n{facts}\n\n{aligned_text(self.table)}\n\n{notes}"
+        return f"{self.title}\n{facts}\n\n{aligned_text(self.table, ['term'])}\n\n{notes}"
 
     def _repr_html_(self) -> str:
         facts, notes = ("<br>".join(map(html.escape, lines)) for lines in (self.facts, self.notes))
@@ -56,13 +57,13 @@ def interval_text(low: float, high: float) -> str:
     return "" if pd.isna(low) else f"[{number(low)}, {number(high)}]"
 
 
-def aligned_text(table: pd.DataFrame, n_left: int = 1) -> str:
-    """A table of strings, its first columns flush left and the others flush right."""
+def aligned_text(table: pd.DataFrame, left: Collection[str]) -> str:
+    """A table of strings, with the columns in `left` flush left and the others flush right."""
     columns = []
-    for position, (name, cells) in enumerate(table.items()):
+    for name, cells in table.items():
         texts = [str(name), *cells]
         width = max(map(len, texts))
-        columns.append([(t.ljust if position < n_left else t.rjust)(width) for t in texts])
+        columns.append([(t.ljust if name in left else t.rjust)(width) for t in texts])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from connote.alc.embedding import columns_of_uses
 from connote.alc.transform import ALC, check_alc, check_corpus
 from connote.errors import ConnoteError, warn
 from connote.model.clusters import Cluster, default_cluster
@@ -38,7 +39,7 @@ def regress_many(
     """
     check_corpus(corpus)
     check_alc(alc)
-    RightSide(formula, [*corpus.meta.columns, "match", "position"])
+    RightSide(formula, columns_of_uses(corpus))
     if cluster is None and corpus.cluster is None:
         cluster = default_cluster(corpus.meta)
     targets = [targets] if isinstance(targets, str) else list(targets)

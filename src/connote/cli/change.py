@@ -1,0 +1,3 @@
+"""Commands that trace meaning over time."""
+
+COMMANDS = ()

@@ -1,0 +1,160 @@
+"""Options that commands share. They are named as the library's arguments are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import connote
+from connote.errors import ConnoteError
+
+if TYPE_CHECKING:
+    from connote import ALC, Corpus, Uses
+
+
+def text_option(help_text: str, metavar: str, *names: str) -> Any:
+    return Option(*names, help=help_text, metavar=metavar)
+
+
+def flag(name: str, help_text: str) -> Any:
+    return Option(name, help=help_text)
+
+
+def count_option(help_text: str, *names: str) -> Any:
+    return Option(*names, help=help_text, metavar="N")
+
+
+Target = Annotated[str, Argument(help='A word, "a phrase", glob*, /regex/ or [list, of, these].')]
+Seed = Annotated[int, count_option("Fixes every random choice.")]
+ConfLevel = Annotated[float, text_option("The intervals' level.", "SHARE")]
+Neighbors = Annotated[int, count_option("How many words.", "--n", "-n")]
+Debias = Annotated[bool, Option(help="Correct cosines for the noise in small groups.")]
+VectorsFile = Annotated[
+    str | None, text_option("Word vectors. By default they are trained on the corpus.", "FILE")
+]
+
+
+@dataclass
+class CorpusOptions:
+    corpus: Annotated[str, Argument(help="A table of texts, a folder, a glob, or a saved corpus.")]
+    text: Annotated[str, text_option("The column that holds the texts.", "COLUMN")] = "text"
+    cluster: Annotated[
+        str | None,
+        text_option("The column that groups documents, such as the speaker; or false.", "COLUMN"),
+    ] = None
+    meta: Annotated[str | None, text_option("A table of metadata to join.", "FILE")] = None
+    where: Annotated[
+        list[str] | None,
+        text_option("Keep only these documents: party=D,R. Can be repeated.", "COLUMN=VALUES"),
+    ] = None
+    keep_case: Annotated[bool, flag("--keep-case", "Do not lower-case the text.")] = False
+    stopwords: Annotated[str | None, text_option("Words to remove.", "FILE")] = None
+    stem: Annotated[str | None, text_option("Reduce words to Snowball stems.", "LANGUAGE")] = None
+    tokenizer: Annotated[
+        str | None, text_option("For text without spaces: japanese or chinese.", "LANGUAGE")
+    ] = None
+    save_corpus: Annotated[
+        str | None, text_option("Save the tokenised corpus, to pass back next time.", "FILE")
+    ] = None
+    threads: Annotated[int | None, count_option("Cores to use; all by default.")] = None
+
+    def read(self) -> "Corpus":
+        options = given(
+            meta=self.meta,
+            keep_case=self.keep_case or None,
+            stopwords=self.stopwords,
+            stem=self.stem,
+            tokenizer=self.tokenizer,
+        )
+        independent = str(self.cluster).lower() == "false"
+        cluster: str | Literal[False] | None = False if independent else self.cluster
+        corpus = connote.read_corpus(
+            self.corpus, self.text, cluster, threads=self.threads, **options
+        )
+        if self.where:
+            from connote.model.levels import typed_conditions
+
+            corpus = corpus.subset(**typed_conditions(map(assignment, self.where), corpus.meta))
+        if self.save_corpus:
+            corpus.save(self.save_corpus)
+        return corpus
+
+
+@dataclass
+class ModelOptions:
+    vectors: VectorsFile = None
+    transform: Annotated[
+        str | None, text_option("The vectors' ALC transform. By default it is fitted.", "FILE")
+    ] = None
+    window: Annotated[
+        int | None, count_option("Words of context on each side: 6, or the transform's own.")
+    ] = None
+    seed: Seed = 0
+    save_vectors: Annotated[str | None, text_option("Save the vectors.", "FILE")] = None
+    save_transform: Annotated[
+        str | None, text_option("Save the transform with its vectors, to pass back.", "FILE")
+    ] = None
+
+    def alc(self, corpus: "Corpus", threads: int | None) -> "ALC":
+        vectors = connote.read_vectors(self.vectors, threads=threads) if self.vectors else None
+        if self.transform:
+            alc = connote.read_alc(self.transform, vectors, window=self.window)
+        else:
+            if vectors is None:
+                vectors = connote.train_word2vec(corpus, seed=self.seed, threads=threads)
+            alc = connote.fit_alc(corpus, vectors, threads=threads, **given(window=self.window))
+        if self.save_vectors:
+            alc.vectors.save(self.save_vectors)
+        if self.save_transform:
+            alc.save(self.save_transform)
+        return alc
+
+
+def prepare(
+    source: CorpusOptions,
+    model: ModelOptions,
+    pattern: Any = None,
+    *,
+    formula: str | None = None,
+    columns: Sequence[str] = (),
+) -> "tuple[Corpus, ALC]":
+    """The corpus and its ALC. A question that cannot be answered is refused before training."""
+    from connote.alc.regression import check_question
+
+    corpus = source.read()
+    check_question(corpus, pattern, formula, columns)
+    return corpus, model.alc(corpus, source.threads)
+
+
+def embedded(target: str, source: CorpusOptions, model: ModelOptions, *columns: str) -> "Uses":
+    from connote.model.target import parse_target
+
+    pattern = parse_target(target)
+    corpus, alc = prepare(source, model, pattern, columns=columns)
+    return alc.embed(corpus, pattern)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Only the options that the user gave, so that the library's defaults stand."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def split(texts: Sequence[str] | str) -> list[str]:
+    """The items of `a,b`, or of an option given several times."""
+    joined = texts if isinstance(texts, str) else ",".join(texts)
+    return [item.strip() for item in joined.split(",") if item.strip()]
+
+
+def word_option(text: str | None) -> str | list[str] | None:
+    """A file's name as it is, or else words with commas between them."""
+    from connote.vectors.lookup import names_file
+
+    return text if text is None or names_file(text) or ".dic:" in text.lower() else split(text)
+
+
+def assignment(text: str) -> tuple[str, str]:
+    column, equals, values = text.partition("=")
+    if not equals:
+        raise ConnoteError(f"{text!r} must be a column, '=' and values, as in party=D,R.")
+    return column.strip(), values.strip()

@@ -1,0 +1,90 @@
+"""Tables out: for reading, or as CSV or JSON for other programs."""
+
+import re
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
+
+from connote.cli.options import text_option
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Format = Literal["table", "csv", "json"]
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MAX_CELL = 90
+
+
+@dataclass
+class Output:
+    format: Annotated[
+        Format | None, Option(help="By default a table, or what the output's name says.")
+    ] = None
+    output: Annotated[
+        str | None,
+        text_option("Write the result here, not to the screen.", "FILE", "--output", "-o"),
+    ] = None
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether the result is for a person, not a program."""
+        return self.format == "table" or not (self.format or self.output)
+
+    def show(self, table: "pd.DataFrame", readable: str | None = None) -> None:
+        """Print or write the table. `readable` stands in for it in the table format."""
+        from connote.files.atomic import write_text
+        from connote.files.tables import to_csv_text, write_table
+
+        is_json = self.format == "json" or (not self.format and str(self.output).endswith(".json"))
+        if self.is_readable:
+            text = printable(table_text(table) if readable is None else readable) + "\n"
+        elif is_json:
+            text = _json(table)
+        elif self.output and not self.format:
+            return write_table(table, self.output)
+        else:
+            text = to_csv_text(table)
+        if self.output:
+            return write_text(self.output, text)
+        # Programs get UTF-8 everywhere; a terminal gets what it can show.
+        encoding = sys.stdout.encoding if self.is_readable else "utf-8"
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(encoding, "replace"))
+        return sys.stdout.buffer.flush()
+
+
+def printable(text: str) -> str:
+    """Users' text must not be able to steer the terminal."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def table_text(table: "pd.DataFrame") -> str:
+    import pandas as pd
+
+    from connote.model.summary import aligned_text, number, p_text
+
+    def cell(value: Any, column: str) -> str:
+        if pd.isna(value) is True:
+            return ""
+        if column in ("p_value", "q_value"):
+            return p_text(value)
+        if isinstance(value, float):
+            return str(int(value)) if value.is_integer() and abs(value) > 2 else number(value)
+        text = " ".join(str(value).split()).removesuffix(" 00:00:00")
+        return text if len(text) <= _MAX_CELL else text[: _MAX_CELL - 1] + "…"
+
+    cells = {name: [cell(value, name) for value in column] for name, column in table.items()}
+    left = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+    return aligned_text(pd.DataFrame(cells, dtype=object), left)
+
+
+def _json(table: "pd.DataFrame") -> str:
+    import json
+
+    import numpy as np
+
+    finite = table.replace([np.inf, -np.inf], np.nan)
+    records = finite.astype(object).where(finite.notna(), None).to_dict("records")
+    return json.dumps(records, ensure_ascii=False, default=str) + "\n"

@@ -1,0 +1,189 @@
+"""Commands that compare groups' use of words."""
+
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+import connote
+from connote.cli.options import (
+    ConfLevel,
+    CorpusOptions,
+    Debias,
+    ModelOptions,
+    Neighbors,
+    Target,
+    count_option,
+    embedded,
+    flag,
+    prepare,
+    split,
+    text_option,
+    word_option,
+)
+from connote.cli.output import Output, table_text
+from connote.errors import ConnoteError
+
+Candidates = Annotated[str | None, text_option("Choose neighbours among these only.", "WORDS|FILE")]
+SeenOnly = Annotated[bool, flag("--seen-only", "Only words seen in the target's contexts.")]
+MinCount = Annotated[int | None, count_option("Only words that the corpus has this often.")]
+
+
+def regress(
+    formula: Annotated[str, Argument(help='Such as "immigration ~ party + gender".')],
+    source: CorpusOptions,
+    model: ModelOptions,
+    out: Output,
+    weights: Annotated[
+        Literal["unit", "use", "cluster"], Option(help="What counts equally.")
+    ] = "unit",
+    vcov: Annotated[Literal["CR2", "CR1"], Option(help="CR1 is conText's correction.")] = "CR2",
+    interval: Annotated[
+        Literal["inverted", "jackknife"], Option(help="The kind of interval.")
+    ] = "inverted",
+    reps: Annotated[int, count_option("Bootstrap draws behind each p-value.")] = 999,
+    conf_level: ConfLevel = 0.95,
+) -> None:
+    """Say how much a word's meaning differs with the metadata, and how surely.
+
+    \b
+    connote regress "immigration ~ party" speeches.csv --text speech --cluster speaker
+    connote regress "immigr* ~ party | year" speeches.csv --cluster speaker --format json
+    """
+    from connote.model.fit import Fit, Inference
+    from connote.model.target import split_formula
+
+    inference = Inference(weights, vcov, interval, reps, conf_level, model.seed)
+    pattern, right = split_formula(formula)
+    corpus, alc = prepare(source, model, pattern, formula=right)
+    fit = Fit(alc.embed(corpus, pattern), right, None, inference)
+    out.show(fit.tidy(), str(fit))
+
+
+def neighbors(
+    target: Target,
+    source: CorpusOptions,
+    model: ModelOptions,
+    out: Output,
+    by: Annotated[
+        list[str] | None, text_option("The columns that make the groups.", "COLUMNS")
+    ] = None,
+    n: Neighbors = 10,
+    passages: Annotated[bool, flag("--passages", "Show nearest passages, not words.")] = False,
+    candidates: Candidates = None,
+    seen_only: SeenOnly = False,
+    min_count: MinCount = None,
+    debias: Debias = True,
+    conf_level: ConfLevel = 0.95,
+) -> None:
+    """List the words, or passages, nearest to each group's use of a word.
+
+    \b
+    connote neighbors immigration speeches.csv --by party --cluster speaker
+    connote neighbors "border security" speeches.csv --by party --cluster speaker --passages
+    """
+    columns = split(by or [])
+    meanings = embedded(target, source, model, *columns).by(*columns)
+    if passages:
+        table = meanings.passages(n)
+        brief = table[[*meanings.labels, "estimate", "doc_id", "before", "match", "after"]]
+        return out.show(table, table_text(brief))
+    return out.show(
+        meanings.neighbors(
+            n,
+            debias=debias,
+            candidates=word_option(candidates),
+            seen_only=seen_only,
+            min_count=min_count,
+            conf_level=conf_level,
+        )
+    )
+
+
+def contrast(
+    target: Target,
+    source: CorpusOptions,
+    model: ModelOptions,
+    out: Output,
+    by: Annotated[
+        list[str], text_option("The column compared, then any to repeat within.", "COLUMNS")
+    ],
+    a: Annotated[
+        str | None, text_option("The first group, if there are over two.", "LEVEL", "--a", "-a")
+    ] = None,
+    b: Annotated[
+        str | None, text_option("The group that it is compared with.", "LEVEL", "--b", "-b")
+    ] = None,
+    measure: Annotated[
+        Literal["difference", "ratio"], Option(help="Of the two groups' cosines.")
+    ] = "difference",
+    words: Annotated[
+        str | None, text_option("By default, both groups' neighbours.", "WORDS|FILE")
+    ] = None,
+    n: Neighbors = 10,
+    candidates: Candidates = None,
+    seen_only: SeenOnly = False,
+    min_count: MinCount = None,
+    debias: Debias = True,
+    conf_level: ConfLevel = 0.95,
+) -> None:
+    """Say which words lie nearer to one group's use of a word than to another's.
+
+    \b
+    connote contrast immigration speeches.csv --by party -a R -b D --cluster speaker
+    connote contrast tax speeches.csv --by party,year --words cut,fair --cluster speaker
+    """
+    from connote.model.levels import two_levels
+
+    if not (columns := split(by)):
+        raise ConnoteError("--by is empty. Name the column that holds the two groups.")
+    meanings = embedded(target, source, model, *columns).by(*columns)
+    first, second = two_levels(meanings.labels.iloc[:, 0], a, b)
+    table = meanings.contrast(
+        first,
+        second,
+        column=columns[0],
+        measure=measure,
+        words=word_option(words),
+        n=n,
+        debias=debias,
+        candidates=word_option(candidates),
+        seen_only=seen_only,
+        min_count=min_count,
+        conf_level=conf_level,
+    )
+    out.show(table, f"a is {first} and b is {second}\n\n{table_text(table)}")
+
+
+def scan(
+    formula: Annotated[str, Argument(help='The term to test, then controls: "party + year".')],
+    source: CorpusOptions,
+    model: ModelOptions,
+    out: Output,
+    n_words: Annotated[int, count_option("Scan this many of the commonest words.")] = 5_000,
+    min_count: Annotated[int, count_option("Only words with this many uses.")] = 50,
+    words: Annotated[str | None, text_option("Scan just these.", "WORDS|FILE")] = None,
+    n: Annotated[
+        int, count_option("Rows to show in a table; CSV and JSON hold all.", "--n", "-n")
+    ] = 30,
+    conf_level: ConfLevel = 0.95,
+) -> None:
+    """Rank the vocabulary by how differently groups use each word.
+
+    \b
+    connote scan party speeches.csv --cluster speaker
+    connote scan "party + year" speeches.csv --cluster speaker -o scan.csv
+    """
+
+    corpus, alc = prepare(source, model, formula=formula)
+    table = connote.scan(
+        formula,
+        corpus,
+        alc,
+        words=word_option(words),
+        n_words=n_words,
+        min_count=min_count,
+        conf_level=conf_level,
+        threads=source.threads,
+    )
+    found = f"{(table['q_value'] <= 0.05).sum():,} of {len(table):,} words differ at q <= 0.05"
+    out.show(table, f"{found}\n\n{table_text(table.head(n))}")

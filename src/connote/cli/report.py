@@ -1,0 +1,3 @@
+"""The command that writes a page to explore."""
+
+COMMANDS = ()
