@@ -1,0 +1,64 @@
+"""Open a local page in headless Chromium, and record what it should not do."""
+
+import shutil
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+DESKTOP = {"width": 1280, "height": 800}
+PHONE = {"width": 375, "height": 700}
+_LOCAL = ("file:", "data:", "blob:")
+_QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@dataclass
+class Visit:
+    """A playwright page, its console errors and exceptions, and the requests that were stopped."""
+
+    page: object
+    errors: list[str] = field(default_factory=list)
+    outside_requests: list[str] = field(default_factory=list)
+
+    def scrolls_sideways(self):
+        return self.page.evaluate("document.documentElement.scrollWidth > window.innerWidth")
+
+
+@contextmanager
+def open_page(path, viewport=DESKTOP, **context_options):
+    """Yield a Visit to an HTML file. Options, such as `color_scheme`, go to the browser context."""
+    sync_api = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on PATH")
+    with sync_api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+        try:
+            context = browser.new_context(viewport=viewport, **context_options)
+            visit = Visit(context.new_page())
+            _watch(context, visit)
+            visit.page.goto(Path(path).resolve().as_uri())
+            yield visit
+        finally:
+            browser.close()
+
+
+def _watch(context, visit):
+    def stop(route):
+        visit.outside_requests.append(route.request.url)
+        route.abort()
+
+    def note(message):
+        if message.type == "error":
+            visit.errors.append(message.text)
+
+    context.route(lambda url: not url.startswith(_LOCAL), stop)
+    visit.page.on("console", note)
+    visit.page.on("pageerror", lambda error: visit.errors.append(str(error)))
