@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -52,3 +53,30 @@ def toy():
     from tests.toy import make_toy
 
     return make_toy()
+
+
+@pytest.fixture(scope="session")
+def client():
+    """A Dask cluster of two worker processes on this machine."""
+    from distributed import Client, LocalCluster
+
+    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster) as client:
+        yield client
+
+
+@pytest.fixture
+def command(capsys):
+    """Run `connote` in this process; gives its exit `status`, `out` and `err`."""
+    from connote.cli.main import main
+
+    def run(*arguments):
+        status, message = 0, ""
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as done:
+            status, message = (1, done.code) if isinstance(done.code, str) else (done.code, "")
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err + message)
+
+    return run
