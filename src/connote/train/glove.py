@@ -107,7 +107,7 @@ def train_glove(
 
 
 def default_x_max(tokens: float) -> int:
-    """10 up to ten million tokens and 100 from a billion, the values that GloVe's authors use."""
+    """10 up to ten million tokens, rising to 100 at a billion."""
     return round(min(max(math.sqrt(tokens / 1e5), 10), 100))
 
 
@@ -154,9 +154,11 @@ def _train(
         tile = slice(starts[j], starts[j + 1])
         return train_cells(words, contexts, cells[tile], values[tile], *rule)
 
+    # One order for all epochs: a new one would make the loss jump, and stop training by chance.
+    shifts = random.permutation(len(counts._bands)).tolist()
     with Crew(threads) as crew, reporting("Training", epochs, "epochs") as report:
         for _ in range(epochs):
-            loss, _ = crew.run_tiles(train_tile, random.permutation(len(counts._bands)).tolist())
+            loss, _ = crew.run_tiles(train_tile, shifts)
             report(1)
             yield loss / counts.n_cells
 

@@ -203,8 +203,10 @@ class Code:
         """An argument as a `Matrix`, a list, or one int32 or float32."""
         if isinstance(kind, types.Array):
             return Matrix(self, self.context.make_array(kind)(self.context, self.builder, value))
-        if isinstance(kind, types.BaseTuple):
-            return list(map(self.wrap, kind.types, cgutils.unpack_tuple(self.builder, value)))
+        if isinstance(kind, types.Tuple | types.UniTuple):
+            return [
+                self.wrap(kind[i], self.builder.extract_value(value, i)) for i in range(len(kind))
+            ]
         target = types.float32 if isinstance(kind, types.Float) else types.int32
         return self.context.cast(self.builder, value, kind, target)
 

@@ -124,7 +124,7 @@ class Replicates:
     def train(self, rep: int, *, threads: int | None = None) -> Vectors:
         """The model of replicate number `rep`, counted from 0."""
         random = np.random.default_rng([self.seed, rep])
-        options = dict(self.settings, start=self.start, threads=threads)
+        options: dict[str, Any] = dict(self.settings, start=self.start, threads=threads)
         options.update(seed=int(random.integers(1 << 31)), weights=self._draw_weights(random))
         if self.algorithm == "glove":
             return train_glove(self.source, **options)

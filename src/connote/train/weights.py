@@ -78,4 +78,5 @@ def finish(
         matrix = np.concatenate([matrix, start.matrix[carried]])
         state = {name: np.concatenate([state[name], start_state[name][carried]]) for name in state}
     state = {name: np.ascontiguousarray(part) for name, part in state.items()}
-    return Vectors(words, matrix, info={**info, "start": origin}, state=state)
+    matrix = np.ascontiguousarray(matrix)
+    return Vectors(words, matrix, info={**info, "start": origin}, state=state, copy=False)
