@@ -62,3 +62,15 @@ def cr2_scores(x, y, clusters, contrast):
 def debiased_square(x, y, clusters, contrast):
     value, scores = cr2_scores(x, y, clusters, contrast)
     return value @ value - np.sum(scores**2)
+
+
+def contexts_of(toy, phrase, window=6):
+    """The vectors around each use of a phrase, found by reading the token lists."""
+    contexts = []
+    for tokens in toy.lists:
+        for start in range(len(tokens)):
+            stop = start + len(phrase)
+            if tokens[start:stop] == phrase:
+                around = tokens[max(start - window, 0) : start] + tokens[stop : stop + window]
+                contexts.append(toy.vectors[[w for w in around if w in toy.vectors]].astype(float))
+    return contexts

@@ -1,20 +1,18 @@
-"""Transforms from files: connote's own, Khodak's .bin, R matrices and CSV."""
+"""Transforms from files: connote's own, or a bare matrix joined to its vectors."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 
+from connote.alc.matrix_files import read_matrix
 from connote.alc.pooling import Pooling
 from connote.alc.transform import ALC
 from connote.errors import ConnoteError
 from connote.files.archive import is_archive, open_archive
 from connote.files.atomic import PathLike, existing_file
-from connote.vectors.rmatrix import read_r_matrix
 from connote.vectors.saving import vectors_from
 from connote.vectors.vectors import Vectors, check_vectors
 
-_MAX_BYTES = 1 << 29
 _WORDS_COMPARED = 2_000
 
 
@@ -47,7 +45,7 @@ def read_alc(
             f"{file} holds only a matrix. Give the vectors that it was made for too: "
             "read_alc(path, vectors), or --vectors in the command."
         )
-    return ALC(vectors, _read_matrix(file), info={"file": file.name}, **settings)
+    return ALC(vectors, read_matrix(file), info={"file": file.name}, **settings)
 
 
 def _check_same(own: Vectors, given: Vectors, file: Path) -> None:
@@ -62,22 +60,3 @@ def _check_same(own: Vectors, given: Vectors, file: Path) -> None:
         f"dimensions) than these ({len(given):,} words, {given.dim} dimensions). Leave the vectors "
         "out to use those saved with it, or fit a new transform."
     )
-
-
-def _read_matrix(file: Path) -> np.ndarray:
-    size = file.stat().st_size
-    if size > _MAX_BYTES:
-        raise ConnoteError(
-            f"{file} has {size:,} bytes, too many for a transform. Is it the vectors?"
-        )
-    if file.suffix.lower() in (".rds", ".rda", ".rdata"):
-        return read_r_matrix(file)[0]
-    if file.suffix.lower() != ".bin":
-        return np.loadtxt(file, delimiter=",")
-    dim = math.isqrt(size // 4)
-    if dim == 0 or 4 * dim * dim != size:
-        raise ConnoteError(
-            f"{file} has {size:,} bytes, which is not a square matrix of 4-byte floats. "
-            "It may be cut short, or hold vectors rather than a transform."
-        )
-    return np.fromfile(file, "<f4").reshape(dim, dim)

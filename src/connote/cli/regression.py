@@ -1,5 +1,6 @@
 """Commands that compare groups' use of words."""
 
+import warnings
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -21,7 +22,7 @@ from connote.cli.options import (
     word_option,
 )
 from connote.cli.output import Output, table_text
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 
 Candidates = Annotated[str | None, text_option("Choose neighbours among these only.", "WORDS|FILE")]
 SeenOnly = Annotated[bool, flag("--seen-only", "Only words seen in the target's contexts.")]
@@ -43,7 +44,7 @@ def regress(
     reps: Annotated[int, count_option("Bootstrap draws behind each p-value.")] = 999,
     conf_level: ConfLevel = 0.95,
 ) -> None:
-    """Say how much a word's meaning differs with the metadata, and how surely.
+    """Test whether a word's meaning differs between groups.
 
     \b
     connote regress "immigration ~ party" speeches.csv --text speech --cluster speaker
@@ -55,8 +56,12 @@ def regress(
     inference = Inference(weights, vcov, interval, reps, conf_level, model.seed)
     pattern, right = split_formula(formula)
     corpus, alc = prepare(source, model, pattern, formula=right)
-    fit = Fit(alc.embed(corpus, pattern), right, None, inference)
+    with warnings.catch_warnings(record=True) as caught:
+        fit = Fit(alc.embed(corpus, pattern), right, None, inference)
     out.show(fit.tidy(), str(fit))
+    for note in (str(warning.message) for warning in caught):
+        if not (out.is_readable and note in fit.notes):  # the summary holds these already
+            warn(note)
 
 
 def neighbors(
@@ -75,7 +80,7 @@ def neighbors(
     debias: Debias = True,
     conf_level: ConfLevel = 0.95,
 ) -> None:
-    """List the words, or passages, nearest to each group's use of a word.
+    """List each group's nearest words or passages.
 
     \b
     connote neighbors immigration speeches.csv --by party --cluster speaker
@@ -126,7 +131,7 @@ def contrast(
     debias: Debias = True,
     conf_level: ConfLevel = 0.95,
 ) -> None:
-    """Say which words lie nearer to one group's use of a word than to another's.
+    """Say which words set two groups' meanings apart.
 
     \b
     connote contrast immigration speeches.csv --by party -a R -b D --cluster speaker
@@ -167,7 +172,7 @@ def scan(
     ] = 30,
     conf_level: ConfLevel = 0.95,
 ) -> None:
-    """Rank the vocabulary by how differently groups use each word.
+    """Rank all words by how differently groups use them.
 
     \b
     connote scan party speeches.csv --cluster speaker

@@ -1,15 +1,14 @@
 """Which uses are not independent of each other."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError
 from connote.files.columns import find_column
+from connote.text.metadata import Cluster as Cluster
 
-Cluster = str | Literal[False] | None
 _MIN_LEVELS = 10
 _MIN_DOCUMENTS_A_LEVEL = 1.2
 

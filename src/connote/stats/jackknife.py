@@ -36,7 +36,10 @@ class Jackknifed:
         return max(self.variances.sum() ** 2 / (self.variances @ self.variances) - 1, 1.0)
 
     def covariance(self, other: "Jackknifed") -> np.ndarray:
-        mine, theirs = (side.left_out - side.left_out.mean(axis=0) for side in (self, other))
+        # A prediction for one party does not rest on the other's clusters: they are not counted.
+        counted = self.variances > 1e-20 * self.variances.sum()
+        mine, theirs = (side.left_out[counted] for side in (self, other))
+        mine, theirs = mine - mine.mean(axis=0), theirs - theirs.mean(axis=0)
         return (mine * theirs).sum(axis=0) * (len(mine) - 1) / len(mine)
 
     def critical_value(self, conf_level: float) -> float:

@@ -1,0 +1,22 @@
+import pandas as pd
+import pytest
+
+import connote as cn
+
+
+def test_each_target_has_its_own_regressions_rows(toy):
+    table = cn.regress_many(["tax", ["w1", "w2"]], "party", toy.corpus, toy.alc, yardstick=["the"])
+    assert table["target"].tolist() == ["tax", "[w1, w2]", "the"]
+    assert table["role"].tolist() == ["target", "target", "yardstick"]
+    alone = cn.regress("tax ~ party", toy.corpus, toy.alc).tidy()
+    pd.testing.assert_frame_equal(table[alone.columns][:1], alone)
+
+
+def test_without_english_function_words_the_commonest_serve(toy):
+    table = cn.regress_many("w40", "party", toy.corpus, toy.alc)
+    assert set(table["target"][1:]) == {"tax", "the", "unknown"}
+
+
+def test_an_error_names_its_target(toy):
+    with pytest.raises(cn.ConnoteError, match="For taxx: "):
+        cn.regress_many(["tax", "taxx"], "party", toy.corpus, toy.alc)
