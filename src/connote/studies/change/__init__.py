@@ -1,0 +1,1 @@
+"""Meaning over time: series, breaks, neighbours, and models retrained for each period."""
