@@ -116,8 +116,7 @@ class Row:
         self.code.builder.store(lanes.value, self._vector_at(column), align=4)
 
     def prefetch(self, column: ir.Value) -> None:
-        address = self.code.builder.bitcast((self + column).pointer, cgutils.voidptr_t)
-        self.code.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
+        self.code.prefetch((self + column).pointer)
 
     def _vector_at(self, column: ir.Value) -> ir.Value:
         return self.code.builder.bitcast((self + column).pointer, self.code.floats.as_pointer())
@@ -199,6 +198,10 @@ class Code:
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
         return self.builder.call(function, arguments, **options)
 
+    def prefetch(self, pointer: ir.Value) -> None:
+        address = self.builder.bitcast(pointer, cgutils.voidptr_t)
+        self.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
+
     def wrap(self, kind: Any, value: ir.Value) -> Any:
         """An argument as a `Matrix`, a list, or one int32 or float32."""
         if isinstance(kind, types.Array):
@@ -228,3 +231,14 @@ def vector_code(emit: Callable[..., Any]) -> Any:
 
     typed.__signature__ = inspect.signature(emit)  # type: ignore[attr-defined]
     return intrinsic(typed)
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: types.Array, index: types.Integer) -> Any:
+    """Start loading `array[index]` into the cache. An index out of bounds does no harm."""
+
+    def generate(context: Any, builder: ir.IRBuilder, _: Any, values: Any) -> None:
+        first = context.make_array(array)(context, builder, values[0]).data
+        Code(context, builder).prefetch(builder.gep(first, [values[1]]))
+
+    return types.void(array, types.intp), generate

@@ -12,6 +12,7 @@ from connote.text.corpus import Corpus
 MIN_COUNT = 5
 _CHUNK = 1 << 16
 _MOST_TOKENS = 1e13
+_LEAST_WEIGHT = 1e-20  # counts are float32, and a smaller one could round to 0
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ def document_weights(corpus: Corpus, weights: Any) -> np.ndarray | None:
             f"{len(bad):,} weights are missing, infinite or negative, the first for document "
             f"{corpus.meta['doc_id'].iloc[bad[0]]}. Give 0 to leave a document out."
         )
+    values[values < _LEAST_WEIGHT] = 0
     total = values @ np.diff(corpus.offsets)
     if not 0 < total <= _MOST_TOKENS:
         raise ConnoteError(
@@ -112,6 +114,7 @@ def _weighted_counts(corpus: Corpus, weights: np.ndarray) -> np.ndarray:
     for start in range(0, len(corpus.ids), _CHUNK):
         ids = corpus.ids[start : start + _CHUNK]
         first, last = np.searchsorted(corpus.offsets, [start, start + len(ids) - 1], "right") - 1
-        lengths = np.diff(corpus.offsets[first : last + 2].clip(start, start + len(ids)))
-        np.add.at(counts, ids, np.repeat(weights[first : last + 1], lengths))
+        if weights[first : last + 1].any():
+            lengths = np.diff(corpus.offsets[first : last + 2].clip(start, start + len(ids)))
+            np.add.at(counts, ids, np.repeat(weights[first : last + 1], lengths))
     return counts[:-1]

@@ -1,0 +1,92 @@
+"""Whether connote's vectors are as good as the peers', as gensim's own evaluations judge them."""
+
+import json
+from itertools import combinations
+
+import numpy as np
+
+import connote as cn
+from benchmarks import training_peers as peers
+from benchmarks.harness import DATA
+
+SEEDS = (0, 1, 2)
+EPOCHS = {
+    "sotu": {"skipgram": 5, "cbow": 5, "glove": 10},
+    "un": {"skipgram": 1, "cbow": 2, "glove": 3},
+}
+_ANALOGY_WORDS, _OVERLAP_WORDS = 10_000, 3_000
+
+
+def train_ours(text, algorithm, dim, seed):
+    settings = {"dim": dim, "epochs": EPOCHS[text.name][algorithm], "seed": seed, "threads": 1}
+    if algorithm == "glove":
+        return cn.train_glove(text.corpus, x_max=peers.X_MAX, tolerance=0, **settings)
+    return cn.train_word2vec(text.corpus, algorithm=algorithm, **settings)
+
+
+def train_peer(text, algorithm, dim, seed):
+    epochs = EPOCHS[text.name][algorithm]
+    if algorithm == "glove":
+        return cn.read_vectors(peers.train_stanford(text.file, dim, epochs, seed=seed)[0])
+    vectors, _ = peers.train_gensim(text.file, algorithm, dim, epochs, seed=seed)
+    return cn.Vectors.from_gensim(vectors)
+
+
+def judge(vectors, corpus):
+    """The scores, and the commonest words' ten neighbours. Every model gets one order of words."""
+    order = np.argsort(-corpus.counts, kind="stable")
+    words = [corpus.words[i] for i in order if corpus.counts[i] >= 5]
+    keyed, folder = vectors.subset(words).to_gensim(), DATA / "eval" / "similarity"
+    scores = {
+        name: keyed.evaluate_word_pairs(folder / file)[1].statistic
+        for name, file in (("WordSim", "EN-WS-353-ALL.txt"), ("SimLex", "EN-SIMLEX-999.txt"))
+    }
+    questions = folder / "questions-words.txt"
+    scores["Analogies"], _ = keyed.evaluate_word_analogies(questions, _ANALOGY_WORDS)
+    unit = keyed.get_normed_vectors()
+    cosines = unit[:_OVERLAP_WORDS] @ unit.T
+    np.fill_diagonal(cosines, -1)
+    return {
+        "scores": scores,
+        "neighbors": [row.argpartition(-10)[-10:].tolist() for row in cosines],
+    }
+
+
+def summary(judged):
+    cells = {}
+    for name in judged[0]["scores"]:
+        values = [one["scores"][name] for one in judged]
+        cells[name] = f"{np.mean(values):.3f} ± {np.std(values, ddof=1):.3f}"
+    shared = [
+        len(set(left) & set(right))
+        for a, b in combinations(judged, 2)
+        for left, right in zip(a["neighbors"], b["neighbors"], strict=True)
+    ]
+    return cells | {"Top-10 overlap": f"{np.mean(shared) / 10:.3f}"}
+
+
+def _judged(train, text, algorithm, dim, seed, cache):
+    file = cache and cache / f"{train.__name__}-{text.name}-{algorithm}-{dim}-{seed}.json"
+    if file and file.exists():
+        return json.loads(file.read_text())
+    result = judge(train(text, algorithm, dim, seed), text.corpus)
+    if file:
+        file.write_text(json.dumps(result))
+    return result
+
+
+def quality(text, options):
+    if not peers.HAS_GENSIM:
+        yield {"Quality": "gensim, which scores the vectors, is not installed"}
+        return
+    for algorithm in options.algorithm:
+        tools = {
+            "Stanford" if algorithm == "glove" else "gensim": train_peer,
+            "connote": train_ours,
+        }
+        if algorithm == "glove" and not peers.HAS_STANFORD:
+            del tools["Stanford"]
+        for dim in options.dim:
+            for tool, train in tools.items():
+                judged = [_judged(train, text, algorithm, dim, s, options.cache) for s in SEEDS]
+                yield {"Model": f"{text.name}, {algorithm}, {dim}", "Tool": tool} | summary(judged)
