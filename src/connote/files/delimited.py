@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import IO, Any
 
@@ -40,9 +40,8 @@ def read_delimited(file: Path, options: ReadOptions) -> Iterator[Batch]:
         )
         body = numbered_rows(file, chain(head, stream), dialect, blank_bare_na=from_r)
         if from_r and {reach(row) for row in rows[at + 1 :]} == {len(rows[at]) + 1}:
-            body = (
-                (line, ["", *row] if row == rows[at] else row) for line, row in body
-            )  # row names
+            # write.table gives its row names no heading.
+            body = ((line, ["", *row] if row == rows[at] else row) for line, row in body)
         for table in tables_from_rows(file, body, options.wanted):
             yield Batch(table, True, not from_r, dialect["delimiter"] == ";")
 
@@ -111,19 +110,13 @@ def numbered_rows(
     file: Path, lines: Iterable[str], dialect: Dialect, *, blank_bare_na: bool = False
 ) -> Iterator[tuple[int, Row]]:
     """Each row, with the line on which it starts."""
-    record: list[str] = []
-
-    def recorded() -> Iterator[str]:
-        for line in lines:
-            record.append(line)
-            yield line
-
-    reader, start = _reader(recorded() if blank_bare_na else lines, dialect), 1
+    lines, again = tee(lines) if blank_bare_na else (lines, iter(()))
+    reader, start = _reader(lines, dialect), 1
     try:
         for row in reader:
+            record = list(islice(again, reader.line_num + 1 - start))
             yield start, _blank_bare_na(row, record, dialect) if record and "NA" in row else row
             start = reader.line_num + 1
-            record.clear()
     except csv.Error as error:
         raise ConnoteError(
             f"The row that starts on line {start:,} of {file} has a stray or unclosed quote "

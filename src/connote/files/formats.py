@@ -23,10 +23,9 @@ from connote.files.rows import (
     reach,
     tables_from_rows,
 )
-from connote.files.streams import format_of, open_bytes, open_text
+from connote.files.streams import SPREADSHEETS, format_of, open_bytes, open_text
 
 Table = TypeVar("Table")
-SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _NOT_TABLES = (".pdf", ".doc", ".docx", ".rtf", ".html", ".htm", ".xml", ".sav", ".pkl", ".tar")
 
 
@@ -87,10 +86,24 @@ def sheet_rows(file: Path, options: ReadOptions) -> list[Row]:
 
     with _parsing(file, "an Excel"):
         book = CalamineWorkbook.from_filelike(_content(file))
-        cells = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
-    sheets = {name: [list(map(_cell_text, row)) for row in rows] for name, rows in cells.items()}
+        merges = format_of(file) != ".ods"  # calamine cannot see them there
+        sheets = {
+            name: _sheet_cells(book.get_sheet_by_name(name, load_merged_cells=merges), merges)
+            for name in book.sheet_names
+        }
     filled = {name: rows for name, rows in sheets.items() if any(map(reach, rows))}
     return _choose(file, filled, options, lambda rows: rows[:HEAD_ROWS])
+
+
+def _sheet_cells(sheet: Any, merges: bool) -> list[Row]:
+    """A cell that is merged down a column holds its value in each of those rows."""
+    rows = [list(map(_cell_text, row)) for row in sheet.to_python()]
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in sheet.merged_cell_ranges if merges else []:
+        if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _read_spreadsheet(file: Path, options: ReadOptions) -> Iterator[Batch]:

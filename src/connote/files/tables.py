@@ -11,6 +11,7 @@ from connote.files.atomic import PathLike, as_path, existing_file, replacing, wr
 from connote.files.columns import plain_name
 from connote.files.formats import READERS, read_batches
 from connote.files.rows import Batch, ReadOptions
+from connote.files.streams import COMPRESSED
 from connote.files.values import with_types
 
 # A spreadsheet runs a cell that starts so. An apostrophe in front makes it text.
@@ -54,7 +55,11 @@ def read_table(
 ) -> pd.DataFrame:
     """Read CSV, TSV, Excel, JSON Lines, Parquet, Stata or R data, compressed or not.
 
-    Naming a `column` that the table has helps to find its header row and its sheet.
+    Args:
+        path: The file. Its ending names the format; an unknown one is read as delimited text.
+        column: One that the table has, which helps to find its header row and its sheet.
+        **options: For what the file leaves open: its `encoding`, `separator`, `sheet` (or R
+            object), `decimal` mark, `dayfirst` in dates, and further labels that mean `missing`.
     """
     how = ReadOptions(column, **options)
     return stack_batches(list(read_batches(existing_file(path), how)), how)
@@ -99,7 +104,11 @@ def to_csv_text(frame: pd.DataFrame, *, separator: str = ",") -> str:
 
 
 def write_table(frame: Any, path: PathLike) -> None:
-    """Write CSV, TSV, Parquet, JSON or JSON Lines, as the name's ending says."""
+    """Write CSV, TSV, Parquet, JSON or JSON Lines, as the name's ending says.
+
+    In CSV and TSV, text that a spreadsheet would run as a formula gets an apostrophe in front,
+    which `read_table` takes off again.
+    """
     table, suffix = as_frame(frame), as_path(path).suffix.lower()
     if suffix == ".parquet":
         with replacing(path) as draft:
@@ -107,7 +116,7 @@ def write_table(frame: Any, path: PathLike) -> None:
     elif suffix in (".json", ".jsonl"):
         style = {"date_format": "iso", "double_precision": 15, "force_ascii": False}
         write_text(path, table.to_json(orient="records", lines=suffix == ".jsonl", **style))
-    elif suffix in (".csv", ".tsv") or suffix not in [*READERS, ".gz", ".zip", ".bz2", ".xz"]:
+    elif suffix in (".csv", ".tsv") or suffix not in [*READERS, *COMPRESSED]:
         text = to_csv_text(table, separator="\t" if suffix == ".tsv" else ",")
         # Without the mark, Excel garbles accents.
         write_text(path, text, "utf-8" if text.isascii() else "utf-8-sig")

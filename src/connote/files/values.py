@@ -67,6 +67,8 @@ class _Column:
         self.name = cells.name
         self.codes, levels = pd.factorize(cells.astype("string[pyarrow]").fillna(""))
         self.stripped = pd.Series(levels).str.strip()
+        if self.stripped.str.contains("[０-９]").any():
+            self.stripped = self.stripped.str.normalize("NFKC")
         markers = [missing] if isinstance(missing, str | int) else list(missing or [])
         absent = self.stripped.isin(["", *map(str, markers)])
         self.levels = pd.Series(levels).mask(absent)
@@ -86,7 +88,7 @@ class _Column:
         elif len(self.values) and self.values.str.lower().isin(["true", "false"]).all():
             values = (self.values.str.lower() == "true").astype("boolean")
             values = values.astype(bool) if len(values) == len(self.levels) else values
-        elif 0 < len(self.strays) <= len(self.values) / 5 and not self.strays.str.isdigit().any():
+        elif 0 < len(self.strays) <= len(self.values) / 2 and not self.strays.str.isdigit().any():
             warn(
                 f"The column {self.name!r} holds numbers but also {listing(self.strays, 3)}, so it "
                 "was read as labels. Correct those cells, or list them in missing=."
@@ -113,8 +115,9 @@ class _Column:
         """None for long ids, which a float would round."""
         digits = self.values.str.replace(f"[{_GROUPING}{'.,'.replace(mark, '')}+]", "", regex=True)
         digits = digits.str.replace(",", ".").str.replace("−", "-")
-        if not digits.str.fullmatch(r"-?[0-9]+").all():
+        if not digits.str.fullmatch(r"-?[0-9]+(?:\.0*)?").all():
             return digits.astype(np.float64)
+        digits = digits.str.replace(r"\.0*", "", regex=True)  # a year that was saved as 2010.0
         longest, complete = digits.str.len().max(), len(digits) == len(self.levels)
         if longest > (18 if complete else 15):
             return None

@@ -9,9 +9,9 @@ from connote.errors import ConnoteError, listing, warn
 from connote.files.atomic import PathLike, existing_file
 from connote.files.columns import plain_name
 from connote.files.delimited import SEPARATORS, head_lines, numbered_rows
-from connote.files.formats import READERS, SPREADSHEETS, sheet_rows
+from connote.files.formats import READERS, sheet_rows
 from connote.files.rows import ReadOptions, Row, reach
-from connote.files.streams import format_of, open_text
+from connote.files.streams import SPREADSHEETS, format_of, open_text
 from connote.files.tables import read_table
 from connote.files.values import GUARDED_FORMULA
 
@@ -21,11 +21,17 @@ _PAIR_HEADER = re.compile(
     rf"(?:{_NOUN}|pole|side|v|x)_?[12ab]|\w+_(?:word|pole|term)|antonyms?"
 ).fullmatch
 _DOUBTFUL_PAIRS = ({"positive", "negative"}, {"pos", "neg"}, {"left", "right"}, {"first", "second"})
+_is_comment = re.compile(r"#(\s|$)|```").match
 _is_number = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?").fullmatch
 
 
 def read_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
-    """Words or phrases: one a line, or between commas, or a table's column named `word`."""
+    """Read words or phrases: one a line, or between commas, or a table's column named `word`.
+
+    Args:
+        path: A text file, or any table that `read_table` reads.
+        encoding: Of a text file, if it is not Unicode or Windows-1252.
+    """
     file = existing_file(path)
     rows = _without_title(file, _rows(file, encoding))
     header = [plain_name(cell) for cell in rows[0][1]]
@@ -33,7 +39,9 @@ def read_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
     if header in (["x"], ["", "x"]) and format_of(file) != ".txt":  # as R writes a vector
         named = [len(header) - 1]
     # In a bare list, "word" is a word like any other.
-    if named and len(rows) > 1 and (format_of(file) in READERS or len(header) > 1):
+    if named and (len(header) == 1 or len(rows) > 1) and (len(header) > 1 or _is_table(file)):
+        if len(header) == 1 and header[0] not in ("word", "words", "x"):
+            warn(f"Read {header[0]!r} in {file} as a header. If it is a word, put `word` above it.")
         words = [cell for _, row in rows[1:] for cell in row[named[0] : named[0] + 1]]
     else:
         _check_is_list(file, [row for _, row in rows])
@@ -44,7 +52,12 @@ def read_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
 
 
 def read_pairs(path: PathLike, *, encoding: str | None = None) -> list[tuple[str, str]]:
-    """Two words a line, with a comma, semicolon, tab or space between them."""
+    """Read pairs, such as antonyms: two words a line, or a table's columns `word1` and `word2`.
+
+    Args:
+        path: A table, or a text file with a comma, semicolon, tab or space between the two.
+        encoding: Of a text file, if it is not Unicode or Windows-1252.
+    """
     file = existing_file(path)
     rows = _without_title(file, _rows(file, encoding))
     if all(len(row) == 1 for _, row in rows):
@@ -53,6 +66,11 @@ def read_pairs(path: PathLike, *, encoding: str | None = None) -> list[tuple[str
         rows = [(line, row[1:]) for line, row in rows]
     first = [plain_name(cell) for cell in rows[0][1]]
     if any(map(_PAIR_HEADER, first)):
+        named = [at for at, name in enumerate(first) if _PAIR_HEADER(name)]
+        if len(named) == 2:
+            numbered = all(re.search("[12]$", first[at]) for at in named)
+            named.sort(key=lambda at: first[at][-1] if numbered else "")
+            rows = [(line, [row[at] for at in named if at < len(row)]) for line, row in rows]
         rows = rows[1:]
     elif set(first) in _DOUBTFUL_PAIRS:
         warn(
@@ -62,11 +80,16 @@ def read_pairs(path: PathLike, *, encoding: str | None = None) -> list[tuple[str
     for line, row in rows:
         if len(row) != 2 or not all(row):
             raise ConnoteError(
-                f"Line {line:,} of {file} holds {listing(row)}, but a pair of two words was needed."
+                f"Line {line:,} of {file} holds {listing(row)}, but a pair of two words was "
+                "needed. In a wider table, head their columns word1 and word2."
             )
     if not rows:
         raise ConnoteError(f"{file} holds no pairs. Write one a line, as in rich,poor.")
     return [(first_word, second_word) for _, (first_word, second_word) in rows]
+
+
+def _is_table(file: Path) -> bool:
+    return format_of(file) in READERS
 
 
 def _rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
@@ -80,7 +103,7 @@ def _rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
         table = read_table(file, column="word", encoding=encoding).astype("string").fillna("")
         numbered = list(enumerate([list(table.columns), *table.to_numpy().tolist()], 1))
     rows = [(line, [_clean(cell) for cell in row[: reach(row)]]) for line, row in numbered]
-    rows = [(line, row) for line, row in rows if any(row) and not re.match(r"#(\s|$)", row[0])]
+    rows = [(line, row) for line, row in rows if any(row) and not _is_comment(row[0])]
     if not rows:
         raise ConnoteError(f"{file} is empty, but a list of words was needed.")
     return rows
@@ -109,7 +132,10 @@ def _without_title(file: Path, rows: list[tuple[int, Row]]) -> list[tuple[int, R
         longest = max(len(" ".join(cells).split()) for _, cells in rows[at:])
         narrower = all(len(cells) == 1 < len(row) for _, cells in rows[:at])
         prose = all(len(text.split()) > longest or text.endswith(":") for text in above[:1])
-        if (is_header or line > rows[at - 1][0] + 1) and (prose or narrower):
+        is_apart = line > rows[at - 1][0] + 1
+        if ((is_header or is_apart) and (prose or narrower)) or (
+            is_header and is_apart and _is_table(file)
+        ):
             warn(f"Read {listing(above)} in {file} as a title, not as words.")
             return rows[at:]
     return rows

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from connote.text.tokens import GAP, Tokens, TokenWriter, count_words
 
 SHARD_BYTES = 4 << 20
 _SHARD_TOKENS = 1 << 20
+_UNSEEN = -2
 _HAN_OR_HIRAGANA = "\u3041-\u309f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 
@@ -41,10 +43,12 @@ class Vocabulary:
     def adopt(self, shard: Shard) -> Tokens:
         """A shard's tokens under the shared ids. Each spelling is normalised only once."""
         known, index = self._by_spelling, self.index
-        new = [spelling for spelling in shard.spellings if spelling not in known]
+        ids = np.fromiter(map(known.get, shard.spellings, repeat(_UNSEEN)), np.int32)
+        unseen = np.flatnonzero(ids == _UNSEEN)
+        new = [shard.spellings[i] for i in unseen.tolist()]
         for spelling, word in zip(new, self._tokenizer.words(new), strict=True):
             known[spelling] = GAP if word is None else index.setdefault(word, len(index))
-        ids = np.fromiter(map(known.__getitem__, shard.spellings), np.int32, len(shard.spellings))
+        ids[unseen] = [known[spelling] for spelling in new]
         return Tokens(shard.ids, shard.offsets, shard.sentence_starts).renumber(ids)
 
 

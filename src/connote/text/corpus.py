@@ -13,12 +13,13 @@ from connote.files.atomic import PathLike
 from connote.files.rows import Batch, ReadOptions
 from connote.files.tables import as_frame, read_table
 from connote.text import building, metadata, passages, saving
+from connote.text.labels import with_merged_labels
 from connote.text.metadata import Cluster
 from connote.text.storage import Texts, read_only
 from connote.text.tokenizer import GIVEN, Tokenizer, TokenOptions
 from connote.text.tokens import GAP, Tokens, TokenWriter, count_words
 
-__all__ = ["GAP", "Corpus"]
+__all__ = ["GAP", "Corpus", "check_corpus"]
 
 _AS_GIVEN = Tokenizer(GIVEN, keep_case=True, min_length=0, gaps=True)
 
@@ -75,7 +76,7 @@ class Corpus:
         tokenizer, batches = Tokenizer.from_options(options), [Batch(as_frame(frame))]
         how = ReadOptions(text)
         corpus = from_batches(batches, how, tokenizer, cluster, threads=threads, client=client)
-        return corpus.with_meta(cluster=cluster, merge_labels=merge_labels)
+        return corpus.replace(cluster=cluster)._merging_labels(merge_labels)
 
     @classmethod
     def from_tokens(
@@ -86,7 +87,14 @@ class Corpus:
         *,
         merge_labels: bool = True,
     ) -> "Corpus":
-        """Take each document's tokens as given. `None` is a gap."""
+        """Take each document's tokens as given.
+
+        Args:
+            lists: A list of strings for each document. `None` is a gap: it holds a position.
+            meta: A frame with one row for each document, in the same order.
+            cluster: The column that groups dependent documents, such as the speaker.
+            merge_labels: Give labels that differ only by case or spacing one spelling.
+        """
         check_type("lists", lists, Iterable, "Give one list of tokens for each document.")
         tokens, words = building.adopt_tokens(lists, _AS_GIVEN)
         n_documents = len(tokens.offsets) - 1
@@ -99,7 +107,7 @@ class Corpus:
             raise ConnoteError("These lists hold no words, so there is no corpus to make.")
         table = metadata.with_doc_ids(table)
         corpus = cls(tokens.ids, tokens.offsets, words, table, cluster, sentences=tokens.sentences)
-        return corpus._with_table(table, merge_labels)
+        return corpus._merging_labels(merge_labels)
 
     @classmethod
     def concat(cls, corpora: Iterable["Corpus"], *, merge_labels: bool = True) -> "Corpus":
@@ -121,7 +129,7 @@ class Corpus:
             texts=Texts.concat(texts) if texts else None,
             n_dropped=sum(corpus.n_dropped for corpus in parts),
         )
-        return joined._with_table(joined.meta, merge_labels)
+        return joined._merging_labels(merge_labels)
 
     def __add__(self, other: "Corpus") -> "Corpus":
         return Corpus.concat([self, other])
@@ -211,7 +219,15 @@ class Corpus:
         merge_labels: bool = True,
         **columns: Any,
     ) -> "Corpus":
-        """Join a frame or file by the key `on`, and set columns to a value or one a document."""
+        """A corpus with more metadata, or another cluster.
+
+        Args:
+            table: A frame or file whose columns are joined to the documents.
+            on: The column, or columns, that both tables have. `table` needs one row for each key.
+            cluster: The column that groups dependent documents from now on.
+            merge_labels: Give the new columns' labels one spelling each.
+            **columns: Columns to set: one value, or one for each document.
+        """
         meta = self.meta.copy(deep=False)
         if table is not None:
             if isinstance(table, str | os.PathLike):
@@ -225,8 +241,9 @@ class Corpus:
             meta[name] = values.array if isinstance(values, pd.Series) else values
         if "doc_id" in columns:
             meta = metadata.with_doc_ids(meta)
-        corpus = self._with_table(meta, merge_labels)
-        return corpus if cluster is None else corpus.replace(cluster=cluster)
+        if merge_labels:
+            meta = with_merged_labels(meta, [n for n in meta if n in columns or n not in self.meta])
+        return self.replace(meta=meta, cluster=self.cluster if cluster is None else cluster)
 
     def save(self, path: PathLike) -> None:
         """Write one file, which `read_corpus` opens memory-mapped."""
@@ -237,11 +254,15 @@ class Corpus:
         stale = {"counts": None} if "ids" in changes else {}
         return Corpus(**{**self._parts(), **stale, **changes})
 
-    def _with_table(self, meta: pd.DataFrame, merge_labels: bool) -> "Corpus":
-        return self.replace(meta=metadata.with_merged_labels(meta) if merge_labels else meta)
+    def _merging_labels(self, merge: bool) -> "Corpus":
+        return self.replace(meta=with_merged_labels(self.meta)) if merge else self
 
     def _parts(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "index"}
+
+
+def check_corpus(corpus: object, name: str = "corpus") -> None:
+    check_type(name, corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
 
 
 def _from_parts(parts: dict[str, Any]) -> Corpus:
@@ -283,7 +304,7 @@ def _joinable(corpora: Iterable[Corpus]) -> list[Corpus]:
     if not parts:
         raise ConnoteError("concat needs a list of one or more corpora.")
     for corpus in parts:
-        check_type("Each part", corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
+        check_corpus(corpus, "Each part")
         first, own = parts[0].settings, corpus.settings
         differing = [name for name in first if first[name] != own[name]]
         if corpus.phrases is not None and not corpus.phrases.equals(parts[0].phrases):

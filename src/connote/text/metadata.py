@@ -1,4 +1,4 @@
-"""A corpus's table of documents: ids, labels, selection and joins."""
+"""A corpus's table of documents: ids, selection and joins."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
@@ -8,6 +8,7 @@ import pandas as pd
 
 from connote.errors import ConnoteError, listing, suggestion, warn
 from connote.files.columns import find_column, plain_name
+from connote.text.labels import label_keys
 
 Cluster = str | Literal[False] | None
 
@@ -39,43 +40,7 @@ def with_doc_ids(meta: pd.DataFrame, row_numbers: np.ndarray | None = None) -> p
         meta.insert(
             0, "doc_id", np.arange(1, len(meta) + 1) if row_numbers is None else row_numbers
         )
-    return meta
-
-
-def with_merged_labels(meta: pd.DataFrame) -> pd.DataFrame:
-    """Give labels that differ only in case or outer spaces their commonest spelling."""
-    meta = meta.copy(deep=False)
-    for name in meta.columns.drop("doc_id", errors="ignore"):
-        column = meta[name]
-        if column.dtype.kind == "O" and (spelling := _respellings(column)):
-            merged = column.astype(object).map(lambda label, to=spelling: to.get(label, label))
-            if isinstance(column.dtype, pd.CategoricalDtype):
-                levels = pd.Series([spelling.get(x, x) for x in column.cat.categories]).dropna()
-                meta[name] = pd.Categorical(merged, levels.unique(), column.cat.ordered)
-            else:
-                meta[name] = merged.astype(column.dtype)
-    return meta
-
-
-def _respellings(column: pd.Series) -> dict[str, str | None]:
-    if not pd.api.types.is_string_dtype(column.dropna()):
-        return {}
-    counts = column.value_counts(sort=False)
-    counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
-    if len(counts) > max(100, 0.9 * counts.sum()):  # titles or ids, in which case may matter
-        return {}
-    labels = pd.Series(counts.index.astype(str))
-    trimmed = labels.str.strip()
-    keys = trimmed.str.normalize("NFC").str.lower()
-    chosen = trimmed.groupby(keys, sort=False).transform("first")
-    changed = (labels != chosen) | (chosen == "")
-    if (merged := changed & keys.duplicated(keep=False) & (chosen != "")).any():
-        warn(
-            f"In the column {column.name!r}, {listing(labels[merged], 5)} differed from "
-            f"{listing(chosen[merged], 5)} only by case or outer spaces, and took that spelling. "
-            "To keep them apart, pass merge_labels=False."
-        )
-    return {old: new or None for old, new in zip(labels[changed], chosen[changed], strict=True)}
+    return meta[["doc_id", *meta.columns.drop("doc_id")]]
 
 
 def select_rows(meta: pd.DataFrame, mask: Any, conditions: Mapping[str, Any]) -> np.ndarray:
@@ -128,7 +93,7 @@ def stack(metas: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def join(meta: pd.DataFrame, table: pd.DataFrame, on: str | list[str]) -> pd.DataFrame:
-    """Add `table`'s columns to the documents whose keys match, ignoring case and outer spaces."""
+    """Add `table`'s columns to the documents whose keys match, however they are spelt."""
     names = [on] if isinstance(on, str) else list(on)
     own, other = ([find_column(name, side.columns) for name in names] for side in (meta, table))
     table = table.dropna(subset=other)
@@ -161,13 +126,14 @@ def join(meta: pd.DataFrame, table: pd.DataFrame, on: str | list[str]) -> pd.Dat
 
 
 def _as_keys(column: pd.Series) -> pd.Series:
-    """Values as text, with 7.0 written as 7."""
+    """Values as text, with 7.0 written as 7 and a day without its midnight."""
     codes, levels = pd.factorize(column)
     texts = [str(int(x) if isinstance(x, float) and x.is_integer() else x).strip() for x in levels]
+    texts = [text.removesuffix(" 00:00:00") for text in texts]
     return pd.Series(np.array([*texts, None], object)[codes], column.index)
 
 
 def _keys(columns: pd.DataFrame, fold: bool) -> pd.Series:
     first, *rest = (_as_keys(columns[name]).astype("string") for name in columns)
     keys = first.str.cat(rest, sep=" | ") if rest else first
-    return keys.str.normalize("NFC").str.lower() if fold else keys
+    return label_keys(keys) if fold else keys

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_type, listing, suggestion, warn
-from connote.text.corpus import Corpus
+from connote.errors import ConnoteError, listing, suggestion, warn
+from connote.text.corpus import Corpus, check_corpus
 from connote.text.tokenizer import has_wildcard
 from connote.text.tokens import GAP, positions_of
 
@@ -51,7 +51,7 @@ class Spans:
 
 def find(corpus: Corpus, pattern: Pattern) -> Spans:
     """Where a pattern occurs. A span counts once, and not at all inside a longer match."""
-    check_type("corpus", corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
+    check_corpus(corpus)
     targets = _as_targets(pattern)
     if targets == ["."]:
         return Spans(corpus.offsets[:-1], corpus.offsets[1:], np.arange(len(corpus)), True)

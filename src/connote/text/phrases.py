@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_count, check_type, warn
+from connote.errors import ConnoteError, check_count, warn
 from connote.runtime.jit import kernel
-from connote.text.corpus import Corpus
+from connote.text.corpus import Corpus, check_corpus
 from connote.text.storage import read_only
 from connote.text.tokens import Tokens
 
@@ -25,8 +25,13 @@ def detect_phrases(
     Words a and b are joined, left to right and never across sentences, if
     `(n_ab - min_count) * N / (n_a * n_b)` exceeds `threshold`. Each further pass can join the
     phrases of the last, as in new_york_city.
+
+    Args:
+        threshold: The score that a pair must exceed. Lower values join more.
+        min_count: Pairs that occur this often or less are never joined.
+        passes: How many times to look for pairs; n passes make phrases of up to 2 ** n words.
     """
-    check_type("corpus", corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
+    check_corpus(corpus)
     check_count("min_count", min_count)
     check_count("passes", passes, maximum=10)
     if not isinstance(threshold, numbers.Real) or not threshold > 0:
@@ -40,6 +45,7 @@ def detect_phrases(
         warn(f"No pair of words scores above threshold={threshold:g}. Try a lower one.")
     phrases = pd.concat(tables).drop_duplicates("phrase")
     phrases["count"] = corpus.counts[[corpus.index[phrase] for phrase in phrases["phrase"]]]
+    phrases = phrases[phrases["count"] > 0]
     return corpus.replace(
         phrases=phrases.sort_values("count", ascending=False, kind="stable", ignore_index=True)
     )

@@ -9,6 +9,7 @@ from connote.files.atomic import PathLike
 from connote.files.rows import ReadOptions
 from connote.files.tables import TableOptions, as_frame, read_table
 from connote.text.corpus import Corpus, from_batches
+from connote.text.labels import with_merged_labels
 from connote.text.metadata import Cluster
 from connote.text.saving import open_parts
 from connote.text.sources import Source, keyed_by_file
@@ -45,7 +46,7 @@ def read_corpus(
         on: The key by which `meta` is joined: `doc_id`, or the file's name, unless given.
         file_column: The name of a column to add, saying which file each document came from.
         paragraphs: Whether blank lines, not line ends, part the documents of a single text file.
-        merge_labels: Give labels that differ only by case or outer spaces one spelling.
+        merge_labels: Give labels that differ only by case or spacing one spelling.
         threads: How many cores tokenise. The result does not depend on it.
         client: A `distributed.Client` to tokenise on.
         **options: For words, `keep_case`, `stopwords`, `min_length`, `min_count`, `gaps`, `stem`,
@@ -56,12 +57,12 @@ def read_corpus(
     for_files = {key: for_words.pop(key) for key in options if key in TableOptions.__annotations__}
     tokenizer, how = Tokenizer.from_options(for_words), ReadOptions(text, **for_files)
     source = Source(path, how)
-    plain = False
+    plain, settled = False, []
     if is_archive(source.files[0]):
         saved = [Corpus(**open_parts(file)) for file in source.files]
         corpus = saved[0] if len(saved) == 1 else Corpus.concat(saved, merge_labels=merge_labels)
         _check_same_words(corpus, tokenizer)
-        merge_labels = merge_labels and meta is not None
+        settled = list(corpus.meta.columns)
     else:
         plain = source.is_plain()
         batches = source.batches(plain=plain, paragraphs=paragraphs, file_column=file_column)
@@ -73,9 +74,11 @@ def read_corpus(
         spelling = {name: for_files[name] for name in for_files.keys() - {"sheet", "separator"}}
         is_file = isinstance(meta, str | os.PathLike)
         meta = read_table(meta, column=key, **spelling) if is_file else as_frame(meta)
-        if plain and not source.is_one_file and key not in ("folder",):
+        if plain and not source.is_one_file and key != "folder":
             meta, on = keyed_by_file(meta, key, corpus.meta["doc_id"]), None
-    return corpus.with_meta(meta, on=on or "doc_id", cluster=cluster, merge_labels=merge_labels)
+    corpus = corpus.with_meta(meta, on=on or "doc_id", cluster=cluster, merge_labels=False)
+    columns = [name for name in corpus.meta if merge_labels and name not in settled]
+    return corpus.replace(meta=with_merged_labels(corpus.meta, columns))
 
 
 def _check_same_words(corpus: Corpus, asked: Tokenizer) -> None:

@@ -85,7 +85,7 @@ def _decode(data: np.ndarray, at: int) -> tuple[int, int]:
     return min(code, 0x10FFFF), at + width
 
 
-@kernel()
+@kernel(_nrt=False)
 def _mark_unseen(data: np.ndarray, kinds: np.ndarray, unseen: np.ndarray) -> bool:
     found = False
     for at in range(len(data)):
@@ -116,7 +116,7 @@ def _word_end(data: np.ndarray, at: int, end: int, kinds: np.ndarray, split: boo
     return at
 
 
-@kernel()
+@kernel(_nrt=False)
 def _find_words(
     data: np.ndarray,
     bounds: np.ndarray,
@@ -157,7 +157,7 @@ def _find_words(
     return n
 
 
-@kernel()
+@kernel(_nrt=False)
 def _number_words(
     data: np.ndarray,
     starts: np.ndarray,

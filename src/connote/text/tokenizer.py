@@ -78,7 +78,7 @@ class Tokenizer:
         stopwords = _stop_list(given.pop("stopwords", ()))
         given["tokenizer"], given["function"] = _splitter(given.get("tokenizer", BUILT_IN))
         given["parts_of_speech"] = _tags(given.get("parts_of_speech", ()), given["tokenizer"])
-        given["stem"] = _stem_language(given.get("stem"))
+        given["stem"] = stem_language(given.get("stem"))
         bare = cls(**given)
         return replace(bare, stopwords=frozenset(bare.fold(word).lower() for word in stopwords))
 
@@ -211,7 +211,7 @@ def _tags(tags: Any, tokenizer: str) -> frozenset[str]:
     return wanted
 
 
-def _stem_language(stem: object) -> str | None:
+def stem_language(stem: object) -> str | None:
     if stem is None or stem is False:
         return None
     import Stemmer
