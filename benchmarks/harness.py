@@ -3,11 +3,20 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 DATA = Path(os.environ.get("CONNOTE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def run_parts(*parts):
+    """The rows of each part that the command line names; by default, of all."""
+    by_name = {part.__name__: part for part in parts}
+    if unknown := set(sys.argv[1:]) - by_name.keys():
+        sys.exit(f"No part {', '.join(unknown)}. The parts are {', '.join(by_name)}.")
+    return (by_name[name]() for name in sys.argv[1:] or by_name)
 
 
 def best_time(function, repeats=3):

@@ -163,6 +163,18 @@ def test_prediction_holds_the_rest_at_their_means(uses, formula):
     np.testing.assert_allclose(predicted.matrix, at @ np.linalg.lstsq(x, y)[0], atol=1e-6)
 
 
+def test_a_controls_rare_level_leaves_predictions_their_intervals(uses):
+    rare = uses.assign(year=uses.meta["year"].mask(np.arange(len(uses)) == 0, 1990))
+    errors = [
+        each.regress("party | year").predict({"party": "R"}).similarity("w25")["std_error"][0]
+        for each in (rare, uses)
+    ]
+    assert errors[0] == pytest.approx(errors[1], rel=0.1)
+    with pytest.warns(cn.ConnoteWarning, match="one cluster"):
+        lone = rare.regress("C(year, contr.treatment(2000))").predict({"year": [1990, 2000]})
+    assert lone.groups()["note"].tolist() == ["rests on one cluster", ""]
+
+
 def test_an_empty_cell_keeps_its_row(toy):
     lists = [
         [word for word in tokens if word != "tax" or year != 2003]

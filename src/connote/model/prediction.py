@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from connote.model.fit import Fit
 
 _MAX_POINTS = 10_000
+# Averaging over a control takes in its rare levels, such as a year with one speaker. They must not
+# void every prediction; this share of the variance shortens an interval by at most 2.5%.
+_LONE_SHARE = 0.05
 
 
 def predict(fit: Fit, at: Mapping[str, Any]) -> Meanings:
@@ -34,8 +37,8 @@ def predict(fit: Fit, at: Mapping[str, Any]) -> Meanings:
     labels = pd.DataFrame(itertools.product(*grid.values()), range(size), list(grid))
     points = labels.rename(columns=lambda name: find_column(name, frame.columns))
 
-    design = fit.model.design
-    estimates = [fit.model.estimate(design.prediction(row)) for row in _design_rows(fit, points)]
+    contrasts = map(fit.model.design.prediction, _design_rows(fit, points))
+    estimates = [fit.model.estimate(contrast, _LONE_SHARE) for contrast in contrasts]
     factors = [name for name in points if name in fit.covariates.categorical]
     members = {key: _members(fit, factors, key) for key in set(_keys(points, factors))}
     own = [members[key] for key in _keys(points, factors)]

@@ -88,8 +88,9 @@ class LeastSquares:
         """Each cluster's sum of `weights[i] * matrix[i]` over its rows."""
         return weighted_sums(weights[:, None], matrix, self.cluster, self.n_clusters)[:, 0]
 
-    def estimate(self, contrast: np.ndarray) -> "Estimate":
-        return Estimate(self, contrast)
+    def estimate(self, contrast: np.ndarray, lone_share: float = 1e-12) -> "Estimate":
+        """Up to `lone_share` of its variance may come from rows whose noise cannot be seen."""
+        return Estimate(self, contrast, lone_share)
 
 
 class Estimate:
@@ -100,8 +101,8 @@ class Estimate:
         influence: Each row's weight in it.
     """
 
-    def __init__(self, fit: LeastSquares, contrast: np.ndarray) -> None:
-        self.fit = fit
+    def __init__(self, fit: LeastSquares, contrast: np.ndarray, lone_share: float) -> None:
+        self.fit, self._lone_share = fit, lone_share
         self.value = contrast @ fit.solution
         self.influence = fit.basis @ contrast
 
@@ -109,7 +110,7 @@ class Estimate:
     def rests_on_one_cluster(self) -> bool:
         """Whether some cluster is the only source of part of it, so that its noise is unknown."""
         alone = self.influence[self.fit.inflation == 0]
-        return bool(alone @ alone > 1e-12 * (self.influence @ self.influence))
+        return bool(alone @ alone > self._lone_share * (self.influence @ self.influence))
 
     @cached_property
     def scores(self) -> np.ndarray:

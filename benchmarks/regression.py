@@ -1,0 +1,127 @@
+"""Regression and its readings against conText; a million uses; the scan; start-up.
+
+python -m benchmarks.regression [context] [million] [scan] [startup]
+"""
+
+import sys
+import tracemalloc
+import warnings
+
+import numpy as np
+
+import connote as cn
+from benchmarks.harness import Timing, best_time, print_table, run_parts, run_process, run_r
+from benchmarks.samples import CONTEXT, congress, debates
+
+REFITS_TIMED = 10
+_CONTEXT_TIMES = f"""
+table <- read.csv("{CONTEXT}/tokens.csv")
+toks <- as.tokens(setNames(strsplit(table$tokens, " "), table$doc_id))
+toks <- tokens_remove(toks, "<pad>", valuetype = "fixed", padding = TRUE)
+docvars(toks) <- table[c("party", "gender")]
+seconds <- function(code) system.time(suppressWarnings(capture.output(code)))[["elapsed"]]
+with_model <- function(f, ...) f(..., pre_trained = cr_glove_subset, transform_matrix = cr_transform)
+fit <- function() with_model(conText, immigration ~ party + gender, toks, jackknife = FALSE)
+contexts <- function(target) tokens_context(toks, target, verbose = FALSE)
+by_party <- function(f, ...) {{
+  x <- contexts("immigr*")
+  with_model(f, x, groups = docvars(x, "party"), ...)
+}}
+Y <- with_model(dem, dfm(contexts("immigration")))
+X <- data.frame(party = +(Y@docvars$party == "R"), gender = +(Y@docvars$gender == "M"))
+refit <- function(i) conText:::jackknife_obs_remove(X, Y, seq_len(nrow(Y)), i)
+invisible(refit(1))
+cat("\\n", min(seconds(fit()), seconds(fit())),
+    seconds(for (i in 1:{REFITS_TIMED}) refit(i)) / {REFITS_TIMED} * nrow(Y),
+    seconds(by_party(get_nns)), seconds(by_party(get_nns_ratio, numerator = "R")),
+    seconds(by_party(get_ncs)), "\\n")
+"""
+
+
+def context():
+    """Both sides start from tokens, and find and embed the uses inside the timed step."""
+    corpus, alc = congress()
+    theirs = run_r(["quanteda", "conText"], _CONTEXT_TIMES)
+    plain, refits, neighbors, ratios, passages = theirs or [None] * 5
+
+    def regression(**options):
+        return best_time(lambda: cn.regress("immigration ~ party + gender", corpus, alc, **options))
+
+    def reading(read):
+        return best_time(lambda: read(alc.embed(corpus, "immigr*").by("party")), 5)
+
+    whole = theirs and plain + refits
+    estimated = f"conText, from {REFITS_TIMED} of 924 refits"
+    yield Timing("Regression, defaults", estimated, whole, regression(), 5_000)
+    yield Timing("Regression, defaults", "conText, no jackknife", plain, regression(), 20)
+    same = regression(cluster=False, vcov="CR1", interval="jackknife")
+    yield Timing("Regression, conText's settings", estimated, whole, same)
+    yield Timing("Neighbours", "get_nns", neighbors, reading(lambda m: m.neighbors()), 100)
+    ratio = reading(lambda m: m.contrast("R", "D", measure="ratio"))
+    yield Timing("Contrast", "get_nns_ratio", ratios, ratio, 100)
+    yield Timing("Passages", "get_ncs", passages, reading(lambda m: m.passages()), 100)
+
+
+def million():
+    """From an array of uses to the table, beside the bare product of uses and transform."""
+    random = np.random.default_rng(0)
+    matrix = random.standard_normal((1_000_000, 300), np.float32)
+    transform = random.standard_normal((300, 300), np.float32)
+    product = best_time(lambda: matrix @ transform.T)
+    for n_clusters, within in ((1_000, False), (1_000, True), (100_000, False), (100_000, True)):
+        speaker = random.integers(n_clusters, size=len(matrix))
+        score = random.normal(size=len(matrix) if within else n_clusters)
+        meta = {
+            "speaker": speaker,
+            "party": np.array(["D", "R"])[speaker % 2],
+            "score": score if within else score[speaker],
+        }
+        uses = cn.Uses.from_array(matrix, meta, cluster="speaker")
+        seconds = best_time(lambda uses=uses: uses.regress("party + score"), 2)
+        tracemalloc.start()
+        uses.regress("party + score")
+        extra = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield {
+            "Clusters": f"{n_clusters:,}",
+            "Second covariate": "differs for every use" if within else "one value a cluster",
+            "Product, s": product,
+            "Regression, s": seconds,
+            "Time over product's": seconds / product,
+            "Peak memory over uses'": 1 + extra / matrix.nbytes,
+        }
+
+
+def scan(every=50):
+    """The loop is timed on every 50th word by frequency, from the middle of each fifty."""
+    corpus, alc = debates()
+    corpus = corpus.with_meta(european=corpus.meta["region"] == "Europe")
+    cn.scan("european", corpus, alc, words=["treaty"])
+    seconds = best_time(lambda: cn.scan("european", corpus, alc), 1)
+    words = [corpus.words[word] for word in np.argsort(-corpus.counts)[:5_000]]
+
+    def loop(chosen):
+        return best_time(lambda: [alc.embed(corpus, w).regress("european") for w in chosen], 1)
+
+    # The commonest words are too unlike each other to sample from.
+    looped = loop(words[:every]) + every * loop(words[every + every // 2 :: every])
+    yield Timing("Scan of 5,000 words", "a loop over regress, sampled", looped, seconds, 5)
+
+
+def startup():
+    def fresh(*arguments):
+        return min(run_process(sys.executable, *arguments)[0] for _ in range(5))
+
+    pandas = fresh("-c", "import pandas")
+    yield Timing("import connote", "import pandas", pandas, fresh("-c", "import connote"), 1)
+    yield Timing("connote --help", "import pandas", pandas, fresh("-m", "connote", "--help"), 1)
+
+
+def main():
+    warnings.simplefilter("ignore", cn.ConnoteWarning)
+    for part in run_parts(context, million, scan, startup):
+        print_table(part)
+
+
+if __name__ == "__main__":
+    main()
