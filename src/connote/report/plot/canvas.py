@@ -1,0 +1,178 @@
+"""The Axes that a plot draws on: its size, panels, axis titles and key."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.transforms import Bbox, offset_copy
+
+from connote.errors import ConnoteError, check_type
+from connote.report.plot.lettering import families, fitted, font_size, width
+from connote.report.plot.style import GREY, INK
+
+# Lengths are in points.
+WIDTH = 390
+WIDE = 490
+MAX_PANELS = 48
+_GAP = 12
+_DPI = 150
+
+_off_screen = ContextVar("off_screen", default=False)
+
+
+@contextmanager
+def off_screen() -> Iterator[None]:
+    """Make figures that pyplot never hears of, so that no window opens and none needs closing."""
+    token = _off_screen.set(True)
+    try:
+        yield
+    finally:
+        _off_screen.reset(token)
+
+
+@contextmanager
+def canvas(ax: Axes | None, size: tuple[float, float]) -> Iterator[Axes]:
+    """Yield `ax`, or new Axes of this size. Whatever is written on them stays literal text."""
+    if ax is None:
+        ax = _new_figure(size).add_subplot()
+    check_type("ax", ax, Axes, "Pass one of matplotlib's Axes, or leave it out.")
+    earlier = {text: text.get_text() for text in ax.findobj(Text)}
+    _restyle(ax)
+    yield ax
+    for text in ax.findobj(Text):
+        content = text.get_text()
+        if content and content != earlier.get(text) and r"$\mathdefault{" not in content:
+            text.set(parse_math=False, usetex=False, fontfamily=families(content))
+
+
+def extent(ax: Axes) -> tuple[float, float]:
+    """About how much width and height the Axes and their labels have."""
+    figure: Any = ax.figure
+    box = figure.bbox if len(figure.axes) == 1 else ax.bbox.expanded(1.1, 1.1)
+    return box.width * 72 / figure.dpi - 12, box.height * 72 / figure.dpi - 12
+
+
+def grid_shape(count: int, most_columns: int) -> tuple[int, int]:
+    """Rows and columns for this many panels, with the last row as full as it can be."""
+    if count > MAX_PANELS:
+        raise ConnoteError(
+            f"This would take {count:,} panels; a figure holds {MAX_PANELS}. Plot fewer groups or "
+            "words, by taking some rows of the table."
+        )
+    rows = math.ceil(count / max(1, most_columns))
+    return rows, math.ceil(count / rows)
+
+
+def panels(ax: Axes, titles: Sequence[str], columns: int, gutter: float = 0) -> list[Axes]:
+    """Small multiples inside `ax`, which keeps the titles that they share.
+
+    With a `gutter`, every panel has that much room for its own labels on the left.
+    """
+    if len(titles) == 1:
+        _head(ax, _heading(titles[0], extent(ax)[0] - 60), side=0)
+        return [ax]
+    room = (extent(ax)[0] - (0 if gutter else 45)) / columns - _GAP - gutter
+    headings = [_heading(title, room + gutter) for title in titles]
+    head = 5 + 1.25 * font_size() * max(heading.count("\n") + 1 for heading in headings)
+    shape = math.ceil(len(titles) / columns), columns
+    ax.spines[:].set_visible(False)
+    ax.set(xticks=[], yticks=[])
+    made: list[Axes] = []
+    for place, heading in enumerate(headings):
+        panel = ax.inset_axes((0, 0, 1, 1), sharex=made[0] if made else None)
+        panel.set_axes_locator(partial(_cell, ax, shape, place, head, gutter))
+        _restyle(panel)
+        _head(panel, heading, side=int(width(heading) > room))  # a long one overhangs the gutter
+        panel.tick_params(
+            labelbottom=place + columns >= len(titles),
+            labelleft=bool(gutter) or place % columns == 0,
+        )
+        panel.xaxis.set_major_locator(MaxNLocator(max(2, int(room / 42)), steps=[1, 2, 5, 10]))
+        made.append(panel)
+    return made
+
+
+def describe(ax: Axes, x: str = "", y: str = "", key: Mapping[str, Artist] | None = None) -> None:
+    """Title the axes, and put a key beneath them, each wrapped to the room that there is."""
+    across, down = extent(ax)
+    first = ax.child_axes[0] if ax.child_axes else ax
+    named = isinstance(first.yaxis.get_major_locator(), FixedLocator)
+    ticks = [width(label.get_text()) for label in first.get_yticklabels()] if named else [30]
+    left = max(ticks, default=0) + (18 if y else 0)
+    line, framed = 1.25 * font_size(), first is not ax
+    ax.set_xlabel(fitted(x, across - left - 10, 3), labelpad=line + 10 if framed else 5)
+    ax.set_ylabel(fitted(y, down - 40, 3), labelpad=max(ticks, default=0) + 8 if framed else 5)
+    if key:
+        drop = line * (ax.get_xlabel().count("\n") + 1 + bool(x)) + 12
+        _add_key(ax, key, across - left, drop)
+
+
+def _heading(title: str, room: float) -> str:
+    return "\n".join(fitted(line, room, lines=3) for line in title.split("\n"))
+
+
+def _head(ax: Axes, heading: str, side: int) -> None:
+    if heading:
+        where: Any = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
+        look: Any = {"ha": ("left", "right")[side], "ma": "left", "size": font_size(), "color": INK}
+        ax.annotate(heading, (side, 1), (0, 3), **where, **look)
+
+
+def _add_key(ax: Axes, key: Mapping[str, Artist], room: float, drop: float) -> None:
+    labels = [fitted(label, room - 40, lines=2) for label in key]
+    widths = [width(label) + 3.9 * font_size() for label in labels]
+    columns = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
+    legend = ax.legend(
+        list(key.values()),
+        ["-"] * len(key),  # matplotlib leaves out labels that start with an underscore
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=offset_copy(ax.transAxes, ax.figure, y=-drop, units="points"),  # type: ignore[arg-type]
+        ncols=math.ceil(len(labels) / math.ceil(len(labels) / columns)),
+        fontsize=font_size(),
+        frameon=False,
+        borderaxespad=0,
+        handletextpad=0.5,
+        columnspacing=1.2,
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
+
+
+def _new_figure(size: tuple[float, float]) -> Figure:
+    inches = size[0] / 72, size[1] / 72
+    if _off_screen.get():
+        return Figure(inches, _DPI, layout="constrained")
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=inches, dpi=_DPI, layout="constrained")
+
+
+def _restyle(ax: Axes) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[:].set(color=GREY, linewidth=0.6)
+    ax.tick_params(color=GREY, labelcolor=INK, labelsize=font_size(), length=3, width=0.6)
+    ax.set_axisbelow(True)
+    for title in (ax.xaxis.label, ax.yaxis.label):
+        title.set(size=font_size(), color=INK)
+
+
+def _cell(
+    frame: Axes, shape: tuple[int, int], place: int, head: float, gutter: float, *_: Any
+) -> Bbox:
+    """A panel's place, with gaps that keep their size however the figure is scaled."""
+    (rows, columns), (row, column) = shape, divmod(place, shape[1])
+    point, box = frame.figure.dpi / 72, frame.bbox
+    across, down = (_GAP + gutter) * point, (_GAP + head) * point
+    wide = max((box.width - across * (columns - 1)) / columns, 1)
+    high = max((box.height - head * point - down * (rows - 1)) / rows, 1)
+    corner = box.x0 + column * (wide + across), box.y0 + (rows - 1 - row) * (high + down)
+    return Bbox.from_bounds(*corner, wide, high).transformed(frame.figure.transSubfigure.inverted())

@@ -1,0 +1,63 @@
+"""Plots that judge a model: its training, and how it fares against people and other settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from connote.errors import ConnoteError
+from connote.report.plot.dots import dot_chart
+from connote.report.plot.inputs import table_of
+from connote.report.plot.lettering import joined
+from connote.report.plot.lines import line_chart, panels_and_series
+from connote.report.plot.style import INK, point_style
+from connote.vectors.vectors import Vectors, check_vectors
+
+_ALL_CUES = "(all)"
+
+
+def loss(vectors: Vectors | Mapping[str, Vectors], *, ax: Axes | None = None) -> Axes:
+    """The training loss in each epoch, for one set of trained vectors or a dict that names several.
+
+    Losses can be compared only between models of one algorithm.
+    """
+    rows = []
+    for name, each in (vectors if isinstance(vectors, Mapping) else {"": vectors}).items():
+        check_vectors(each)
+        if not each.info.get("loss"):
+            raise ConnoteError(
+                "These vectors have no record of their training. Only those that connote trained "
+                "have one, and only its own file format keeps it."
+            )
+        rows += [(name, epoch, value) for epoch, value in enumerate(each.info["loss"], 1)]
+    table = table_of(pd.DataFrame(rows, columns=["name", "epoch", "estimate"]), [], "training")
+    panel, series = panels_and_series(joined(table, ["name"]), joined(table, []))
+    titles = "Epoch", "Mean training loss"
+    return line_chart(ax, table, x=table["epoch"], titles=titles, panel=panel, series=series)
+
+
+def turing(result: Any, *, ax: Axes | None = None) -> Axes:
+    """A candidate's performance on each cue and over all, relative to the baseline's.
+
+    Args:
+        result: From `score_turing`, or several results' `tidy()` tables joined by `pd.concat`.
+    """
+    table = table_of(result, ["candidate", "baseline", "cue", "estimate"], "score_turing")
+    overall = table["cue"] == _ALL_CUES
+    order = table.groupby("cue")["estimate"].transform("mean").rank(ascending=False, method="dense")
+    table = table.loc[order.fillna(len(table)).mask(overall, len(table) + 1).argsort(kind="stable")]
+    pairs = joined(table, ["candidate"]) + " vs " + joined(table, ["baseline"])
+    rows = table["cue"].mask(overall, "All cues")
+    layout: dict[str, Any]
+    if pairs.nunique() == 1:
+        ends = f"{table['baseline'].iloc[0]} preferred", f"{table['candidate'].iloc[0]} preferred"
+        mean = {"color": INK, "marker": "D", "markersize": 5.5}
+        styles = {"One cue": point_style(0), "Mean over cues": mean}
+        series = overall.map({False: "One cue", True: "Mean over cues"})
+        layout = {"series": series, "styles": styles, "ends": ends}
+    else:
+        panel, series = panels_and_series(pairs, joined(table, []))
+        layout = {"panel": panel, "series": series}
+    title = "Relative performance (1 is parity)"
+    return dot_chart(ax, table, rows=rows, title=title, null=1, **layout)

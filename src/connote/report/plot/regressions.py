@@ -1,0 +1,91 @@
+"""Plots of regressions: one fit's coefficients, and a scan of the vocabulary."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from connote.errors import ConnoteError, check_count, listing
+from connote.model.fit import Fit
+from connote.report.plot.canvas import WIDTH, canvas, describe
+from connote.report.plot.dots import HOLLOW, dot_chart
+from connote.report.plot.inputs import table_of
+from connote.report.plot.labels import MAX_NAMED, name_points
+from connote.report.plot.style import COLORS, GREY, RULE, point_style
+from connote.report.wording import term_names, term_text
+from connote.report.yardstick import beside_yardstick
+
+SIZE_TITLE = "Squared distance in meaning, less noise"
+
+
+def coefficients(
+    result: Fit | pd.DataFrame,
+    *,
+    yardstick: bool | Iterable[str] = True,
+    labels: Mapping[str, str] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each coefficient's size and interval, beside those of function words.
+
+    Args:
+        result: A fit, or the table from `regress_many`, which holds its own yardstick.
+        yardstick: For a fit, the function words to run the same regression on: those of
+            `regress_many`, a list of your own, or False for none.
+        labels: New names for terms, such as `{"party[T.R]": "Republican"}`.
+    """
+    names = {}
+    if isinstance(result, Fit):
+        names, result = term_names(result), beside_yardstick(result, yardstick)
+    table = table_of(result, ["term", "estimate"], "regress or regress_many")
+    terms = list(table["term"].unique())
+    if unknown := [term for term in labels or {} if term not in terms]:
+        raise ConnoteError(f"labels names {listing(unknown)}, but the terms are {listing(terms)}.")
+    names = {term: term_text(term) for term in terms} | names | dict(labels or {})
+    table = table.assign(**{c: "target" for c in ("target", "role") if c not in table})
+    term, word, is_target = table["term"].map(names), table["target"], table["role"] == "target"
+
+    styles: dict[str, Any]
+    if word[is_target].nunique() > 1:
+        styles = {"Target": point_style(0), "Function word": _yardstick_style(1)}
+        series = is_target.map({True: "Target", False: "Function word"})
+        layout = {"rows": word, "panel": term, "series": series}
+    else:
+        series = word.where(is_target, word + " (function word)")
+        styles = {name: _yardstick_style(i) for i, name in enumerate(series.unique())}
+        styles |= {name: {**point_style(0), "markersize": 5.5} for name in series[is_target]}
+        layout = {"rows": term, "series": series}
+    return dot_chart(ax, table, title=SIZE_TITLE, styles=styles, null=0, **layout)
+
+
+def scan(table: pd.DataFrame, n: int = 20, *, ax: Axes | None = None) -> Axes:
+    """Every scanned word's difference against its frequency, with the first `n` named.
+
+    Filled dots pass at a false discovery rate of 5%.
+    """
+    check_count("n", n, minimum=0, maximum=MAX_NAMED)
+    table = table_of(table, ["word", "estimate", "q_value", "n_uses"], "scan")
+    table = table.dropna(subset="estimate")
+    found, key = table["q_value"] <= 0.05, {}
+    kinds = [(~found, "q > 0.05", {"color": "#a8a8a8", **HOLLOW}), (found, "q ≤ 0.05", {})]
+    with canvas(ax, (WIDTH + 40, 330)) as ax:
+        for chosen, name, look in kinds:
+            style = {"color": COLORS[0], "markersize": 2.8, "markeredgewidth": 0.5, **look}
+            [dots] = ax.plot(table["n_uses"][chosen], table["estimate"][chosen], "o", **style)
+            key[f"{name} ({chosen.sum():,} of {len(table):,} words)"] = dots
+        ax.axhline(0, **RULE)
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        if table["n_uses"].max() >= 10 * table["n_uses"].min():
+            ax.xaxis.set_minor_formatter(NullFormatter())
+        else:
+            ax.set_xscale("linear")
+        ax.margins(0.07)
+        name_points(ax, table[["n_uses", "estimate"]], table["word"][:n])
+        describe(ax, "Uses", "Squared distance, as a share of the word's squared length", key)
+    return ax
+
+
+def _yardstick_style(place: int) -> dict[str, Any]:
+    return {**point_style(place), **HOLLOW, "color": GREY, "markersize": 4}

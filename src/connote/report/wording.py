@@ -1,0 +1,66 @@
+"""Levels and terms as a reader would name them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from connote.model.fit import Fit
+
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+_LEVEL = re.compile(r"(.+?)\[(?:T\.)?(.*?)\](?::|$)|([^:]+)(?::|$)", re.DOTALL)
+_WRAPPED_FACTOR = re.compile(r"C\(\s*`?([^,()`]+)`?.*\)")
+
+
+def level_text(value: object) -> str:
+    """A group's value on one line, without the zeros of `2019.0` or `2019-03-31 00:00:00`."""
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else f"{value:.6g}"
+    return _UNPRINTABLE.sub(" ", str(value)).strip().removesuffix(" 00:00:00")
+
+
+def period_texts(periods: Iterable[object]) -> list[str]:
+    """Periods' starts, without the day if every one is the first of a month."""
+    texts = [level_text(period) for period in periods]
+    monthly = all(re.fullmatch(r"\d{4}-\d\d-01", text) for text in texts)
+    return [text[:7] for text in texts] if monthly else texts
+
+
+def quoted(target: str) -> str:
+    """A target as a formula has it, fit for a sentence."""
+    return "whole documents" if target == "." else "“" + target.strip('"') + "”"
+
+
+def term_text(term: str) -> str:
+    """`party[T.R]:year` as `party: R × year`."""
+    parts = (
+        plain or f"{_column(factor)}: {level}" for factor, level, plain in _LEVEL.findall(term)
+    )
+    return " × ".join(parts) or term
+
+
+def compared_levels(fit: Fit) -> dict[str, tuple[str, str, str]]:
+    """For each coefficient that sets one level against the base: its column, level and base."""
+    covariates, compared = fit.covariates, {}
+    for factor, columns in covariates.terms.items():
+        if (name := _column(factor)) not in covariates.categorical:
+            continue
+        terms = {covariates.names[column] for column in columns}
+        levels = {f"{factor}[T.{level}]": level for level in covariates.frame[name].unique()}
+        if terms < levels.keys() and len(base := levels.keys() - terms) == 1:
+            against = level_text(levels[base.pop()])
+            compared |= {term: (name, level_text(levels[term]), against) for term in terms}
+    return compared
+
+
+def term_names(fit: Fit) -> dict[str, str]:
+    """A reader's name for each coefficient, such as `party: Republican vs Democratic`."""
+    names = {term: term_text(term) for term in fit.covariates.names}
+    return names | {term: "{}: {} vs {}".format(*c) for term, c in compared_levels(fit).items()}
+
+
+def _column(factor: str) -> str:
+    wrapped = _WRAPPED_FACTOR.fullmatch(factor)
+    return wrapped[1] if wrapped else factor.strip("`")
