@@ -114,7 +114,7 @@ def numbered_rows(
     reader, start = _reader(lines, dialect), 1
     try:
         for row in reader:
-            record = list(islice(again, reader.line_num + 1 - start))
+            record = blank_bare_na and list(islice(again, reader.line_num + 1 - start))
             yield start, _blank_bare_na(row, record, dialect) if record and "NA" in row else row
             start = reader.line_num + 1
     except csv.Error as error:

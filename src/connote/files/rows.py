@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from connote.errors import ConnoteError, listing, warn
 from connote.files.columns import plain_name
@@ -14,6 +16,7 @@ from connote.files.columns import plain_name
 HEAD_ROWS = 60
 BATCH_CHARACTERS = 8 << 20
 Row = list[str]
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
 @dataclass(frozen=True)
@@ -82,15 +85,20 @@ def tables_from_rows(
             f"The header of {file} is on line {head[at][0]}; "
             f"rows above it ({listing(above, 3)}) were left out."
         )
-    pending: list[Row] = []
+    pending: list[str] = []  # cells, since the garbage collector would keep searching rows
     size = 0
     for row in _fitted(file, chain(head[at + 1 :], rows), head[at][1]):
         if size >= BATCH_CHARACTERS:
-            yield pd.DataFrame(pending, columns=names, dtype="string[pyarrow]")
+            yield _as_table(pending, names)
             pending, size = [], 0
-        pending.append(row)
-        size += sum(map(len, row)) + 50 * len(row)
-    yield pd.DataFrame(pending, columns=names, dtype="string[pyarrow]")
+        pending += row
+        size += len("".join(row)) + 50 * len(row)
+    yield _as_table(pending, names)
+
+
+def _as_table(cells: list[str], names: list[str]) -> pd.DataFrame:
+    columns = (pa.array(cells[at :: len(names)], pa.large_string()) for at in range(len(names)))
+    return pd.DataFrame(dict(zip(names, map(TEXT.__from_arrow__, columns), strict=True)))
 
 
 def _names(file: Path, header: Row) -> list[str]:

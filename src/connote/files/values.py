@@ -8,7 +8,7 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, listing, warn
 from connote.files.dates import AmbiguousDatesError, looks_like_dates, parse_dates
-from connote.files.rows import ReadOptions
+from connote.files.rows import TEXT, ReadOptions
 
 # These mean "missing" among numbers, dates and booleans. Among labels they are labels.
 _NO_VALUE = r"(?i)na|n/a|n\.a\.|nan|nat|null|none|<na>|[-.?–—]|#n/a|#[a-z/0]+[!?]"
@@ -18,6 +18,7 @@ _NUMBER = {
     rf"(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?|[Ii]nf)"
     for mark, other in (".,", ",.")
 }
+_SAMPLE = 1000
 GUARDED_FORMULA = r"^'('*[=+\-@\t\r])"
 
 
@@ -39,7 +40,7 @@ def with_types(
         for name, column in columns.items()
         if not (re.fullmatch(r"unnamed_\d+", name) and column.values.empty)
     }
-    return pd.DataFrame(typed, index=pd.RangeIndex(len(table)))
+    return pd.DataFrame(typed, index=pd.RangeIndex(len(table)), copy=False)
 
 
 def _settle_na(columns: "dict[str, _Column]", names: list[str]) -> None:
@@ -48,7 +49,7 @@ def _settle_na(columns: "dict[str, _Column]", names: list[str]) -> None:
     has_blanks = any(c.has_blanks and len(c.values) for c in columns.values())
     if any(column.has_na for column in others) and not has_blanks:
         for name in names:
-            columns[name].levels = columns[name].levels.mask(columns[name].stripped == "NA")
+            columns[name].absent |= columns[name].is_na
         warn(
             f"NA in {listing(names)} was read as missing, as it is in the file's numbers. "
             "If it is a label, pass missing=[]."
@@ -64,19 +65,21 @@ class _Column:
     """A column's distinct cells, and the decimal `marks` under which all of them are numbers."""
 
     def __init__(self, cells: pd.Series, missing: Any) -> None:
-        self.name = cells.name
-        self.codes, levels = pd.factorize(cells.astype("string[pyarrow]").fillna(""))
-        self.stripped = pd.Series(levels).str.strip()
-        if self.stripped.str.contains("[０-９]").any():
-            self.stripped = self.stripped.str.normalize("NFKC")
+        self.name, self.codes = cells.name, None
+        self.levels = cells.astype(TEXT).fillna("").reset_index(drop=True)
+        if not self.levels[:_SAMPLE].is_unique:  # ids gain nothing from this, and are many
+            self.codes, levels = pd.factorize(self.levels)
+            self.levels = pd.Series(levels)
+        stripped = self.levels.str.strip()
+        if stripped.str.contains("[０-９]").any():
+            stripped = stripped.str.normalize("NFKC")
         markers = [missing] if isinstance(missing, str | int) else list(missing or [])
-        absent = self.stripped.isin(["", *map(str, markers)])
-        self.levels = pd.Series(levels).mask(absent)
-        self.has_blanks, self.has_na = ((self.stripped == cell).any() for cell in ("", "NA"))
-        self.values = self.stripped[~absent & ~self.stripped.str.fullmatch(_NO_VALUE)]
+        self.absent, self.is_na = stripped.isin(["", *map(str, markers)]), stripped == "NA"
+        self.has_blanks, self.has_na = (stripped == "").any(), self.is_na.any()
+        self.values = stripped[~self.absent & ~stripped.str.fullmatch(_NO_VALUE)]
         numeric = {mark: self.values.str.fullmatch(_NUMBER[mark]) for mark in ".,"}
         self.marks = [mark for mark in ".," if len(self.values) and numeric[mark].all()]
-        self.strays = self.values[~max(numeric.values(), key=lambda fits: fits.sum())]
+        self.is_number = max(numeric.values(), key=lambda fits: fits.sum())
         self.is_dates = len(self.values) > 0 and looks_like_dates(self.values)
 
     def typed(self, options: ReadOptions, certain: set[str], semicolons: bool) -> Any:
@@ -85,18 +88,26 @@ class _Column:
             values = self._numbers(self._mark(options.decimal, certain, semicolons))
         elif self.is_dates:
             values = self._dates(options.dayfirst)
-        elif len(self.values) and self.values.str.lower().isin(["true", "false"]).all():
+        elif len(self.values) and self.values.str.fullmatch("(?i)true|false").all():
             values = (self.values.str.lower() == "true").astype("boolean")
             values = values.astype(bool) if len(values) == len(self.levels) else values
-        elif 0 < len(self.strays) <= len(self.values) / 2 and not self.strays.str.isdigit().any():
+        elif self.is_number.mean() >= 0.5:
+            self._report_strays()
+        values = (self._labels() if values is None else values).reindex(self.levels.index).array
+        return values if self.codes is None else values.take(self.codes)
+
+    def _report_strays(self) -> None:
+        strays = self.values[~self.is_number]
+        if not strays.str.isdigit().any():  # codes such as 007 are labels
             warn(
-                f"The column {self.name!r} holds numbers but also {listing(self.strays, 3)}, so it "
-                "was read as labels. Correct those cells, or list them in missing=."
+                f"The column {self.name!r} holds numbers but also {listing(strays.unique(), 3)}, "
+                "so it was read as labels. Correct those cells, or list them in missing=."
             )
-        if values is None:
-            labels = self.levels.str.replace(GUARDED_FORMULA, r"\1", regex=True)
-            values = pd.Series(labels.to_numpy(object, na_value=None)).infer_objects()
-        return values.reindex(self.levels.index).array.take(self.codes)
+
+    def _labels(self) -> pd.Series:
+        labels = self.levels.mask(self.absent) if self.absent.any() else self.levels
+        guarded = labels.str.startswith("'").any()
+        return labels.str.replace(GUARDED_FORMULA, r"\1", regex=True) if guarded else labels
 
     def _mark(self, given: str | None, certain: set[str], semicolons: bool) -> str:
         if len(self.marks) == 1 or given:

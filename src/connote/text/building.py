@@ -90,7 +90,11 @@ class TextColumn:
                 f"missing (counting from 1, number {listing(dropped, 5)})."
             )
         meta = stack_batches(self._others, self._how)
-        return with_doc_ids(meta, np.flatnonzero(has_text) + 1), len(dropped)
+        self._others.clear()
+        pa.default_memory_pool().release_unused()
+        meta = with_doc_ids(meta, np.flatnonzero(has_text) + 1)
+        pa.default_memory_pool().release_unused()
+        return meta, len(dropped)
 
 
 def _as_texts(column: pd.Series) -> pa.ChunkedArray:
