@@ -196,6 +196,14 @@ def test_one_use_has_a_plain_cosine_and_no_debiased_one(uses):
     assert table[INTERVAL].notna().to_numpy().tolist() == [[True, False, False, False]]
 
 
+def test_a_group_that_is_mostly_noise_says_so(toy):
+    matrix = np.outer([1, 1, -0.2, 1, 2, 3], np.ones(8))
+    uses = cn.Uses.from_array(matrix, {"group": list("aaabbb")}, vectors=toy.vectors)
+    with pytest.warns(cn.ConnoteWarning, match="too noisy for an interval"):
+        table = uses.by("group").similarity("w1")
+    assert table[["estimate", "std_error"]].isna().sum().tolist() == [0, 1]
+
+
 def test_words_without_vectors_are_reported(parties):
     with pytest.warns(cn.ConnoteWarning, match="taxx"):
         assert parties.similarity(["w1", "taxx"])["word"].tolist() == ["w1", "w1"]

@@ -49,7 +49,7 @@ def embed(
     if transform:
         _transform_in_place(matrix, alc.matrix)
 
-    origin = Origin(corpus, windows, context.rows, target, window, keep_target, transform)
+    origin = Origin(corpus, alc, windows, context.rows, target, window, keep_target, transform)
     cluster = corpus.cluster if cluster is None else cluster
     uses = Uses(matrix, _meta(corpus, spans, kept), alc.vectors, cluster, dropped, origin)
     if cluster is not None:

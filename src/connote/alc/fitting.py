@@ -6,12 +6,12 @@ from typing import Any, Literal
 import numpy as np
 
 from connote.alc.pooling import MAX_WINDOW, ContextVectors, Pooling
-from connote.alc.transform import ALC, check_corpus
+from connote.alc.transform import ALC
 from connote.alc.word_contexts import average_contexts
 from connote.errors import ConnoteError, check_choice, check_count
 from connote.stats.least_squares import inflation
 from connote.stats.sums import row_cosines
-from connote.text.corpus import Corpus
+from connote.text.corpus import Corpus, check_corpus
 from connote.vectors.vectors import Vectors, check_vectors
 
 _SINGULAR = 1e-13

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from connote.alc.embedding import columns_of_uses
-from connote.alc.transform import ALC, check_alc, check_corpus
+from connote.alc.transform import ALC, check_alc
 from connote.files.columns import find_column
 from connote.model.clusters import Cluster, default_cluster
 from connote.model.fit import Fit, Inference, IntervalKind
@@ -11,7 +11,7 @@ from connote.model.formula import RightSide
 from connote.model.target import split_formula
 from connote.stats.least_squares import Vcov
 from connote.stats.units import Weighting
-from connote.text.corpus import Corpus
+from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Pattern, find
 
 

@@ -14,7 +14,7 @@ from connote.alc.pooling import MAX_WINDOW, ContextVectors, Pooling
 from connote.errors import ConnoteError, check_choice, check_count, check_type, warn
 from connote.files.archive import save_archive
 from connote.files.atomic import PathLike
-from connote.text.corpus import Corpus
+from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Pattern
 from connote.vectors.saving import vector_parts
 from connote.vectors.vectors import Vectors, check_vectors
@@ -143,10 +143,6 @@ class ALC:
         if window is not None:
             check_count("window", window, maximum=MAX_WINDOW)
         return self.window if window is None else window
-
-
-def check_corpus(corpus: object) -> None:
-    check_type("corpus", corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
 
 
 def check_alc(alc: object) -> None:

@@ -44,6 +44,7 @@ class CorpusOptions:
         text_option("The column that groups documents, such as the speaker; or false.", "COLUMN"),
     ] = None
     meta: Annotated[str | None, text_option("A table of metadata to join.", "FILE")] = None
+    on: Annotated[str | None, text_option("The key that joins it.", "COLUMN")] = None
     where: Annotated[
         list[str] | None,
         text_option("Keep only these documents: party=D,R. Can be repeated.", "COLUMN=VALUES"),
@@ -54,24 +55,33 @@ class CorpusOptions:
     tokenizer: Annotated[
         str | None, text_option("For text without spaces: japanese or chinese.", "LANGUAGE")
     ] = None
+    encoding: Annotated[str | None, text_option("If the file leaves it open.", "NAME")] = None
+    separator: Annotated[str | None, text_option("If the file leaves it open.", "MARK")] = None
+    decimal: Annotated[str | None, text_option("If the file leaves it open.", "MARK")] = None
+    dayfirst: Annotated[
+        bool | None, flag("--dayfirst/--monthfirst", "How to read a date such as 01/02/2020.")
+    ] = None
+    sheet: Annotated[str | None, text_option("The workbook's sheet.", "NAME")] = None
+    missing: Annotated[
+        list[str] | None, text_option("A cell that means missing. Can be repeated.", "TEXT")
+    ] = None
+    paragraphs: Annotated[
+        bool | None, flag("--paragraphs/--lines", "What a document is in a single text file.")
+    ] = None
+    merge_labels: Annotated[
+        bool, Option(help="Give labels that differ by case or spacing one spelling.")
+    ] = True
     save_corpus: Annotated[
         str | None, text_option("Save the tokenised corpus, to pass back next time.", "FILE")
     ] = None
     threads: Annotated[int | None, count_option("Cores to use; all by default.")] = None
 
     def read(self) -> "Corpus":
-        options = given(
-            meta=self.meta,
-            keep_case=self.keep_case or None,
-            stopwords=self.stopwords,
-            stem=self.stem,
-            tokenizer=self.tokenizer,
-        )
+        handled_here = ("corpus", "text", "cluster", "where", "save_corpus")
+        options = given(**{k: v for k, v in vars(self).items() if k not in handled_here})
         independent = str(self.cluster).lower() == "false"
         cluster: str | Literal[False] | None = False if independent else self.cluster
-        corpus = connote.read_corpus(
-            self.corpus, self.text, cluster, threads=self.threads, **options
-        )
+        corpus = connote.read_corpus(self.corpus, self.text, cluster, **options)
         if self.where:
             from connote.model.levels import typed_conditions
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_count, listing
+from connote.errors import ConnoteError, check_count
+from connote.text.tokenizer import stem_language
 from connote.vectors.lookup import Words, unit_rows, word_list
 from connote.vectors.search import nearest
 from connote.vectors.vectors import Vectors
@@ -36,7 +37,7 @@ class Lexicon:
 
     def __init__(self, uses: Uses, stem: str | None) -> None:
         self._uses, self._vectors = uses, word_vectors(uses)
-        self._stemmer = None if stem is None else _stemmer(stem)
+        self._stemmer = _stemmer(stem) if stem else None
         if self._stemmer is not None:
             stems = np.array(self._stemmer.stemWords(list(self._vectors.words)), object)
             self._stem_of, self._stems = pd.factorize(stems)
@@ -106,9 +107,4 @@ def union(lists: Sequence[Directions]) -> Directions:
 def _stemmer(language: str) -> Any:
     import Stemmer
 
-    try:
-        return Stemmer.Stemmer(language.lower())
-    except (KeyError, AttributeError) as error:
-        raise ConnoteError(
-            f"stem is {language!r}, but must be one of {listing(Stemmer.algorithms(), 50)}."
-        ) from error
+    return Stemmer.Stemmer(stem_language(language))

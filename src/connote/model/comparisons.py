@@ -94,6 +94,7 @@ def contrast(
         blocks.append(block | pairing.counts(groups))
     table = stacked(pairing.strata, blocks)
     pairing.check_estimated(table["cosine_a"] - table["cosine_b"], pairs, debias)
+    table.attrs.update(a=pairing.named[0], b=pairing.named[1])  # so that a plot can name its sides
     return table
 
 
@@ -186,4 +187,6 @@ def _distance(
     if measure == "squared":
         return cosines.plain_squared_distance(first, second).interval(conf_level)
     # Like a debiased norm, this can fall below zero; clipping there would bias a series upward.
-    return cosines.cosine_distance(first, second, debias).interval(conf_level)
+    interval = cosines.cosine_distance(first, second, debias).interval(conf_level)
+    # Without an interval, a length that noise all but cancels has made it arbitrarily large.
+    return MISSING if debias and np.isnan(interval.std_error) else interval

@@ -1,7 +1,7 @@
 """Where uses lie in a corpus, and which positions count as their context."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -42,11 +42,13 @@ class Origin:
     """The corpus that uses came from, their places in it, and how they were embedded.
 
     Attributes:
+        alc: The ALC that embedded them.
         vector_rows: The row in the vectors for each word of the corpus, or -1.
         is_complete: False once the user has taken a subset of the uses.
     """
 
     corpus: Corpus
+    alc: Any
     windows: Windows
     vector_rows: np.ndarray
     target: str

@@ -29,7 +29,7 @@ def group_by(uses: Uses, names: Sequence[str], cluster: Cluster, weights: Weight
     clustering = uses.clustering(cluster)
     codes = {column: level_codes(uses.meta[column])[0] for column in columns}
     rows, _ = complete_rows({str(clustering.column): clustering.codes, **codes})
-    labels, members = _groups(uses, columns, rows)
+    labels, members = group_members(uses, columns, rows)
     return group_means(uses, labels, members, clustering, weights)
 
 
@@ -59,14 +59,14 @@ def group_means(
     return Meanings(uses, labels, members, estimates, clustering)
 
 
-def _groups(
+def group_members(
     uses: Uses, columns: list[str], rows: np.ndarray
 ) -> tuple[pd.DataFrame, list[np.ndarray]]:
     """Every combination that the corpus has, so that one without the target keeps its row."""
     if not columns:
         return pd.DataFrame(index=range(1)), [rows]
     labels = uses.meta[columns].iloc[rows]
-    if uses.origin and uses.origin.is_complete and _from_documents(uses, columns):
+    if uses.origin and uses.origin.is_complete and from_documents(uses, columns):
         labels = pd.concat([labels, uses.documents[columns].dropna()])
     key = combined_codes(level_codes(labels[column])[0] + 1 for column in columns)
     _, first, group = np.unique(key, return_index=True, return_inverse=True)
@@ -76,7 +76,7 @@ def _groups(
     return labels.iloc[first].reset_index(drop=True), members
 
 
-def _from_documents(uses: Uses, columns: list[str]) -> bool:
+def from_documents(uses: Uses, columns: list[str]) -> bool:
     """Whether these columns still hold the documents' own values."""
     if uses.origin is None or not set(columns) <= set(uses.documents.columns):
         return False

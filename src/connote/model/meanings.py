@@ -14,6 +14,8 @@ from connote.model import comparisons, passages
 from connote.model.candidates import Directions, Lexicon, word_vectors
 from connote.model.clusters import Clustering
 from connote.model.readings import (
+    ALL_NOISE,
+    NO_INTERVAL,
     Columns,
     axis_direction,
     cosine_columns,
@@ -215,13 +217,13 @@ class Meanings:
         unusable = {
             group: reason
             for group, reason in reasons.items()
-            if reason and (debias or reason != "no longer than its noise")
+            if reason and (debias or reason not in (ALL_NOISE, NO_INTERVAL))
         }
         names = (
             f"{', '.join(map(str, self.labels.iloc[group])) or 'all uses'} ({reason})"
             for group, reason in unusable.items()
         )
-        if debias and len(unusable) == len(reasons):
+        if debias and not {"", NO_INTERVAL} & set(reasons.values()):
             raise ConnoteError(
                 f"No group can be estimated ({self.clustering}): {listing(names, 5)}. A group "
                 "needs two or more clusters: merge groups or cluster at a finer level. "

@@ -9,7 +9,7 @@ import numpy as np
 from connote.errors import ConnoteError, check_type
 from connote.model.candidates import Directions
 from connote.stats.cosines import clipped, cosines
-from connote.stats.jackknife import linear
+from connote.stats.jackknife import linear, squared_length
 from connote.stats.least_squares import Estimate
 from connote.stats.norms import MISSING
 from connote.vectors.axes import Axis
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from connote.model.uses import Uses
 
 Columns = dict[str, Any]
+ALL_NOISE = "no longer than its noise"
+NO_INTERVAL = "too noisy for an interval"
 
 
 def cosine_columns(
@@ -50,7 +52,10 @@ def why_missing(estimate: Estimate | None) -> str:
         return "no uses"
     if estimate.rests_on_one_cluster:
         return "rests on one cluster"
-    return "" if estimate.value @ estimate.value > estimate.noise else "no longer than its noise"
+    square = squared_length(estimate, debias=True)
+    if not square.full > 0:
+        return ALL_NOISE
+    return "" if (square.left_out > 0).all() else NO_INTERVAL
 
 
 def axis_direction(axis: Axis, uses: Uses) -> np.ndarray:

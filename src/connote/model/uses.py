@@ -151,7 +151,10 @@ class Uses:
             check_count("window", window, minimum=0)
             windows = self.origin.windows[rows]
             text = self.origin.corpus.passages(windows.start, windows.stop, window)
-        return beside(text, self.meta.iloc[rows]).set_axis(rows)
+        # `match` as written replaces the metadata's `match` as tokenised.
+        ours = ["match"] if self.origin and "match" not in self.documents else []
+        meta = self.meta.iloc[rows].drop(columns=ours, errors="ignore")
+        return beside(text, meta).set_axis(rows)
 
     def project(self, axis: Axis) -> pd.DataFrame:
         """The metadata with `estimate`, each use's cosine with the axis: an outcome to regress."""

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from connote.alc.embedding import columns_of_uses
-from connote.alc.transform import ALC, check_alc, check_corpus
+from connote.alc.transform import ALC, check_alc
 from connote.errors import ConnoteError, warn
 from connote.model.clusters import Cluster, default_cluster
 from connote.model.formula import RightSide
 from connote.model.target import describe
 from connote.runtime.progress import progress
-from connote.text.corpus import Corpus
+from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Pattern
 
 _ENGLISH_YARDSTICK = ("and", "but", "also")

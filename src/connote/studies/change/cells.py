@@ -9,7 +9,7 @@ from connote.errors import ConnoteError
 from connote.files.columns import find_column
 from connote.model.clusters import Clustering, level_codes
 from connote.model.drops import complete_rows
-from connote.model.grouping import _from_documents, _groups
+from connote.model.grouping import from_documents, group_members
 from connote.model.tables import beside
 from connote.model.uses import Uses
 from connote.studies.change.periods import Period, Periods
@@ -59,7 +59,7 @@ class Cells:
                 f"period ({periods.name} lies outside the edges)": own,
             }
         )
-        groups, members = _groups(uses, by, rows)
+        groups, members = group_members(uses, by, rows)
         if len(groups) * len(periods) > _MAX_CELLS:
             raise ConnoteError(
                 f"{len(periods):,} periods and {len(groups):,} groups make more than "
@@ -87,6 +87,6 @@ def _times(uses: Uses, time: str | None) -> pd.Series:
         place = order.get_indexer(uses.meta["doc_id"])
         return pd.Series(np.append(place, np.arange(len(order) * whole)) + 1, name="document")
     column = find_column(time, uses.meta.columns)
-    if whole and _from_documents(uses, [column]):
+    if whole and from_documents(uses, [column]):
         return pd.concat([uses.meta[column], uses.documents[column]], ignore_index=True)
     return uses.meta[column]
