@@ -34,9 +34,12 @@ def weat(
     are tried and the p-value is exact.
 
     Args:
+        vectors: The space to test.
         targets: Two word lists, such as flowers and insects.
         attributes: Two word lists, such as pleasant and unpleasant words.
-        alternative: "greater" is the published, one-sided test.
+        alternative: "greater" is the published, one-sided test; or "two-sided".
+        reps: How many random splits of the targets to try.
+        seed: Fixes those splits.
     """
     check_vectors(vectors)
     check_choice("alternative", alternative, Alternative)

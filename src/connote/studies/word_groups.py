@@ -1,35 +1,44 @@
 """Groups of words that lie close together: k-means, and trees."""
 
+import numbers
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from connote.errors import check_choice, check_count
+from connote.errors import ConnoteError, check_choice, check_count
 from connote.studies.word_maps import MAX_SEED, chosen_points
 from connote.vectors.lookup import Words
 from connote.vectors.poles import units
 from connote.vectors.vectors import Vectors
 
 Linkage = Literal["average", "complete", "single", "ward"]
+_MANY_WORDS = 10_000
 MAX_TREE_WORDS = 20_000  # all distances are held at once: 1.6 GB for this many
 
 
 def word_clusters(
     vectors: Vectors, words: Words | None = None, *, k: int, seed: int = 0
 ) -> pd.DataFrame:
-    """k-means clusters of these words' unit vectors, by default the first 300 words'.
+    """k-means clusters of words' unit vectors: `cluster, word, estimate`.
 
-    Gives `cluster, word, estimate`. Cluster 1 is the largest, and each lists its most typical
-    words first: `estimate` is the cosine with the cluster's centre.
+    Cluster 1 is the largest, and each lists its most typical words first: `estimate` is the cosine
+    with the cluster's centre.
+
+    Args:
+        vectors: The space.
+        words: The words to group; by default, all.
+        k: The number of clusters.
+        seed: Fixes the starts. The best of ten is kept; above 10,000 words there is one.
     """
     from sklearn.cluster import KMeans
 
     check_count("seed", seed, minimum=0, maximum=MAX_SEED)
-    known, points = chosen_points(vectors, words)
-    check_count("k", k, maximum=len(np.unique(points, axis=0)))
-    labels = KMeans(k, n_init=10, random_state=seed).fit_predict(points)
+    known, points = chosen_points(vectors, words, default=None)
+    check_count("k", k, maximum=len({hash(point.tobytes()) for point in points}))
+    starts = 10 if len(known) <= _MANY_WORDS else 1
+    labels = KMeans(k, n_init=starts, random_state=seed).fit_predict(points)
     return _cluster_table(known, points, labels)
 
 
@@ -51,20 +60,35 @@ class WordTree:
     def __repr__(self) -> str:
         return f"<WordTree: {len(self.words):,} words, {self.method} linkage>"
 
-    def cut(self, k: int) -> pd.DataFrame:
-        """The tree as `k` clusters (fewer only if merges tie), in `word_clusters`' form."""
+    def cut(self, k: int | None = None, *, height: float | None = None) -> pd.DataFrame:
+        """The tree as clusters, in `word_clusters`' form.
+
+        Args:
+            k: The number of clusters. There are fewer only if merges tie.
+            height: In place of `k`, join all that are no further apart than this.
+        """
         from scipy.cluster.hierarchy import fcluster
 
-        check_count("k", k, maximum=len(self.words))
-        return _cluster_table(self.words, self._points, fcluster(self.linkage, k, "maxclust"))
+        if height is None:
+            check_count("k", k, maximum=len(self.words))
+            labels = fcluster(self.linkage, k, "maxclust")
+        elif k is None and isinstance(height, numbers.Real) and height >= 0:
+            labels = fcluster(self.linkage, height, "distance")
+        else:
+            raise ConnoteError("Give either k, or a height of 0 or more, such as height=0.6.")
+        return _cluster_table(self.words, self._points, labels)
 
 
 def word_tree(
     vectors: Vectors, words: Words | None = None, *, method: Linkage = "average"
 ) -> WordTree:
-    """Cluster these words hierarchically, by default the first 300.
+    """Cluster words hierarchically.
 
-    Distance is 1 - cosine; for "ward", which needs it, the Euclidean one between unit vectors.
+    Args:
+        vectors: The space.
+        words: The words to group; by default, the first 300.
+        method: "average", "complete" or "single" linkage on 1 - cosine; or "ward", on the
+            Euclidean distance between unit vectors.
     """
     from scipy.cluster.hierarchy import linkage
 
@@ -89,9 +113,8 @@ def _cosine_distances(points: np.ndarray, step: int = 256) -> np.ndarray:
 
 def _cluster_table(words: list[str], points: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
     labels, _ = pd.factorize(labels)
-    numbers = np.argsort(np.argsort(-np.bincount(labels), kind="stable")) + 1
-    centres = np.zeros((len(numbers), points.shape[1]))
-    np.add.at(centres, labels, points)
+    ranks = np.argsort(np.argsort(-np.bincount(labels), kind="stable")) + 1
+    centres = pd.DataFrame(points, copy=False).groupby(labels).sum().to_numpy()
     cosines = np.einsum("ij,ij->i", points, units(centres)[labels])
-    table = pd.DataFrame({"cluster": numbers[labels], "word": words, "estimate": cosines})
+    table = pd.DataFrame({"cluster": ranks[labels], "word": words, "estimate": cosines})
     return table.sort_values(["cluster", "estimate"], ascending=[True, False], ignore_index=True)

@@ -17,12 +17,17 @@ MAX_SEED = 2**32 - 1  # scikit-learn's
 
 
 def chosen_points(
-    vectors: Vectors, words: Words | None, normalize: bool = True, most: int | None = None
+    vectors: Vectors,
+    words: Words | None,
+    *,
+    normalize: bool = True,
+    default: int | None = DEFAULT_WORDS,
+    most: int | None = None,
 ) -> tuple[list[str], np.ndarray]:
-    """The words to study and their vectors. By default, the first few hundred that are not zero."""
+    """The words and their vectors. If none are given, the first `default` that are not zero."""
     check_vectors(vectors)
     if words is None:
-        words = [vectors.words[row] for row in np.flatnonzero(vectors.norms)[:DEFAULT_WORDS]]
+        words = [vectors.words[row] for row in np.flatnonzero(vectors.norms)[:default]]
     known = vectors.known(words)
     if most is not None and len(known) > most:
         raise ConnoteError(f"{len(known):,} words came, but this takes {most:,} at most.")
@@ -59,15 +64,18 @@ def word_pca(
     normalize: bool = True,
     standardize: bool = False,
 ) -> WordComponents:
-    """The first `n` principal components of these words; by default, of the first 300.
+    """The principal components of some words.
 
     Args:
+        vectors: The space.
+        words: The words to map; by default, the first 300.
+        n: The number of components.
         normalize: Scale each word's vector to length 1 first, so that distances follow cosines.
         standardize: Scale each dimension to variance 1, as R's `prcomp(scale. = TRUE)` does.
     """
     from sklearn.decomposition import PCA
 
-    known, points = chosen_points(vectors, words, normalize)
+    known, points = chosen_points(vectors, words, normalize=normalize)
     check_count("n", n, maximum=min(points.shape))
     if standardize:
         spread = points.std(axis=0, ddof=1)
@@ -87,9 +95,13 @@ def word_pca(
 def word_tsne(
     vectors: Vectors, words: Words | None = None, *, perplexity: float | None = None, seed: int = 0
 ) -> pd.DataFrame:
-    """A t-SNE map of these words, by default the first 300: `word, x, y`.
+    """A t-SNE map of some words: `word, x, y`.
 
-    `perplexity` is about how many neighbours each word keeps close: 30, or a third of a short list.
+    Args:
+        vectors: The space.
+        words: The words to map; by default, the first 300.
+        perplexity: About how many neighbours each word keeps close: 30, or a third of a short list.
+        seed: Fixes the map.
     """
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits

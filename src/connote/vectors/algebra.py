@@ -11,13 +11,13 @@ import numpy as np
 
 from connote.errors import ConnoteError, check_count
 from connote.vectors.queries import resolve
+from connote.vectors.spans import ROUNDING, basis_of
 
 if TYPE_CHECKING:
     from connote.vectors.lookup import Words
     from connote.vectors.vectors import Vectors
 
 _VALUES_AT_ONCE = 1 << 20
-_ROUNDING = 1e-6  # float32's error, relative to a vector's length
 
 
 def subset(vectors: Vectors, words: Words | None, n: int | None) -> Vectors:
@@ -56,7 +56,7 @@ def remove_components(vectors: Vectors, n: int | None) -> Vectors:
     check_count("n", n, minimum=0, maximum=vectors.dim - 1)
     mean = vectors.matrix.mean(axis=0, dtype=np.float64)
     scatter = np.zeros((vectors.dim, vectors.dim))
-    for span in _spans(vectors):
+    for span in _blocks(vectors):
         centred = vectors.matrix[span] - mean
         scatter += centred.T @ centred
     top = np.linalg.eigh(scatter).eigenvectors[:, vectors.dim - n :]
@@ -66,23 +66,21 @@ def remove_components(vectors: Vectors, n: int | None) -> Vectors:
 
 
 def _basis(vectors: Vectors, directions: Any) -> tuple[np.ndarray, str]:
-    """Orthonormal rows that span the directions, so that their order and overlap do not matter."""
     queries = resolve(vectors, directions)
-    _, sizes, basis = np.linalg.svd(queries.unit(), full_matrices=False)
-    return basis[sizes > _ROUNDING * sizes[0]], ", ".join(queries.labels)
+    return basis_of(queries.matrix), ", ".join(queries.labels)
 
 
-def _spans(vectors: Vectors) -> Iterator[slice]:
+def _blocks(vectors: Vectors) -> Iterator[slice]:
     size = max(1, _VALUES_AT_ONCE // vectors.dim)
     return (slice(start, start + size) for start in range(0, len(vectors), size))
 
 
 def _mapped(vectors: Vectors, change: Callable[[np.ndarray], np.ndarray], step: str) -> Vectors:
     matrix = np.empty_like(vectors.matrix)
-    for span in _spans(vectors):
+    for span in _blocks(vectors):
         rows = change(vectors.matrix[span].astype(np.float64))
         # A word wholly removed leaves rounding error, which would pose as a direction.
-        rows[np.linalg.norm(rows, axis=1) < _ROUNDING * vectors.norms[span]] = 0
+        rows[np.linalg.norm(rows, axis=1) < ROUNDING * vectors.norms[span]] = 0
         matrix[span] = rows
     return _derived(vectors, matrix, step)
 

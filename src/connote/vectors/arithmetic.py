@@ -9,6 +9,7 @@ import numpy as np
 
 from connote.errors import ConnoteError
 from connote.vectors.lookup import spelling, unit_rows, unknown_report
+from connote.vectors.spans import ROUNDING, basis_of
 
 if TYPE_CHECKING:
     from connote.vectors.vectors import Vectors
@@ -25,6 +26,7 @@ _TOKEN = re.compile(
 )
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e-?\d+)?")
 _FUNCTIONS = {"log": np.log, "sqrt": np.sqrt}
+_SPAN_FUNCTIONS = ("project", "reject")
 _SCALING = {("sign", sign) for sign in "*/^"}
 _END = ("end", "")
 
@@ -93,7 +95,20 @@ class _Parser:
             return np.float64(text)
         if kind == "bare" and text in _FUNCTIONS and self.take("("):
             return _FUNCTIONS[text](self.bracket(")"))
+        if kind == "bare" and text in _SPAN_FUNCTIONS and self.take("("):
+            return self.split(text, self.listed(")"))
         return self.word(text)
+
+    def split(self, function: str, values: list[Any]) -> np.ndarray:
+        """The first value's part inside (project) or outside (reject) the span of the others."""
+        if len(values) < 2 or not all(np.ndim(v) and np.isfinite(v).all() for v in values):
+            raise ConnoteError(
+                f"{function} needs a word and one or more others, as in {function}(bank, money)."
+            )
+        basis = basis_of(np.array(values[1:]))
+        inside = values[0] @ basis.T @ basis
+        part = inside if function == "project" else values[0] - inside
+        return part * (np.linalg.norm(part) > ROUNDING * np.linalg.norm(values[0]))
 
     def beside_scaling(self) -> bool:
         """Digits are a number next to * / or ^, and otherwise a word, as in `1990 - 1980`."""
@@ -104,12 +119,16 @@ class _Parser:
 
     def bracket(self, closing: str) -> Any:
         """What stands in brackets: one value, or the mean of a list."""
+        values = self.listed(closing)
+        return sum(values) / len(values)
+
+    def listed(self, closing: str) -> list[Any]:
         values = [self.sum()]
         while self.take(","):
             values.append(self.sum())
         if not self.take(closing):
             self.fail(closing)
-        return sum(values) / len(values)
+        return values
 
     def word(self, word: str) -> np.ndarray:
         word = spelling(self.vectors, word)

@@ -23,8 +23,12 @@ class Axis:
     """A direction from a negative pole to a positive one. Make one with `axis`.
 
     Attributes:
+        vectors: The space in which it lies.
         direction: A read-only float64 vector of length 1.
-        positive, negative: The words used. If `paired`, they are in step.
+        positive: The words used for the high end.
+        negative: The words used for the low end.
+        paired: Whether the two lists are in step, as antonyms.
+        name: Its name in tables and plots.
     """
 
     vectors: Vectors
@@ -89,8 +93,14 @@ class Axis:
     ) -> pd.DataFrame:
         """Correlate projections with people's ratings of the same words.
 
-        `survey` is a dict or Series from word to rating, or a table or file with the words first
-        (or in a column `word`). `column` picks its ratings; by default each gets a row.
+        Gives `axis, rating, estimate, std_error, conf_low, conf_high, p_value, n`.
+
+        Args:
+            survey: A dict or Series from word to rating, or a table or file with the words first
+                (or in a column `word`).
+            column: The ratings to use; by default each numeric column gets a row.
+            method: "pearson" or "spearman".
+            conf_level: The level of the interval, which is Fisher's.
         """
         return ratings.correlate(self, survey, column, method, conf_level)
 
@@ -106,9 +116,11 @@ def axis(
     """Build an axis from antonym pairs, or from two lists of words.
 
     Args:
+        vectors: The space in which the axis lies.
         pairs: Such as `[("rich", "poor"), ...]`, a two-column table, or a file. The first word of
             each is the positive pole. Words, their differences and the mean are scaled to length 1.
-        positive, negative: Lists or files. The axis joins the means of their unit vectors.
+        positive: In place of pairs, a list or file of the words at the high end.
+        negative: Those at the low end. The axis joins the means of the two lists' unit vectors.
         name: For tables and plots; by default, the first word of each pole.
     """
     check_vectors(vectors)

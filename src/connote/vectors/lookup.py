@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
+import re
 import unicodedata
 from collections.abc import Container, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -41,9 +42,9 @@ def names_file(words: object, vocabulary: Container[str] = ()) -> bool:
         return isinstance(words, os.PathLike)
     if words in vocabulary:
         return False
-    return words.lower().endswith(_LIST_SUFFIXES) or (
-        len(words) < 250 and any(mark in words for mark in "./\\") and Path(words).is_file()
-    )
+    # Unlike Path.is_file, this does not raise on a query too long to be a file's name.
+    exists = os.path.isfile(words)  # noqa: PTH113
+    return words.lower().endswith(_LIST_SUFFIXES) or (exists and not words.isalnum())
 
 
 def word_list(words: Any, vocabulary: Container[str] = (), name: str = "words") -> list[str]:
@@ -64,9 +65,27 @@ def spelling(vectors: Vectors, word: str) -> str:
     if word in vectors:
         return word
     plain = unicodedata.normalize("NFC", word.strip()).replace("’", "'")
-    if plain not in vectors and not vectors.cased:
-        plain = plain.lower()
-    return plain if plain in vectors else word
+    for form in (plain, "_".join(plain.split())):
+        if form in vectors:
+            return form
+        if form.lower() in vectors and not vectors.cased:
+            return form.lower()
+    return word
+
+
+def glob(pattern: str) -> re.Pattern[str]:
+    """Only `*` and `?` are wildcards: brackets are part of some words."""
+    return re.compile(r"\A" + fnmatch.translate(pattern.replace("[", "[[]")))
+
+
+def matching(vectors: Vectors, pattern: str | re.Pattern[str]) -> list[str]:
+    if isinstance(pattern, str):
+        pattern = glob(pattern if vectors.cased else pattern.lower())
+    if not isinstance(getattr(pattern, "pattern", None), str):
+        raise ConnoteError(
+            f'pattern is {pattern!r:.60}, but must be like "g*" or re.compile("^g").'
+        )
+    return list(filter(pattern.search, vectors.words))
 
 
 def unknown_report(unknown: Iterable[str], vocabulary: Iterable[str]) -> str:

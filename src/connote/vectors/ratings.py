@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from connote.errors import ConnoteError, check_choice, check_column, check_share, listing, warn
+from connote.errors import ConnoteError, check_choice, check_share, listing, warn
+from connote.vectors.frames import by_word
 from connote.vectors.lookup import spelling
 
 if TYPE_CHECKING:
@@ -44,19 +46,19 @@ def _ratings(survey: Any, column: str | None) -> pd.DataFrame:
     """Numeric columns, indexed by word."""
     import pandas as pd
 
-    from connote.files.tables import as_frame
+    from connote.files.columns import find_column
+    from connote.files.tables import as_frame, read_table
 
     if isinstance(survey, Mapping | pd.Series):
         table = pd.Series(survey).to_frame(getattr(survey, "name", None) or "rating")
+    elif isinstance(survey, str | os.PathLike):
+        table = read_table(survey, column=column)
     else:
         table = as_frame(survey)
-    named = [name for name in table.columns if str(name).strip().lower() == "word"]
-    if named or (table.shape[1] and table.index.inferred_type != "string"):
-        table = table.set_index((named or table.columns)[0])
+    table = by_word(table)
     table = table[table.index.notna()]
-    if column is not None:
-        check_column(column, table.columns)
-    numbers = (table if column is None else table[[column]]).select_dtypes("number")
+    chosen = table if column is None else table[[find_column(column, table.columns)]]
+    numbers = chosen.select_dtypes("number")
     if table.index.inferred_type != "string" or numbers.empty:
         raise ConnoteError(
             "The survey must have words first, or in a column 'word', and ratings that are all "

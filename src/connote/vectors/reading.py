@@ -1,5 +1,6 @@
 """Read word vectors from a file of any supported format."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,10 +10,11 @@ import numpy as np
 from connote.errors import ConnoteError, check_count, listing, warn
 from connote.files.archive import is_archive, open_archive
 from connote.files.atomic import PathLike, existing_file
+from connote.files.streams import open_bytes
 from connote.runtime.progress import progress
 from connote.vectors.formats.binary import binary_blocks
-from connote.vectors.formats.layout import START_BYTES, Block, Layout, sniff
-from connote.vectors.formats.streams import opened
+from connote.vectors.formats.layout import Block, Layout, sniff
+from connote.vectors.formats.source import Source
 from connote.vectors.formats.text import text_blocks
 from connote.vectors.lookup import Words, report_unknown, word_list
 from connote.vectors.rmatrix import is_r_data, read_r_matrix
@@ -20,6 +22,7 @@ from connote.vectors.saving import vectors_from
 from connote.vectors.vectors import Vectors
 
 Rows = tuple[list[str], np.ndarray]
+_QUOTED = re.compile(rb'\A"(.+)"\Z')
 
 
 def read_vectors(
@@ -36,6 +39,7 @@ def read_vectors(
     The format, and any compression (gz, bz2, xz, zip), are told from the content.
 
     Args:
+        path: The file.
         n: Read only the first `n` words; most files list the commonest first.
         words: Keep only these, in the file's order.
         encoding: Of the words in a text or binary file.
@@ -53,18 +57,20 @@ def read_vectors(
         if n is None and wanted is None:
             return saved
         return _gather(file, [(saved.words[:n], saved.matrix[:n])], wanted, saved.info)
-    with opened(file, member) as stream:
-        start = stream.read(START_BYTES)
-        if is_r_data(start):
-            return _gather(file, [_r_rows(file, n)], wanted)
-        layout = sniff(file, start)
+    with open_bytes(file, member) as stream:
+        source = Source(file, stream)
+        if is_r_data(source.start):
+            return _gather(file, [_r_rows(file, member, n)], wanted)
+        if source.cut and b"\n" not in source.start:
+            raise ConnoteError(f"{file} is cut short before line 1 ends. Download it again.")
+        layout = sniff(file, source.start)
         # One more than the header promises shows whether it told the truth.
         limit = min(n or sys.maxsize, (layout.n_words or sys.maxsize) + 1)
         if layout.binary:
-            blocks = binary_blocks(file, start, stream, layout, limit)
+            blocks = binary_blocks(source, layout, limit)
         else:
-            blocks = text_blocks(file, start, stream, layout, limit, threads)
-        return _gather(file, _decoded(file, _counted(file, blocks, layout, n), encoding), wanted)
+            blocks = text_blocks(source, layout, limit, threads)
+        return _gather(file, _decoded(file, _counted(source, blocks, layout, n), encoding), wanted)
 
 
 def _check_encoding(encoding: str) -> None:
@@ -78,8 +84,8 @@ def _check_encoding(encoding: str) -> None:
         )
 
 
-def _r_rows(file: Path, n: int | None) -> Rows:
-    matrix, names = read_r_matrix(file)
+def _r_rows(file: Path, member: str | None, n: int | None) -> Rows:
+    matrix, names = read_r_matrix(file, member)
     if names is None:
         raise ConnoteError(
             f"The matrix in {file} has no row names, but vectors need their words as row names. "
@@ -88,8 +94,11 @@ def _r_rows(file: Path, n: int | None) -> Rows:
     return names[:n], matrix[:n]
 
 
-def _counted(file: Path, blocks: Iterable[Block], layout: Layout, n: int | None) -> Iterator[Block]:
+def _counted(
+    source: Source, blocks: Iterable[Block], layout: Layout, n: int | None
+) -> Iterator[Block]:
     """Pass blocks on, holding the file to the number of words that its header promises."""
+    file = source.file
     promised, done, line = layout.n_words, 0, layout.first_line - 1
     total = min(filter(None, (promised, n)), default=None)
     with progress(label="Reading vectors", total=total, unit="words") as bar:
@@ -107,12 +116,15 @@ def _counted(file: Path, blocks: Iterable[Block], layout: Layout, n: int | None)
             f"{file} is cut short: it ends at line {line:,}, after {done:,} of the {promised:,} "
             "words that its header promises. Download it again, or correct the header."
         )
+    # The last line may have lost some digits, even if it still has all its numbers.
+    if source.cut and (n is None or done < n):
+        raise ConnoteError(f"{file} is cut short: it ends at line {line:,}. Download it again.")
 
 
 def _decoded(file: Path, blocks: Iterable[Block], encoding: str) -> Iterator[Rows]:
     """A word that cannot be decoded keeps its bytes as escapes, so that it stays distinct."""
     escaped: dict[int, str] = {}
-    for block in blocks:
+    for block in _unquoted(blocks):
         try:
             words = [word.decode(encoding) for word in block.words]
         except UnicodeDecodeError:
@@ -127,6 +139,18 @@ def _decoded(file: Path, blocks: Iterable[Block], encoding: str) -> Iterator[Row
             f"{min(escaped):,}), and keep their bytes as escapes: {listing(escaped.values(), 3)}. "
             "If the file has another encoding, name it, such as encoding='cp1252'."
         )
+
+
+def _unquoted(blocks: Iterable[Block]) -> Iterator[Block]:
+    """R's write.table quotes every word. Quotes around only some words belong to them."""
+    quoted = None
+    for block in blocks:
+        if quoted is None and block.words:
+            quoted = len(block.words) > 1 and all(map(_QUOTED.fullmatch, block.words))
+        if quoted:
+            words = [_QUOTED.sub(rb"\1", word).replace(b'\\"', b'"') for word in block.words]
+            block = block._replace(words=words)
+        yield block
 
 
 def _gather(

@@ -7,7 +7,8 @@ import numpy as np
 
 from connote.errors import ConnoteError, listing
 from connote.files.atomic import PathLike, existing_file
-from connote.vectors.formats.streams import opened
+from connote.files.streams import open_bytes
+from connote.vectors.frames import by_word
 
 _RDA_STARTS = (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n")
 _RDS_STARTS = (b"X\n\0\0\0", b"A\n2\n", b"A\n3\n")
@@ -18,10 +19,10 @@ def is_r_data(start: bytes) -> bool:
     return start.startswith(_RDA_STARTS + _RDS_STARTS)
 
 
-def read_r_matrix(path: PathLike) -> tuple[np.ndarray, list[str] | None]:
+def read_r_matrix(path: PathLike, member: str | None = None) -> tuple[np.ndarray, list[str] | None]:
     """The one numeric matrix or data frame in an .rds or .rda, as float64, and its row names."""
     file = existing_file(path)
-    with opened(file) as stream:
+    with open_bytes(file, member) as stream:
         content = stream.read()
     if not is_r_data(content):
         raise ConnoteError(f"{file} was not saved by R's saveRDS() or save().")
@@ -58,8 +59,7 @@ def _table(item: Any) -> tuple[np.ndarray, list[str] | None] | None:
         return None
     names = None
     if hasattr(item, "columns"):
-        if item.shape[1] and item.dtypes.iloc[0].kind not in "fiu":
-            item = item.set_index(item.columns[0])
+        item = by_word(item)
         if any(dtype.kind not in "fiu" for dtype in item.dtypes):
             return None
         names = None if item.index.dtype.kind in "iu" else item.index

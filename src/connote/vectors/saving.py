@@ -16,14 +16,16 @@ def vector_parts(vectors: Vectors) -> dict[str, Any]:
     """The parts for `save_archive`. Their names all start with `vectors`."""
     about = {"words": vectors.words, "info": vectors.info, "state": list(vectors.state)}
     state = {f"vectors/state{i}.npy": array for i, array in enumerate(vectors.state.values())}
-    return {"vectors.json": about, "vectors.npy": vectors.matrix, **state}
+    arrays = {"vectors.npy": vectors.matrix, "vectors/norms.npy": vectors.norms}
+    return {"vectors.json": about, **arrays, **state}
 
 
 def vectors_from(archive: Archive) -> Vectors:
-    """The vectors in an open archive, memory-mapped."""
+    """The vectors in an open archive, memory-mapped. Saved lengths leave the matrix on disk."""
     from connote.vectors.vectors import Vectors
 
     about = archive.json("vectors.json")
     state = {name: archive.array(f"vectors/state{i}.npy") for i, name in enumerate(about["state"])}
     matrix = archive.array("vectors.npy")
-    return Vectors(about["words"], matrix, info=about["info"], state=state, copy=False)
+    norms = archive.array("vectors/norms.npy") if "vectors/norms.npy" in archive else None
+    return Vectors(about["words"], matrix, info=about["info"], state=state, copy=False, norms=norms)

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from connote.errors import ConnoteError, check_type, listing
-from connote.vectors import algebra, keyed, lookup, queries, search, similarity
+from connote.vectors import algebra, frames, keyed, lookup, queries, search, similarity
 
 if TYPE_CHECKING:
+    import re
+
     import pandas as pd
 
     from connote.files.atomic import PathLike
@@ -25,6 +27,7 @@ class Vectors:
     """Word vectors. They never change: each operation returns new ones.
 
     `matrix` and `state` are copied. `copy=False` spares that memory, if you are done with them.
+    `norms` are worked out unless given.
 
     Attributes:
         words: The words, by row.
@@ -42,10 +45,11 @@ class Vectors:
         info: Mapping[str, Any] | None = None,
         state: Mapping[str, np.ndarray] | None = None,
         copy: bool = True,
+        norms: np.ndarray | None = None,
     ) -> None:
         self.words: list[str] = _FrozenList(lookup.strings(words, "words"))
         self.matrix = _checked_matrix(matrix, len(self.words), copy)
-        self.norms = _checked_norms(self.matrix, self.words)
+        self.norms = _checked_norms(self.matrix, self.words, norms)
         self.info = dict(info or {})
         self.state = {name: _frozen(array, copy) for name, array in (state or {}).items()}
         self._row_of = _checked_index(self.words)
@@ -89,6 +93,10 @@ class Vectors:
         """The words that have vectors, once each. Warns of the rest; none at all is an error."""
         return lookup.known(self, words, what)
 
+    def matching(self, pattern: str | re.Pattern[str]) -> list[str]:
+        """The words that fit wildcards, such as `"immigr*"`, or a compiled regular expression."""
+        return lookup.matching(self, pattern)
+
     def neighbors(
         self,
         query: Any,
@@ -103,6 +111,7 @@ class Vectors:
         Args:
             query: A word, arithmetic such as `"king - man + woman"`, a vector or an axis; or
                 several of these, as a list, a matrix, or a dict that names them.
+            n: How many words for each query.
             candidates: Search among these words only.
             keep_query: Let the query's own words be neighbours.
             normalize: Scale each word's vector to length 1 before any arithmetic.
@@ -119,9 +128,12 @@ class Vectors:
     def similarity(
         self, query: Any, words: Any = None, *, measure: Measure = "cosine"
     ) -> pd.DataFrame:
-        """Each query against each of `words` (by default, each other): `query, word, estimate`.
+        """Each query against each of `words`: `query, word, estimate`.
 
-        Both take all that `neighbors` does. "euclidean" is a distance, between vectors as stored.
+        Args:
+            query: Anything that `neighbors` takes.
+            words: The same; by default, the queries themselves.
+            measure: "cosine", or the "euclidean" distance between vectors as stored.
         """
         return similarity.table(self, query, words, measure)
 
@@ -136,9 +148,13 @@ class Vectors:
     def expand(
         self, seeds: Words, n: int = 20, *, rounds: int = 1, candidates: Words | None = None
     ) -> pd.DataFrame:
-        """Grow a list by the `n` words nearest its mean, which is taken afresh in each round.
+        """Grow a word list: `round, word, estimate`, the cosine with the mean of the seeds.
 
-        Gives `round, word, estimate`: the cosine with the mean of the seeds, which are round 0.
+        Args:
+            seeds: The words to start from. They are round 0.
+            n: How many words to add in all.
+            rounds: Add them in this many steps, each nearest the mean of the list so far.
+            candidates: Add only words from this list.
         """
         return similarity.expand(self, seeds, n, rounds, candidates)
 
@@ -176,6 +192,15 @@ class Vectors:
         from connote.vectors.writing import write_vectors
 
         write_vectors(self, path, format)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A copy as a table: `word, V1, V2, ...`"""
+        return frames.to_frame(self)
+
+    @classmethod
+    def from_frame(cls, frame: Any) -> Vectors:
+        """A copy of a pandas or polars table with words in one column, or in its index."""
+        return cls(*frames.frame_rows(frame))
 
     def to_gensim(self) -> Any:
         """A copy as gensim's KeyedVectors."""
@@ -228,8 +253,10 @@ def _checked_matrix(values: Any, n_words: int, copy: bool) -> np.ndarray:
     return _frozen(matrix, copy=False)
 
 
-def _checked_norms(matrix: np.ndarray, words: list[str]) -> np.ndarray:
-    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+def _checked_norms(matrix: np.ndarray, words: list[str], norms: np.ndarray | None) -> np.ndarray:
+    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)) if norms is None else np.array(norms)
+    if norms.shape != (len(words),):
+        raise ConnoteError(f"There are {len(words):,} words, but norms of shape {norms.shape}.")
     if len(bad := np.flatnonzero(~np.isfinite(norms))):
         raise ConnoteError(
             f"The vectors of {listing(words[row] for row in bad)} hold missing, infinite or huge "

@@ -12,21 +12,31 @@ from connote.errors import ConnoteError, ConnoteWarning, check_choice, listing
 from connote.files.archive import save_archive
 from connote.files.atomic import PathLike, as_path, replacing
 from connote.runtime.progress import progress
-from connote.vectors.formats.streams import COMPRESSED_SUFFIXES, created
+from connote.vectors.formats.compress import COMPRESSED_SUFFIXES, created
 from connote.vectors.reading import read_vectors
 from connote.vectors.saving import Format, vector_parts
 from connote.vectors.vectors import Vectors
 
 _BY_SUFFIX: dict[str, Format] = {".txt": "word2vec", ".vec": "word2vec", ".bin": "binary"}
-_NOT_WRITTEN = (".csv", ".tsv", ".parquet", ".xlsx", ".rds", ".rda", ".rdata", ".npy", ".json")
+_NOT_WRITTEN = (
+    ".csv",
+    ".tsv",
+    ".parquet",
+    ".xlsx",
+    ".rds",
+    ".rda",
+    ".rdata",
+    ".npy",
+    ".json",
+    ".zst",
+)
 _UNWRITABLE = re.compile(r"[ \t\n\r\v\f\ud800-\udfff]|\A\Z")
 _VALUES_AT_ONCE = 1 << 21
 _WORDS_READ_BACK = 100
 
 
 def write_vectors(vectors: Vectors, path: PathLike, format: Format | None) -> None:
-    target = as_path(path)
-    format = _chosen_format(target, format)
+    target, format = as_path(path), chosen_format(path, format)
     if format == "connote":
         save_archive(target, "Vectors", vector_parts(vectors))
         return
@@ -45,14 +55,16 @@ def write_vectors(vectors: Vectors, path: PathLike, format: Format | None) -> No
         _check_start(vectors, draft, format)
 
 
-def _chosen_format(target: Path, format: Format | None) -> Format:
+def chosen_format(path: PathLike, format: Format | None) -> Format:
+    """The format asked for, or the one that the name implies."""
+    target = as_path(path)
     name = Path(target.name.lower())
     compressed = name.suffix in COMPRESSED_SUFFIXES
     suffix = (name.with_suffix("") if compressed else name).suffix
     if format is None and suffix in _NOT_WRITTEN:
         raise ConnoteError(
             f"Vectors are not written as {suffix}. End the name with .connote, with .txt or .vec "
-            "for word2vec text, or with .bin for word2vec binary."
+            "for word2vec text, or with .bin for word2vec binary. For a table, use to_frame()."
         )
     format = _BY_SUFFIX.get(suffix, "connote") if format is None else format
     check_choice("format", format, Format)

@@ -5,20 +5,27 @@ from pathlib import Path
 
 from connote.errors import ConnoteError, listing, warn
 from connote.files.atomic import PathLike, existing_file
+from connote.files.streams import open_text
 
-_CATEGORY = re.compile(r"(\d+)[\s,;]+([^\s,;(]+).*")
-_NUMBER = re.compile(r"\d+")
+_CATEGORY = re.compile(r"(\d{1,9})[\s,;]+([^\t,;(]+).*")
+_CONDITION = re.compile(r"[(<]\s*\w[^)>(<]*[)>]")
+_NUMBER = re.compile(r"\d{1,9}")
 _FIELD_BREAK = re.compile(r"[\s,;]+")
 
 
-def read_dictionary(path: PathLike) -> dict[str, list[str]]:
+def read_dictionary(path: PathLike, *, encoding: str | None = None) -> dict[str, list[str]]:
     """Each category's entries, wildcards and all, from a .dic file.
 
     Between two lines of `%` stand the categories, each a number and a name. Each later line is an
     entry and the numbers of its categories.
+
+    Args:
+        path: The file.
+        encoding: Its encoding, such as "cp1250", if that cannot be told.
     """
     file = existing_file(path)
-    lines = [(n, line.strip(" \t,;")) for n, line in enumerate(_lines(file), 1)]
+    with open_text(file, encoding) as stream:
+        lines = [(n, line.strip().strip("\t ,;")) for n, line in enumerate(stream, 1)]
     lines = [(n, line) for n, line in lines if line]
     marks = [i for i, (_, line) in enumerate(lines) if line == "%"]
     if len(marks) < 2:
@@ -29,7 +36,7 @@ def read_dictionary(path: PathLike) -> dict[str, list[str]]:
     entries: dict[str, list[str]] = {name: [] for name in names.values()}
     conditional = []
     for number, line in lines[marks[1] + 1 :]:
-        if re.search(r"[(<]\s*\w[^)>]*[)>]", line):
+        if _CONDITION.search(line):
             conditional.append(line.split("\t")[0])
             continue
         entry, categories = _entry(line)
@@ -45,19 +52,12 @@ def read_dictionary(path: PathLike) -> dict[str, list[str]]:
     return entries
 
 
-def _lines(file: Path) -> list[str]:
-    try:
-        return file.read_text("utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise ConnoteError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error
-
-
 def _category(file: Path, number: int, line: str) -> tuple[int, str]:
     if not (match := _CATEGORY.fullmatch(line)):
         raise ConnoteError(
             f"Line {number:,} of {file} is {line!r:.60}, not a category's number and name."
         )
-    return int(match[1]), match[2]
+    return int(match[1]), match[2].strip()
 
 
 def _entry(line: str) -> tuple[str, list[int]]:
@@ -65,9 +65,8 @@ def _entry(line: str) -> tuple[str, list[int]]:
     entry, tab, rest = line.partition("\t")
     fields = _FIELD_BREAK.split(rest.strip() if tab else line)
     if tab:
-        return entry.strip(), [int(f) for f in fields] if all(
-            map(_NUMBER.fullmatch, fields)
-        ) else []
+        numeric = all(map(_NUMBER.fullmatch, fields))
+        return entry.strip(), [int(field) for field in fields if numeric]
     end = len(fields)
     while end > 1 and _NUMBER.fullmatch(fields[end - 1]):
         end -= 1

@@ -11,6 +11,7 @@ from connote.studies.scaling.lexicon import Lexicon
 from connote.studies.scaling.recipe import Method, Recipe
 from connote.studies.scaling.scale import Scale
 from connote.text.corpus import Corpus
+from connote.text.tokenizer import GIVEN
 from connote.vectors.axes import Axis
 from connote.vectors.axis_checks import lies_in
 from connote.vectors.lookup import Words
@@ -37,7 +38,11 @@ def scale_documents(
     """Score each document by where its weighted mean word vector lies between two poles.
 
     Args:
-        positive, negative: Word lists, files, or `"file.dic:category"`. `*` and `?` are wildcards.
+        corpus: The documents.
+        vectors: Trained on this corpus, or on one that was tokenised alike.
+        positive: The words of the high pole, as a list, a file, or `"file.dic:category"`.
+            `*` and `?` are wildcards.
+        negative: The words of the low pole.
         axis: Project the documents on this axis, in place of the two lists.
         method: "ratio" is (1 + cos(d, positive)) / (1 + cos(d, negative)), and the default for
             lists. "axis" is cos(d, positive - negative).
@@ -46,17 +51,18 @@ def scale_documents(
             `None` weights all words alike.
         trim: The share of each pole's words to drop, those furthest from its centre.
         frequencies: Take p from this corpus, to score new texts on an earlier scale.
+        threads: Cores to use; all by default. The scores do not depend on it.
     """
     frequencies = corpus if frequencies is None else frequencies
     for name, value in (("corpus", corpus), ("frequencies", frequencies)):
         check_type(name, value, Corpus, "Make one with read_corpus or Corpus.from_frame.")
     check_vectors(vectors)
-    method = method or ("ratio" if axis is None else "axis")
-    _check_options(method, smoothing, trim)
+    method = checked_method(method, smoothing, trim, on_axis=axis is not None)
+    _check_spelled_alike(corpus, frequencies)
     if axis is None and positive is not None and negative is not None:
         poles = _poles(Lexicon(corpus, vectors), positive, negative, trim)
     elif axis is not None and positive is None and negative is None:
-        _check_axis(axis, vectors, method, trim)
+        _check_axis(axis, vectors)
         poles = _poles(Lexicon(corpus, vectors, as_written=True), axis.positive, axis.negative, 0)
     else:
         raise ConnoteError("A scale needs either both positive= and negative=, or axis=.")
@@ -67,7 +73,11 @@ def scale_documents(
     return scale
 
 
-def _check_options(method: Method, smoothing: float | None, trim: float) -> None:
+def checked_method(
+    method: Method | None, smoothing: float | None, trim: float, *, on_axis: bool
+) -> Method:
+    """The method asked for, or the default, once it is known to suit the other options."""
+    method = method or ("axis" if on_axis else "ratio")
     check_choice("method", method, Method)
     positive = isinstance(smoothing, numbers.Real) and 0 < float(smoothing) < math.inf
     if smoothing is not None and not positive:
@@ -76,12 +86,24 @@ def _check_options(method: Method, smoothing: float | None, trim: float) -> None
         )
     if trim != 0:
         check_share("trim", trim)
+    if on_axis and (method != "axis" or trim):
+        raise ConnoteError("The ratio and trim need positive and negative lists, not an axis.")
+    return method
 
 
-def _check_axis(axis: Axis, vectors: Vectors, method: Method, trim: float) -> None:
+def _check_spelled_alike(corpus: Corpus, frequencies: Corpus) -> None:
+    own, other = corpus.settings, frequencies.settings
+    if GIVEN in (own["tokenizer"], other["tokenizer"]):
+        return
+    if differing := [name for name in ("keep_case", "stem") if own[name] != other[name]]:
+        raise ConnoteError(
+            f"corpus and frequencies differ in {listing(differing)}, so their words do not match. "
+            "Read both with the same options."
+        )
+
+
+def _check_axis(axis: Axis, vectors: Vectors) -> None:
     check_type("axis", axis, Axis, "Make one with cn.axis, or give positive= and negative=.")
-    if method != "axis" or trim:
-        raise ConnoteError("The ratio and trim need positive= and negative= lists, not an axis.")
     if not lies_in(axis, vectors):
         raise ConnoteError("The axis was built on other vectors. Build it again from these.")
 

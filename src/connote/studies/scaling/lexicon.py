@@ -1,9 +1,9 @@
 """From a word list as written to the words of a pole: stems, wildcards and outliers."""
 
-import fnmatch
 import os
 import re
 from bisect import bisect_left
+from collections.abc import Container
 from functools import cached_property
 
 import numpy as np
@@ -13,18 +13,18 @@ from connote.errors import ConnoteError, listing, suggestion
 from connote.studies.scaling.dictionary import read_dictionary
 from connote.text.corpus import Corpus
 from connote.text.tokenizer import has_wildcard
-from connote.vectors.lookup import Words, report_unknown, spelling, unit_rows, word_list
+from connote.vectors.lookup import Words, glob, report_unknown, spelling, unit_rows, word_list
 from connote.vectors.poles import units
 from connote.vectors.vectors import Vectors
 
 _DICTIONARY = re.compile(r"(?P<file>.+\.dic)(:(?P<category>[^/\\]+))?", re.IGNORECASE)
 
 
-def entries_of(words: Words, vectors: Vectors, name: str) -> list[str]:
+def entries_of(words: Words, vocabulary: Container[str] = (), name: str = "words") -> list[str]:
     """A list, a file that lists words, or a category of a dictionary as `file.dic:category`."""
     match = isinstance(words, str | os.PathLike) and _DICTIONARY.fullmatch(os.fspath(words))
     if not match:
-        return word_list(words, vectors, name)
+        return word_list(words, vocabulary, name)
     dictionary = read_dictionary(match["file"])
     wanted = (match["category"] or "").lower()
     found = [entries for key, entries in dictionary.items() if wanted in ("", key.lower())]
@@ -65,9 +65,8 @@ class Lexicon:
             raise ConnoteError(f"The entry {entry!r} would match words of any kind. Remove it.")
         typed = typed if self.vectors.cased else typed.lower()
         prefix = re.split(r"[*?]", typed)[0]
-        glob = re.compile(fnmatch.translate(typed.replace("[", "[[]")))
         start, stop = (bisect_left(self._sorted, end) for end in (prefix, prefix + "\U0010ffff"))
-        found = [word for word in self._sorted[start:stop] if glob.match(word)]
+        found = list(filter(glob(typed).match, self._sorted[start:stop]))
         # A stem can be shorter than the prefix: emotion* must find "emot".
         return found + (self._word(prefix) if typed == prefix + "*" else [])
 

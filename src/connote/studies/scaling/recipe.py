@@ -1,5 +1,6 @@
 """What a scale is made of, and the formula that turns cosines into scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,7 +17,7 @@ Method = Literal["ratio", "axis"]
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """`poles` lists `pole, word, kept`. A given `direction` stands in for them."""
+    """`poles` lists `pole, word, kept`. A given `direction` stands in for their difference."""
 
     vectors: Vectors
     poles: pd.DataFrame
@@ -26,12 +27,14 @@ class Recipe:
     smoothing: float | None
     frequencies: Corpus
 
-    def counts(self, words: list[str]) -> np.ndarray:
+    def counts(self, words: Sequence[str]) -> np.ndarray:
+        if words is self.frequencies.words:
+            return self.frequencies.counts
         index = self.frequencies.index
         ids = np.fromiter((index.get(word, -1) for word in words), np.int64, len(words))
         return np.where(ids >= 0, self.frequencies.counts[ids], 0)
 
-    def weighted(self, words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    def weighted(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each word's row (-1 if its vector is absent or zero) and what to multiply it by."""
         rows = self.vectors.rows(words)
         norms = self.vectors.norms[rows].astype(np.float64)
@@ -43,11 +46,10 @@ class Recipe:
         return rows, weights / np.where(norms > 0, norms, 1) if self.normalize else weights
 
     def directions(self) -> np.ndarray:
-        """Unit rows: the two poles for the ratio, or the one axis."""
-        if self.direction is not None:
-            return self.direction[None]
+        """Unit rows: the positive pole, the negative pole, and the axis between them."""
         high, low = self._pole("positive"), self._pole("negative")
-        directions = units(np.array([high, low] if self.method == "ratio" else [high - low]))
+        between = high - low if self.direction is None else self.direction
+        directions = units(np.array([high, low, between]))
         if np.isnan(directions).any():
             raise ConnoteError("The poles' vectors cancel out. Choose other words for them.")
         return directions
@@ -59,7 +61,7 @@ class Recipe:
 
     def scores(self, cosines: np.ndarray) -> np.ndarray:
         if self.method == "axis":
-            return cosines[:, 0]
+            return cosines[:, 2].copy()
         below = 1 + cosines[:, 1]
         return (1 + cosines[:, 0]) / np.where(below > 0, below, np.nan)
 
@@ -67,7 +69,7 @@ class Recipe:
         """Split a score's distance from neutral among the vectors that sum to the document's."""
         cosines = parts @ self.directions().T / np.linalg.norm(parts.sum(axis=0))
         if self.method == "axis":
-            return cosines[:, 0]
+            return cosines[:, 2]
         return (cosines[:, 0] - cosines[:, 1]) / (1 + cosines[:, 1].sum())
 
     @property

@@ -17,6 +17,7 @@ class Scale:
     """Documents scored between two poles. Make one with `scale_documents`.
 
     Attributes:
+        corpus: The documents.
         scores: One for each document, in the corpus's order; missing if it has no known word.
         neutral: The score that favours neither pole: 1 for the ratio, 0 for an axis.
         coverage: The share of the corpus's tokens that have a vector.
@@ -24,11 +25,11 @@ class Scale:
 
     def __init__(self, corpus: Corpus, recipe: Recipe, threads: int | None) -> None:
         self.corpus, self._recipe, self._threads = corpus, recipe, threads
-        self._rows, self._weights = recipe.weighted(list(corpus.words))
-        cosines, self._counts = document_cosines(
+        self._rows, self._weights = recipe.weighted(corpus.words)
+        self._cosines, self._counts = document_cosines(
             corpus, recipe.vectors.matrix, self._rows, self._weights, recipe.directions(), threads
         )
-        self.scores, self.neutral = recipe.scores(cosines), recipe.neutral
+        self.scores, self.neutral = recipe.scores(self._cosines), recipe.neutral
         self.scores.flags.writeable = False
         self.coverage = float(self._counts.sum() / max(1, corpus.n_tokens))
 
@@ -52,9 +53,17 @@ class Scale:
         return "\n  ".join(lines)
 
     def tidy(self) -> pd.DataFrame:
-        """The metadata, with `estimate` (the score) and `n_scored` (the tokens behind it)."""
-        scores = pd.DataFrame({"estimate": self.scores, "n_scored": self._counts})
-        return beside(self.corpus.meta, scores, keep="right")
+        """The metadata, then `estimate, cosine_positive, cosine_negative, n_scored`.
+
+        These are the score, the document's cosine with each pole, and the tokens behind them.
+        """
+        columns = {
+            "estimate": self.scores,
+            "cosine_positive": self._cosines[:, 0],
+            "cosine_negative": self._cosines[:, 1],
+            "n_scored": self._counts,
+        }
+        return beside(self.corpus.meta, pd.DataFrame(columns), keep="right")
 
     def poles(self) -> pd.DataFrame:
         """What the lists came to: `pole, entry, word, count, estimate, kept`.

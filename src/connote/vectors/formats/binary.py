@@ -1,22 +1,19 @@
 """Read word2vec binary: each word, a space, then its vector as little-endian float32."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import IO
 
 import numpy as np
 
 from connote.errors import ConnoteError
-from connote.vectors.formats.layout import START_BYTES, Block, Layout
+from connote.vectors.formats.layout import Block, Layout
+from connote.vectors.formats.source import START_BYTES, Source
 
 _CHUNK_BYTES = 1 << 20
 
 
-def binary_blocks(
-    file: Path, start: bytes, stream: IO[bytes], layout: Layout, limit: int
-) -> Iterator[Block]:
-    """Up to `limit` words. `start` is what has been read of `stream` already."""
-    data, done = start[layout.offset :], 0
+def binary_blocks(source: Source, layout: Layout, limit: int) -> Iterator[Block]:
+    """Up to `limit` words."""
+    data, done = source.start[layout.offset :], 0
     while True:
         words, values, used = _records(data, 4 * layout.dim, limit - done)
         matrix = np.frombuffer(b"".join(values), "<f4").reshape(-1, layout.dim)
@@ -25,13 +22,13 @@ def binary_blocks(
         done += len(words)
         if done == limit:
             return
-        rest, more = data[used:], stream.read(_CHUNK_BYTES)
+        rest, more = data[used:], source.read(_CHUNK_BYTES)
         if not more and not rest.strip():
             return
         if not more or len(rest) > START_BYTES:
             raise ConnoteError(
-                f"{file} is cut short or damaged at word {done + 1:,} of the {layout.n_words:,} that "
-                "its header promises. Download or copy it again."
+                f"{source.file} is cut short or damaged at word {done + 1:,} of the "
+                f"{layout.n_words:,} that its header promises. Download or copy it again."
             )
         data = rest + more
 

@@ -12,11 +12,11 @@ from connote.errors import ConnoteError
 
 MAX_WORDS = 100_000_000
 MAX_DIM = 100_000
-START_BYTES = 1 << 22  # holds a whole line of the widest file
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(\r?\n|\r|\Z)")
 _LINE_END = re.compile(rb"[\r\n]+")
+_TABLE_ROW = re.compile(rb"\d[,;]-?\d")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FASTTEXT_STARTS = (793712314).to_bytes(4, "little")
 _SAMPLE_LINES = 25
@@ -72,6 +72,11 @@ def _usual_dim(file: Path, text: bytes) -> int:
     """The commonest width of the first lines, so that one odd word or line does not set it."""
     lines = _LINE_END.split(text.lstrip(), _SAMPLE_LINES)[:_SAMPLE_LINES]
     widths = Counter(width for line in lines if (width := _trailing_numbers(line)))
+    if not widths and _TABLE_ROW.search(b"\n".join(lines[1:])):
+        raise ConnoteError(
+            f"{file} has commas or semicolons where spaces and decimal points were needed. Read it "
+            "with pandas.read_csv(..., keep_default_na=False) and pass that to Vectors.from_frame."
+        )
     if not widths:
         raise ConnoteError(
             f"{file} does not hold word vectors: each line should be a word and its numbers, "

@@ -1,55 +1,52 @@
 """Read GloVe and word2vec text: on each line a word, then its numbers."""
 
-import io
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
 from connote.errors import ConnoteError
 from connote.runtime.parallel import run_jobs
-from connote.vectors.formats.layout import START_BYTES, Block, Layout, is_number, shown
+from connote.vectors.formats.layout import Block, Layout, is_number, shown
+from connote.vectors.formats.source import START_BYTES, Source
 
 # Starting numba costs about as much as parsing this many bytes without it.
 KERNEL_BYTES = 24 << 20
-_COMPRESSION = 3
 _BYTES_A_NUMBER = 9
 _CHUNK_BYTES = 1 << 21
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-def text_blocks(
-    file: Path, start: bytes, stream: IO[bytes], layout: Layout, limit: int, threads: int | None
-) -> Iterator[Block]:
-    """Up to `limit` words. `start` is what has been read of `stream` already."""
-    chunks = _whole_lines(file, start[layout.offset :], stream)
-    size = file.stat().st_size * (1 if isinstance(stream, io.BufferedReader) else _COMPRESSION)
-    large = min(size, limit * layout.dim * _BYTES_A_NUMBER) > KERNEL_BYTES
+def text_blocks(source: Source, layout: Layout, limit: int, threads: int | None) -> Iterator[Block]:
+    """Up to `limit` words."""
+    chunks = _whole_lines(source, source.start[layout.offset :])
+    large = min(source.size, limit * layout.dim * _BYTES_A_NUMBER) > KERNEL_BYTES
     scans = run_jobs(
         _scan if large else _split, chunks, layout.dim, threads=threads if large else 1
     )
     line, done = layout.first_line, 0
     for chunk, matrix, spans, n_lines in scans:
-        block = _finished(file, chunk, matrix, spans[: limit - done], line)
+        block = _finished(source.file, chunk, matrix, spans[: limit - done], line)
         yield block
         line, done = line + n_lines, done + len(block.words)
         if done == limit:
             return
 
 
-def _whole_lines(file: Path, start: bytes, stream: IO[bytes]) -> Iterator[bytes]:
+def _whole_lines(source: Source, start: bytes) -> Iterator[bytes]:
     """Chunks that each end with a line feed."""
     rest, old_mac = b"", b"\n" not in start
-    for data in chain([start], iter(lambda: stream.read(_CHUNK_BYTES), b"")):
+    for data in chain([start], iter(lambda: source.read(_CHUNK_BYTES), b"")):
         data = data.replace(b"\r", b"\n") if old_mac and b"\n" not in data else data
         end = data.rfind(b"\n") + 1
         if end:
             yield b"".join((rest, memoryview(data)[:end]))
         rest = data[end:] if end else rest + data
         if len(rest) > START_BYTES:
-            raise ConnoteError(f"{file} has a line of over {START_BYTES >> 20} MB: it is damaged.")
+            raise ConnoteError(
+                f"{source.file} has a line of over {START_BYTES >> 20} MB: it is damaged."
+            )
     if rest:
         yield rest + b"\n"
 
@@ -101,7 +98,8 @@ def _holds_values(word: bytes, first_value: bytes) -> bool:
     In `route 66 0.12 0.5` the whole number stands out from the decimals, and belongs to the word.
     """
     numbers = [part for part in word.split()[1:] if is_number(part) and not part.isalpha()]
-    return bool(numbers) and not (b"".join(numbers).isdigit() and b"." in first_value)
+    stands_out = b"".join(numbers).isdigit() and not first_value.lstrip(b"+-").isdigit()
+    return bool(numbers) and not stands_out
 
 
 def _fault(line: bytes, dim: int) -> str:
