@@ -1,3 +1,232 @@
 """Commands that trace meaning over time."""
 
-COMMANDS = ()
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
+
+import connote
+from connote.cli.options import (
+    ConfLevel,
+    CorpusOptions,
+    Debias,
+    ModelOptions,
+    Neighbors,
+    Target,
+    count_option,
+    flag,
+    split,
+    text_option,
+    word_option,
+)
+from connote.cli.output import Output, table_text
+from connote.errors import ConnoteError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from connote import ALC, Corpus, Trend
+
+
+@dataclass
+class TimeOptions:
+    time: Annotated[
+        str | None, text_option("Years, dates or turns; by default, the texts' order.", "COLUMN")
+    ] = None
+    period: Annotated[
+        str | None,
+        text_option("decade, year, month, day...; a width: 5; or edges: 1946,1990,2025.", "PERIOD"),
+    ] = None
+
+    def arguments(self, source: CorpusOptions) -> dict[str, Any]:
+        from connote.studies.change.periods import typed_period
+
+        return {"time": self.time, "period": typed_period(self.period), "dayfirst": source.dayfirst}
+
+    def prepare(
+        self, source: CorpusOptions, model: ModelOptions, pattern: Any, columns: list[str], at: Any
+    ) -> "tuple[Corpus, ALC]":
+        """The corpus and its ALC. Times that cannot be read are refused before training."""
+        from connote.alc.regression import check_question
+        from connote.files.columns import find_column
+        from connote.studies.change.periods import Periods, typed_period
+
+        corpus, period = source.read(), typed_period(self.period)
+        check_question(corpus, pattern, None, columns)
+        if self.time is not None:
+            column = corpus.meta[find_column(self.time, corpus.meta.columns)]
+            periods = Periods.of(column, period, source.dayfirst)
+            periods.check_several()
+            if at is not None:
+                periods.locate(at)
+        return corpus, model.alc(corpus, source.threads)
+
+
+@dataclass
+class SeriesOptions:
+    base: Annotated[
+        str | None, text_option("Trace drift from this time (default: the first).", "TIME")
+    ] = None
+    words: Annotated[str | None, text_option("Or similarity to these.", "WORDS|FILE")] = None
+    positive: Annotated[str | None, text_option("Or position between this", "WORDS|FILE")] = None
+    negative: Annotated[str | None, text_option("and this pole.", "WORDS|FILE")] = None
+    pairs: Annotated[str | None, text_option("Or on an axis of antonyms.", "FILE")] = None
+    distance: Annotated[bool, flag("--distance", "Or the distance between --by groups.")] = False
+    a: Annotated[str | None, text_option("Measure from this group", "LEVEL", "--a", "-a")] = None
+    b: Annotated[str | None, text_option("to this one.", "LEVEL", "--b", "-b")] = None
+
+    def chosen(self) -> str | None:
+        """The kind of series that was asked for, if any."""
+        kinds = {
+            "--base": self.base,
+            "--words": self.words,
+            "an axis": self.positive or self.negative or self.pairs,
+            "--distance": self.distance or self.a or self.b,
+        }
+        named = [kind for kind, value in kinds.items() if value]
+        if len(named) > 1:
+            raise ConnoteError(f"Choose one series, not {' and '.join(named)}.")
+        if named == ["an axis"] and not bool(self.positive) == bool(self.negative) != bool(
+            self.pairs
+        ):
+            raise ConnoteError("An axis needs either both --positive and --negative, or --pairs.")
+        return named[0] if named else None
+
+    def read(self, trend: "Trend", alc: "ALC", **options: Any) -> "pd.DataFrame":
+        if (kind := self.chosen()) == "--words":
+            return trend.similarity(word_option(self.words) or [], **options)
+        if kind == "an axis":
+            high, low = word_option(self.positive), word_option(self.negative)
+            axis = connote.axis(alc.vectors, self.pairs, positive=high, negative=low)
+            return trend.project(axis, **options)
+        if kind == "--distance":
+            return trend.distance(self.a, self.b, **options)
+        return trend.drift(self.base, **options)
+
+
+def trend(
+    target: Target,
+    source: CorpusOptions,
+    when: TimeOptions,
+    series: SeriesOptions,
+    model: ModelOptions,
+    out: Output,
+    by: Annotated[list[str] | None, text_option("Give each group a series.", "COLUMNS")] = None,
+    rolling: Annotated[int, count_option("Pool this many periods around each.")] = 1,
+    show: Annotated[
+        Literal["series", "test", "neighbors", "ranks", "network", "groups"],
+        Option(help="The table to give."),
+    ] = "series",
+    n: Neighbors = 10,
+    reps: Annotated[int, count_option("Bootstrap draws behind each p-value.")] = 999,
+    debias: Debias = True,
+    conf_level: ConfLevel = 0.95,
+) -> None:
+    """Trace a word's meaning over time, and find breaks.
+
+    \b
+    connote trend freedom speeches.csv --time year --period 20 --cluster doc_id --words slavery
+    connote trend empire debates.csv --time date --by country --distance --cluster speaker
+    connote trend . debate.csv --time turn --cluster doc_id --show test
+    """
+    from connote.model.target import parse_target
+
+    pattern, columns, kind = parse_target(target), split(by or []), series.chosen()
+    if kind == "--distance" and not columns:
+        raise ConnoteError("A distance needs groups. Name their column with --by.")
+    if kind and show not in ("series", "test") and (show, kind) != ("ranks", "--words"):
+        raise ConnoteError(f"--show {show} gives no series, so it has no use for {kind}.")
+    corpus, alc = when.prepare(source, model, pattern, columns, series.base)
+    found = connote.trend(
+        alc.embed(corpus, pattern), by=columns, rolling=rolling, **when.arguments(source)
+    )
+    options: dict[str, Any] = {"debias": debias, "conf_level": conf_level}
+
+    def test() -> "pd.DataFrame":
+        tested = series.read(found, alc, **options) if kind else None
+        return found.test(tested, reps=reps, seed=model.seed)
+
+    tables: dict[str, Callable[[], pd.DataFrame]] = {
+        "series": lambda: series.read(found, alc, **options),
+        "test": test,
+        "neighbors": lambda: found.neighbors(n, **options),
+        "ranks": lambda: found.ranks(n, words=word_option(series.words), debias=debias),
+        "network": lambda: found.network(n, **options),
+        "groups": found.groups,
+    }
+    table = tables[show]()
+    if show == "test":
+        return out.show(table, _verdicts(table, found.by))
+    if show != "series" or not out.is_readable:
+        return out.show(table)
+    try:
+        verdicts = _verdicts(test(), found.by)
+    except ConnoteError as error:
+        verdicts = f"Not tested. {error}"
+    return out.show(table, f"{table_text(table)}\n\n{verdicts}")
+
+
+def _verdicts(tests: "pd.DataFrame", by: list[str]) -> str:
+    from connote.model.summary import p_text
+
+    lines = []
+    for row in tests.to_dict("records"):
+        name = ", ".join(str(row[column]) for column in [*by, "word"] if column in row)
+        if row["note"]:
+            lines.append(f"{name}: not tested ({row['note']}).")
+        elif row["p_value"] > 0.05:
+            lines.append(f"{name}: no evidence of change (p = {p_text(row['p_value'])}).")
+        else:
+            start = str(row["period"]).removesuffix(" 00:00:00")
+            lines.append(
+                f"{name}: not constant (p = {p_text(row['p_value'])}); the likeliest break is at "
+                f"the start of {start}."
+            )
+            lines += [
+                f"  {s}: {words}" for s in ("before", "after") if (words := row[f"words_{s}"])
+            ]
+    return "\n".join(lines)
+
+
+def changed(
+    source: CorpusOptions,
+    when: TimeOptions,
+    model: ModelOptions,
+    out: Output,
+    at: Annotated[
+        str | None, text_option("Where the later time starts; by default, halfway.", "TIME")
+    ] = None,
+    n_words: Annotated[int, count_option("Rank this many of the commonest words.")] = 5_000,
+    min_count: Annotated[int, count_option("Only words with this many uses.")] = 50,
+    words: Annotated[str | None, text_option("Rank just these.", "WORDS|FILE")] = None,
+    n: Annotated[
+        int, count_option("Rows to describe and show; CSV and JSON hold all.", "--n", "-n")
+    ] = 30,
+    conf_level: ConfLevel = 0.95,
+) -> None:
+    """Rank the words whose meaning changed most.
+
+    \b
+    connote changed speeches.csv --time year --at 1945 --cluster president_full
+    """
+    if when.time is None:
+        raise ConnoteError("Name the column of years or dates with --time.")
+    corpus, alc = when.prepare(source, model, None, [], at)
+    table = connote.changed_words(
+        corpus,
+        alc,
+        at=at,
+        describe=n,
+        words=word_option(words),
+        n_words=n_words,
+        min_count=min_count,
+        conf_level=conf_level,
+        threads=source.threads,
+        **when.arguments(source),
+    )
+    brief = table[["word", "period", "estimate", "q_value", "words_before", "words_after"]]
+    out.show(table, table_text(brief.head(n)))
+
+
+COMMANDS = (trend, changed)

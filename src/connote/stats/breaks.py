@@ -74,7 +74,9 @@ def _observed(scaled: np.ndarray, roots: np.ndarray, trim: int) -> tuple[int, fl
 
 def _fewest_columns(rows: np.ndarray) -> np.ndarray:
     """Rows with the same inner products, and no more columns than rows."""
-    return np.linalg.qr(rows.T, mode="r").T.copy() if rows.shape[1] > len(rows) else rows
+    if rows.shape[1] <= len(rows):
+        return np.ascontiguousarray(rows)
+    return np.ascontiguousarray(np.transpose(np.linalg.qr(rows.T, mode="r")))
 
 
 def _around_shift(series: np.ndarray, weights: np.ndarray, position: int) -> np.ndarray:

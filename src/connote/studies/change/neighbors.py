@@ -6,6 +6,7 @@ import pandas as pd
 from connote.errors import check_count
 from connote.model.candidates import word_vectors
 from connote.model.meanings import Meanings
+from connote.model.readings import Columns
 from connote.model.tables import stacked
 from connote.vectors.lookup import unit_rows
 
@@ -29,7 +30,8 @@ def edge_list(
 ) -> pd.DataFrame:
     """Join `name` to `n` of each group's `neighbors`, and each of those to its closest fellows."""
     check_count("links", links, minimum=0)
-    vectors, blocks = word_vectors(meanings.uses), []
+    vectors = word_vectors(meanings.uses)
+    blocks: list[Columns] = []
     group = neighbors["rank"].fillna(1).eq(1).cumsum()
     for _, found in neighbors.groupby(group):
         found = found[found["word"].notna() & (found["word"] != name)].head(n)

@@ -4,12 +4,14 @@ import numbers
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, listing
+from connote.errors import ConnoteError, listing, warn
+from connote.files.columns import find_column
 from connote.files.dates import parse_dates
 from connote.model.levels import find_level
 
@@ -64,6 +66,28 @@ class Periods:
             period = period if isinstance(period, list | str) else _whole_years(period)
         return cls(name, *_numbered(times, period), times)
 
+    @classmethod
+    def of_documents(
+        cls, meta: pd.DataFrame, time: str, period: Period, dayfirst: bool | None
+    ) -> "Periods":
+        """Two or more periods from a corpus's metadata. Documents in none of them are reported."""
+        periods = cls.of(meta[find_column(time, meta.columns)], period, dayfirst)
+        periods.check_several()
+        if (lost := int(np.sum(periods.codes < 0))) == len(meta):
+            raise ConnoteError(f"No document's {periods.name} lies within the edges in period.")
+        if lost:
+            warn(f"Dropped {lost:,} documents whose {periods.name} is missing or in no period.")
+        return periods
+
+    @classmethod
+    def starting_at(cls, starts: list[Any]) -> "Periods":
+        """Periods from each of these times to the next. The last two are equally long."""
+        times = _times(pd.Series(starts, name="period"), None)
+        if times.nunique() < max(len(times), 2):
+            raise ConnoteError(f"Two or more different times are needed, not [{listing(starts)}].")
+        edges = times.sort_values().tolist()
+        return cls.of(times, [*edges, edges[-1] + (edges[-1] - edges[-2])])
+
     def __len__(self) -> int:
         return len(self.starts)
 
@@ -105,6 +129,18 @@ class Periods:
             return parse_dates(given).iloc[0]
         time = _times(given, None)
         return (_as_years(time) if time.dtype.kind == "M" else time).iloc[0]
+
+
+def typed_period(text: str | None) -> Any:
+    """A period as a command line gives it: a unit, a width, or edges with commas between them."""
+    if text is None:
+        return None
+    items = [item.strip() for item in text.split(",")]
+    try:
+        parsed = pd.to_numeric(items).tolist()
+    except ValueError:
+        parsed = [item.lower() for item in items]
+    return parsed if len(parsed) > 1 else parsed[0]
 
 
 def _checked(period: Any) -> Any:
@@ -193,7 +229,7 @@ def _numbered(times: pd.Series, period: Any) -> tuple[pd.Index, list[str], pd.In
         spans = zip(edges[:-1], edges[1:] - 1, strict=True)
         labels = [str(a) if a == b or period is None else f"{a}-{b}" for a, b in spans]
     else:
-        labels = [f"{a:g} to {b:g}" for a, b in zip(edges, edges[1:], strict=False)]
+        labels = [f"{a:g} to {b:g}" for a, b in pairwise(edges)]
     return pd.Index(edges[:-1]), labels, pd.Index(edges)
 
 

@@ -183,7 +183,7 @@ class Trend:
         return table.join(pd.DataFrame(words, columns=["words_before", "words_after"]))
 
     def split(self, at: Any) -> Meanings:
-        """The meanings on each `side`: "before" the period that holds `at`, and from it on, "after".
+        """The meanings on each `side`: "before" the period that holds `at`, and "after" its start.
 
         Periods are the clusters here, as they are in `test`.
         """
