@@ -1,17 +1,34 @@
 """A whole analysis of real text, from nothing."""
 
+from typing import Annotated
+
 import connote
-from connote.cli.output import table_text
+from connote.cli.options import text_option
+from connote.cli.output import printable, table_text
 
 _TARGETS = ("freedom", "government", "tax*")
 _FORMULA = "party + period"
+_MIN_COUNT = 30
 
 
-def demo() -> None:
-    """Ask whether the parties mean different things, in the State of the Union addresses.
+def demo(
+    output: Annotated[
+        str | None,
+        text_option("By default freedom-report.html, numbered if taken.", "FILE", "--output", "-o"),
+    ] = None,
+) -> None:
+    """See a whole analysis of the State of the Union.
 
-    It trains vectors, fits the transform and regresses three words. It needs no network.
+    It trains vectors, asks whether the parties mean different things by three words, and writes a
+    report on one of them. It needs no network.
+
+    \b
+    connote demo
+    connote demo -o demo.html
     """
+    from connote.report.page.writing import check_name
+
+    check_name(output)
     corpus = connote.Corpus.from_frame(connote.state_of_the_union(), cluster="president_full")
     print(
         f"{len(corpus)} State of the Union addresses by Democratic and Republican presidents, "
@@ -28,6 +45,10 @@ def demo() -> None:
     )
     for target in _TARGETS:
         print(f"Nearest to {target}")
-        nearest = alc.embed(corpus, target).by("party").neighbors(8, min_count=30)
+        nearest = alc.embed(corpus, target).by("party").neighbors(8, min_count=_MIN_COUNT)
         for party, words in nearest.groupby("party")["word"]:
             print(f"  {party}: {', '.join(words)}")
+
+    fit = connote.regress(f"{_TARGETS[0]} ~ {_FORMULA}", corpus, alc)
+    file = connote.write_report(fit, output, min_count=_MIN_COUNT)
+    print(printable(f"\nWrote {file}. Open it in a web browser to explore {_TARGETS[0]!r}."))

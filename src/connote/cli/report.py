@@ -1,3 +1,99 @@
 """The command that writes a page to explore."""
 
-COMMANDS = ()
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+import connote
+from connote.cli.options import (
+    ConfLevel,
+    CorpusOptions,
+    ModelOptions,
+    Neighbors,
+    count_option,
+    text_option,
+    word_option,
+)
+from connote.cli.output import printable
+from connote.cli.regression import MinCount
+
+
+def report(
+    formula: Annotated[str, Argument(help='Such as "immigration ~ party + gender".')],
+    source: CorpusOptions,
+    model: ModelOptions,
+    output: Annotated[
+        str | None,
+        text_option("By default WORD-report.html, numbered if taken.", "FILE", "--output", "-o"),
+    ] = None,
+    by: Annotated[
+        str | None, text_option("Whose words to list; by default, the formula's first.", "COLUMN")
+    ] = None,
+    time: Annotated[
+        str | None, text_option("For the slider: by default date or year; or false.", "COLUMN")
+    ] = None,
+    period: Annotated[
+        str | None,
+        text_option("decade, year, month, day...; a width: 5; or edges: 1946,1990,2025.", "PERIOD"),
+    ] = None,
+    n: Neighbors = 10,
+    min_count: MinCount = None,
+    yardstick: Annotated[
+        str | None, text_option("Function words to compare with; or false.", "WORDS|FILE")
+    ] = None,
+    passages: Annotated[int, count_option("Passages behind each word; 0 quotes no text.")] = 3,
+    weights: Annotated[
+        Literal["unit", "use", "cluster"], Option(help="What counts equally.")
+    ] = "unit",
+    reps: Annotated[int, count_option("Bootstrap draws behind each p-value.")] = 999,
+    conf_level: ConfLevel = 0.95,
+) -> None:
+    """Write a page about a word for co-authors to open.
+
+    It is one HTML file, with the regression in plain words, figures, each group's words, a slider
+    through time, and passages from the corpus.
+
+    \b
+    connote report "immigration ~ party" speeches.csv --cluster speaker
+    connote report "immigr* ~ party + year" speeches.csv --cluster speaker --period 5 -o page.html
+    """
+    from connote.alc.regression import check_question
+    from connote.model.fit import Fit, Inference
+    from connote.model.target import split_formula
+    from connote.report.page.timeline import Time, time_column
+    from connote.report.page.writing import check_options
+    from connote.studies.change.periods import typed_period
+    from connote.vectors.lookup import word_list
+
+    inference = Inference(weights, "CR2", "inverted", reps, conf_level, model.seed)
+    check_options(output, n, min_count, passages)
+    pattern, right = split_formula(formula)
+    when: Time = False if _is_false(time) else time
+    corpus, length = source.read(), typed_period(period)
+    check_question(corpus, pattern, right, [by] if by else [])
+    time_column(corpus.meta, when, length)
+    words: bool | list[str] = yardstick is None
+    if yardstick is not None and not _is_false(yardstick):
+        words = word_list(word_option(yardstick) or [], corpus.index)
+
+    fit = Fit(model.alc(corpus, source.threads).embed(corpus, pattern), right, None, inference)
+    file = connote.write_report(
+        fit,
+        output,
+        by=by,
+        time=when,
+        period=length,
+        n=n,
+        min_count=min_count,
+        yardstick=words,
+        passages=passages,
+    )
+    quotes = " It quotes the corpus, so share it with care." * (passages > 0)
+    print(printable(f"Wrote {file}. Open it in a web browser.{quotes}"))
+
+
+def _is_false(text: str | None) -> bool:
+    return str(text).lower() == "false"
+
+
+COMMANDS = (report,)

@@ -33,6 +33,14 @@ def quoted(target: str) -> str:
     return "whole documents" if target == "." else "“" + target.strip('"') + "”"
 
 
+def in_words(items: Iterable[str], most: int = 6) -> str:
+    """`a, b and c`."""
+    items = list(items)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def term_text(term: str) -> str:
     """`party[T.R]:year` as `party: R × year`."""
     parts = (

@@ -10,7 +10,7 @@ import pandas as pd
 from connote.errors import ConnoteError, ConnoteWarning, warn
 from connote.model.contexts import Origin
 from connote.model.fit import Fit
-from connote.model.grouping import _from_documents
+from connote.model.grouping import from_documents
 from connote.studies.yardstick import function_words
 from connote.text.corpus import Corpus
 
@@ -59,7 +59,7 @@ def _comparable(fit: Fit, origin: Origin, word: str) -> Corpus:
     """Documents like those behind the fit: a random sample of them, if the word is very common."""
     corpus, uses = origin.corpus, fit.uses
     columns = list(dict.fromkeys(filter(None, [*fit.right.columns, fit.clustering.column])))
-    if origin.is_complete and _from_documents(uses, columns):
+    if origin.is_complete and from_documents(uses, columns):
         meta = corpus.meta[columns].reset_index(drop=True)
         for name in fit.covariates.categorical:  # a group without the target could become the base
             meta = meta[meta[fit.right.covariates[name]].isin(fit.covariates.frame[name].unique())]

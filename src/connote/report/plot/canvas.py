@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
+from weakref import WeakSet
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -26,6 +27,7 @@ _GAP = 12
 _DPI = 150
 
 _off_screen = ContextVar("off_screen", default=False)
+_ours: WeakSet[Figure] = WeakSet()
 
 
 @contextmanager
@@ -42,7 +44,8 @@ def off_screen() -> Iterator[None]:
 def canvas(ax: Axes | None, size: tuple[float, float]) -> Iterator[Axes]:
     """Yield `ax`, or new Axes of this size. Whatever is written on them stays literal text."""
     if ax is None:
-        ax = _new_figure(size).add_subplot()
+        _ours.add(figure := _new_figure(size))
+        ax = figure.add_subplot()
     check_type("ax", ax, Axes, "Pass one of matplotlib's Axes, or leave it out.")
     earlier = {text: text.get_text() for text in ax.findobj(Text)}
     _restyle(ax)
@@ -77,12 +80,13 @@ def panels(ax: Axes, titles: Sequence[str], columns: int, gutter: float = 0) -> 
     With a `gutter`, every panel has that much room for its own labels on the left.
     """
     if len(titles) == 1:
-        _head(ax, _heading(titles[0], extent(ax)[0] - 60), side=0)
+        _head(ax, _heading(titles[0], extent(ax)[0] - 60), 0)
         return [ax]
     room = (extent(ax)[0] - (0 if gutter else 45)) / columns - _GAP - gutter
-    headings = [_heading(title, room + gutter) for title in titles]
+    headings = [_heading(title, (room + gutter) * (0.85 if gutter else 1)) for title in titles]
     head = 5 + 1.25 * font_size() * max(heading.count("\n") + 1 for heading in headings)
     shape = math.ceil(len(titles) / columns), columns
+    _grow(ax, head * shape[0])
     ax.spines[:].set_visible(False)
     ax.set(xticks=[], yticks=[])
     made: list[Axes] = []
@@ -90,7 +94,7 @@ def panels(ax: Axes, titles: Sequence[str], columns: int, gutter: float = 0) -> 
         panel = ax.inset_axes((0, 0, 1, 1), sharex=made[0] if made else None)
         panel.set_axes_locator(partial(_cell, ax, shape, place, head, gutter))
         _restyle(panel)
-        _head(panel, heading, side=int(width(heading) > room))  # a long one overhangs the gutter
+        _head(panel, heading, gutter)
         panel.tick_params(
             labelbottom=place + columns >= len(titles),
             labelleft=bool(gutter) or place % columns == 0,
@@ -108,35 +112,47 @@ def describe(ax: Axes, x: str = "", y: str = "", key: Mapping[str, Artist] | Non
     ticks = [width(label.get_text()) for label in first.get_yticklabels()] if named else [30]
     left = max(ticks, default=0) + (18 if y else 0)
     line, framed = 1.25 * font_size(), first is not ax
-    ax.set_xlabel(fitted(x, across - left - 10, 3), labelpad=line + 10 if framed else 5)
-    ax.set_ylabel(fitted(y, down - 40, 3), labelpad=max(ticks, default=0) + 8 if framed else 5)
+    ax.set_xlabel(_heading(x, across - left - 10), labelpad=line + 10 if framed else 5)
+    ax.set_ylabel(_heading(y, down - 40), labelpad=max(ticks, default=0) + 8 if framed else 5)
+    below = line * (ax.get_xlabel().count("\n") + bool(x))
     if key:
-        drop = line * (ax.get_xlabel().count("\n") + 1 + bool(x)) + 12
-        _add_key(ax, key, across - left, drop)
+        below += _add_key(ax, key, across - left, drop=below + line + 12)
+    _grow(ax, below)
+
+
+def _grow(ax: Axes, points: float) -> None:
+    """Make room for text, unless the figure is the user's."""
+    figure: Any = ax.figure
+    if figure in _ours and len(figure.axes) == 1:
+        figure.set_figheight(figure.get_figheight() + points / 72)
 
 
 def _heading(title: str, room: float) -> str:
     return "\n".join(fitted(line, room, lines=3) for line in title.split("\n"))
 
 
-def _head(ax: Axes, heading: str, side: int) -> None:
+def _head(ax: Axes, heading: str, gutter: float) -> None:
+    """Above the panel and its row labels; in bold where it could be taken for one of those."""
     if heading:
         where: Any = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
-        look: Any = {"ha": ("left", "right")[side], "ma": "left", "size": font_size(), "color": INK}
-        ax.annotate(heading, (side, 1), (0, 3), **where, **look)
+        weight = "bold" if gutter else "normal"
+        offset = -max(gutter - 8, 0), 3
+        ax.annotate(heading, (0, 1), offset, size=font_size(), color=INK, weight=weight, **where)
 
 
-def _add_key(ax: Axes, key: Mapping[str, Artist], room: float, drop: float) -> None:
+def _add_key(ax: Axes, key: Mapping[str, Artist], room: float, drop: float) -> float:
+    """Gives the height that the key takes."""
     labels = [fitted(label, room - 40, lines=2) for label in key]
     widths = [width(label) + 3.9 * font_size() for label in labels]
     columns = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
+    rows = math.ceil(len(labels) / columns)
     legend = ax.legend(
         list(key.values()),
         ["-"] * len(key),  # matplotlib leaves out labels that start with an underscore
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=offset_copy(ax.transAxes, ax.figure, y=-drop, units="points"),  # type: ignore[arg-type]
-        ncols=math.ceil(len(labels) / math.ceil(len(labels) / columns)),
+        ncols=math.ceil(len(labels) / rows),
         fontsize=font_size(),
         frameon=False,
         borderaxespad=0,
@@ -145,6 +161,7 @@ def _add_key(ax: Axes, key: Mapping[str, Artist], room: float, drop: float) -> N
     )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)
+    return 8 + rows * font_size() * (1.5 + any("\n" in label for label in labels))
 
 
 def _new_figure(size: tuple[float, float]) -> Figure:

@@ -24,7 +24,7 @@ _BREAK: dict[str, Any] = {"color": INK, "linewidth": 0.9, "linestyle": (0, (4, 2
 _LEVEL: dict[str, Any] = {"color": INK, "linewidth": 0.9}
 _RANK_EDGES = [1, 2, 4, 11, 31, 101, 10**9]
 _RANK_NAMES = ["1", "2–3", "4–10", "11–30", "31–100", "over 100"]
-_RANK_SHADES = ["#08306b", "#1764ab", "#6baed6", "#b7d4ea", "#deebf7", "#f5f8fc"]
+_RANK_SHADES = ["#08306b", "#1764ab", "#6baed6", "#b7d4ea", "#deebf7", "#f0f0f0"]
 
 
 def series(
@@ -87,7 +87,7 @@ def ranks(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         len(parts), max(1, min(3, int((WIDE - margin) / (17 * len(periods)))))
     )
     wide = float(np.clip(margin + across * 26 * len(periods), WIDTH, WIDE))
-    high = down * (1.45 * font_size() * len(words) + 28 * (len(parts) > 1)) + 75
+    high = down * (1.45 * font_size() * len(words) + 12) + 25
     with canvas(ax, (wide, high)) as ax:
         cell = (extent(ax)[0] - margin - 12 * across) / across / len(periods)
         step = int(np.ceil((max(map(width, labels)) + 7) / max(cell, 0.01)))

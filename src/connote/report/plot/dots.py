@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from connote.report.plot.canvas import WIDE, WIDTH, canvas, describe, extent, grid_shape, panels
 from connote.report.plot.inputs import check_size
-from connote.report.plot.lettering import fitted, font_size, width
+from connote.report.plot.lettering import as_many_as_fit, fitted, font_size, width
 from connote.report.plot.style import GREY, PALE, RULE, point_style
 
 HOLLOW = {"markerfacecolor": "white"}
@@ -30,7 +30,7 @@ def dot_chart(
     series: Any = "",
     styles: Mapping[str, Mapping[str, Any]] | None = None,
     null: float | None = None,
-    ends: tuple[str, str] | None = None,
+    ends: tuple[list[str], list[str]] | None = None,
 ) -> Axes:
     """Draw `estimate`, and `conf_low` to `conf_high` if the table has them.
 
@@ -38,7 +38,7 @@ def dot_chart(
         rows, panel, series: A label for each row of the table. They keep their order.
         styles: Each series' marker, in the key's order; by default, the palette's.
         null: Where to draw the line of no difference.
-        ends: What the left and the right of the scale stand for.
+        ends: What the left and the right of the scale stand for; as many as fit are shown.
     """
     data = table.reindex(columns=["estimate", "conf_low", "conf_high"]).astype(float)
     data = data.assign(row=rows, panel=panel, series=series)
@@ -50,16 +50,16 @@ def dot_chart(
     room = WIDE if ax is None else extent(ax)[0]
     names = {row: fitted(row, min(165, 0.4 * room), lines=3) for row in data["row"].unique()}
     margin = max(map(width, names.values())) + 6
-    gutter = margin if len(set(listed)) > 1 else 0
-    most = int((room - (margin - gutter)) / (_LEAST_PANEL_WIDTH + 12 + gutter))
+    gutter = margin + 6 if len(set(listed)) > 1 else 0
+    most = int((room - margin * (not gutter)) / (_LEAST_PANEL_WIDTH + 12 + gutter))
     down, across = grid_shape(len(parts), min(most, 4))
     lines = max(name.count("\n") + 1 for name in names.values())
     stack = data.groupby(["panel", "row"]).size().max()
-    pitch = max(font_size() * (1.2 * lines + 0.4), 6.5 * stack + 6 * (stack > 1))
+    pitch = max(font_size() * (1.2 * lines + 0.4), 7.5 * stack + 6 * (stack > 1))
     keyed = len(styles) > 1
-    height = down * (max(longest * pitch, 34) + 30 * (len(parts) > 1)) + 62 + 22 * keyed
-    needed = (margin - gutter) + across * (gutter + 115)
-    size = float(np.clip(needed, WIDTH, WIDE)), height + 26 * bool(ends)
+    height = down * (max(longest * pitch, 44) + 12) + 28
+    needed = margin * (not gutter) + across * (gutter + 115)
+    size = float(np.clip(needed, WIDTH, WIDE)), height + 14 * bool(ends)
 
     with canvas(ax, size) as ax:
         drawn = panels(ax, list(parts), across, gutter)
@@ -71,7 +71,7 @@ def dot_chart(
             bins = max(2, int((extent(ax)[0] - margin) / 42))
             ax.xaxis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
         if ends:
-            _name_ends(ax, ends, (extent(ax)[0] - margin) / 2 - 24)
+            _name_ends(ax, ends, (extent(ax)[0] - margin) / 2 - 16)
         describe(ax, title, key=_key(styles, set(data["series"])) if keyed else None)
     return ax
 
@@ -105,8 +105,8 @@ def _draw(
             ax.axhspan(place - 0.5, place + 0.5, color="#f4f4f4", linewidth=0, zorder=0)
 
 
-def _name_ends(ax: Axes, ends: tuple[str, str], room: float) -> None:
-    low, high = (fitted(end, room, lines=3) for end in ends)
+def _name_ends(ax: Axes, ends: tuple[list[str], list[str]], room: float) -> None:
+    low, high = (as_many_as_fit(end, room) for end in ends)
     for side, text in enumerate((f"← {low}", f"{high} →")):
         ax.annotate(
             text,

@@ -67,6 +67,13 @@ def fitted(value: object, room: float = _MAX_WORD_WIDTH, lines: int = 1) -> str:
     return text[:3] + "…"
 
 
+def as_many_as_fit(words: list[str], room: float) -> str:
+    """The first word and up to two more, with commas between them."""
+    distinct = list(dict.fromkeys(map(level_text, words)))
+    lists = (", ".join(distinct[:count]) for count in (3, 2))
+    return next((text for text in lists if width(text) <= room), fitted(distinct[0], room))
+
+
 def joined(table: pd.DataFrame, columns: list[str]) -> pd.Series:
     """One label a row from these columns' values; empty if there are no columns."""
     rows = table[columns].to_numpy(object)

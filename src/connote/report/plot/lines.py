@@ -45,9 +45,7 @@ def line_chart(
     styles = {name: line_style(i) for i, name in enumerate(data["series"].unique())}
     parts = dict(list(data.groupby("panel", sort=False)))
     down, across = grid_shape(len(parts), 1 if len(parts) <= 3 else 2 if len(parts) == 4 else 3)
-    extra = 14 * max(str(title).count("\n") for title in parts)
-    height = 250 if len(parts) == 1 else 50 + (120 + extra) * down
-    height += 22 * bool(key or len(styles) > 1)
+    height = 240 if len(parts) == 1 else 35 + 105 * down
     with canvas(ax, (WIDTH if across < 3 else WIDE, height)) as ax:
         for each, part in zip(panels(ax, list(parts), across), parts.values(), strict=True):
             for name, own in part.groupby("series", sort=False):
@@ -67,7 +65,7 @@ def tick_along(ax: Axes, x: pd.Series, room: float) -> None:
     """As many ticks as fit in `room` points; years are whole and carry no offset."""
     bins = max(2, int(room / 45))
     if pd.api.types.is_datetime64_any_dtype(x):
-        locator = AutoDateLocator(minticks=max(2, bins // 3), maxticks=bins + 2)
+        locator = AutoDateLocator(minticks=max(2, bins // 2), maxticks=max(5, bins + 3))
         ax.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
     else:
         whole = bool((x.dropna() % 1 == 0).all())

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, MultipleLocator, StrMethodFormatter
 
 from connote.errors import ConnoteError, check_count, check_type, listing
 from connote.files.columns import find_column
@@ -14,12 +14,13 @@ from connote.report.plot.canvas import WIDTH, canvas, describe, extent, grid_sha
 from connote.report.plot.inputs import check_size, table_of
 from connote.report.plot.labels import MAX_NAMED, name_points
 from connote.report.plot.lettering import fitted, font_size, joined
-from connote.report.plot.style import COLORS, GREY, INK, PALE, RULE, point_style
+from connote.report.plot.style import COLORS, FAINT_RULE, GREY, INK, PALE, RULE, point_style
 from connote.studies.senses import Senses
 from connote.studies.word_groups import WordTree
 from connote.studies.word_maps import WordComponents
 
 _MAX_LEAVES = 400
+_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2)
 
 
 def uses(
@@ -61,9 +62,15 @@ def uses(
             alpha = float(np.clip(16 / np.sqrt(len(own)), 0.3, 0.75))
             each.plot(*own.T, ls="none", markersize=3.2, mew=0, alpha=alpha, **style)
             if columns:
-                mean = {**style, "markersize": 8, "mec": "white", "mew": 1.3, "zorder": 5}
+                mean = {
+                    **style,
+                    "markersize": 8,
+                    "mec": INK if overlaid and place < 2 else "white",
+                    "mew": 1.3,
+                    "zorder": 5,
+                }
                 mean |= {} if overlaid else {"color": INK}
-                [key[name]] = each.plot(*own.mean(axis=0), ls="none", **mean)
+                [key[f"{name} (mean)"]] = each.plot(*own.mean(axis=0), ls="none", **mean)
             each.update_datalim(whole)
             each.yaxis.set_major_locator(MaxNLocator(5 if overlaid else 3, steps=[1, 2, 5, 10]))
         x, y = (f"Component {i + 1} ({share:.0%} of variance)" for i, share in enumerate(shares))
@@ -108,7 +115,7 @@ def word_map(
         ax.margins(0.08)
         if two_queries:
             middle = table[["x", "y"]].mean(axis=None)
-            ax.axline((middle, middle), slope=1, **RULE)
+            ax.axline((middle, middle), slope=1, **FAINT_RULE)
         elif not isinstance(result, WordComponents):
             ax.set(xticks=[], yticks=[])  # t-SNE's coordinates mean nothing
         name_points(ax, table[["x", "y"]], table["word"], 0.9 if len(table) < 120 else 0.75)
@@ -130,8 +137,9 @@ def scree(result: WordComponents, *, ax: Axes | None = None) -> Axes:
         marker = "o" if len(numbers) <= 30 else ""
         [total] = ax.plot(numbers, variance["cumulative"], color=INK, marker=marker, ms=3.5, lw=1.2)
         ax.xaxis.set_major_locator(MaxNLocator(min(12, int(extent(ax)[0] / 30)), integer=True))
-        ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        top = variance["cumulative"].max()
+        ax.yaxis.set_major_locator(MultipleLocator(next(s for s in _STEPS if top / s <= 7)))
+        ax.yaxis.set_major_formatter(StrMethodFormatter("{x:.0%}"))
         ax.set_xlim(0.4, len(numbers) + 0.6)
         ax.grid(axis="y", color=PALE, linewidth=0.5)
         describe(ax, "Component", "Share of variance", {"Each": bars[0], "Cumulative": total})

@@ -12,9 +12,8 @@ from connote.report.plot.inputs import table_of
 from connote.report.plot.lettering import joined
 from connote.report.plot.lines import line_chart, panels_and_series
 from connote.report.plot.style import INK, point_style
+from connote.studies.validation.summaries import ALL
 from connote.vectors.vectors import Vectors, check_vectors
-
-_ALL_CUES = "(all)"
 
 
 def loss(vectors: Vectors | Mapping[str, Vectors], *, ax: Axes | None = None) -> Axes:
@@ -44,14 +43,15 @@ def turing(result: Any, *, ax: Axes | None = None) -> Axes:
         result: From `score_turing`, or several results' `tidy()` tables joined by `pd.concat`.
     """
     table = table_of(result, ["candidate", "baseline", "cue", "estimate"], "score_turing")
-    overall = table["cue"] == _ALL_CUES
+    overall = table["cue"] == ALL
     order = table.groupby("cue")["estimate"].transform("mean").rank(ascending=False, method="dense")
     table = table.loc[order.fillna(len(table)).mask(overall, len(table) + 1).argsort(kind="stable")]
     pairs = joined(table, ["candidate"]) + " vs " + joined(table, ["baseline"])
     rows = table["cue"].mask(overall, "All cues")
     layout: dict[str, Any]
     if pairs.nunique() == 1:
-        ends = f"{table['baseline'].iloc[0]} preferred", f"{table['candidate'].iloc[0]} preferred"
+        first = table.iloc[0]
+        ends = [f"{first['baseline']} preferred"], [f"{first['candidate']} preferred"]
         mean = {"color": INK, "marker": "D", "markersize": 5.5}
         styles = {"One cue": point_style(0), "Mean over cues": mean}
         series = overall.map({False: "One cue", True: "Mean over cues"})

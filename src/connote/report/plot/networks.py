@@ -26,12 +26,13 @@ def network(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     parts = dict(list(table.groupby(joined(table, columns), sort=False)))
     most = max(part["target"].nunique() for part in parts.values())
     check_size(most, 80, "neighbours")
-    down, across = grid_shape(len(parts), 2)
-    high = max(2.3 * font_size() * (most + 1) // 2, 120 if across > 1 else 220) + 30
+    longest = max(width(fitted(word)) for word in table["target"].dropna().tolist() or [""])
+    down, across = grid_shape(len(parts), 2 if longest < 66 else 1)
+    high = max(2.3 * font_size() * (most + 1) // 2, 140 if len(parts) > 1 else 220) + 14
     span = table["estimate"].min(), table["estimate"].max()
     table["thickness"] = 0.4 + 1.8 * (table["estimate"] - span[0]) / (span[1] - span[0] or 1)
     earlier: dict[str, set[str]] = {}
-    with canvas(ax, (WIDTH if across == 1 else WIDE, down * high + 45)) as ax:
+    with canvas(ax, (WIDTH if across == 1 and longest < 95 else WIDE, down * high + 20)) as ax:
         room = extent(ax)[0] / across - 12
         for each, part in zip(panels(ax, list(parts), across), parts.values(), strict=True):
             group = joined(part, [name for name in columns if name != "period"]).iloc[0]
@@ -65,7 +66,7 @@ def _draw(ax: Axes, edges: pd.DataFrame, earlier: set[str], room: float) -> None
     ax.add_collection(LineCollection(lines, colors=_SPOKE, linewidths=spokes["thickness"]))
     arcs = [_arc(at[a], at[b]) for a, b in zip(links["source"], links["target"], strict=True)]
     ax.add_collection(LineCollection(arcs, colors=_LINK, linewidths=links["thickness"], alpha=0.75))
-    names = {word: fitted(word, 0.33 * room, lines=2) for word in words}
+    names = {word: fitted(word, 0.33 * room) for word in words}
     look = {"textcoords": "offset points", "va": "center", "size": font_size(), "color": INK}
     for word, point in at.items():
         ax.plot(*point, **_NODE, **(HOLLOW if word in earlier else {}))
@@ -73,7 +74,7 @@ def _draw(ax: Axes, edges: pd.DataFrame, earlier: set[str], room: float) -> None
         ax.annotate(names[word], tuple(point), offset, ha=side, in_layout=False, **look)
     margin = max(map(width, names.values())) + 9
     box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": GREY, "lw": 0.5}
-    centre = fitted(spokes["source"].iloc[0], room - 2 * margin - 14, lines=2)
+    centre = fitted(spokes["source"].iloc[0], room - 2 * margin - 14)
     ax.annotate(centre, (0, 0), (0, 0), ha="center", bbox=box, zorder=4, in_layout=False, **look)
     reach = room / max(room - 2 * margin, 0.2 * room)
     ax.set(xlim=(-reach, reach), ylim=(-1.1, 1.1))

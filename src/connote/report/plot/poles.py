@@ -11,10 +11,10 @@ from connote.report.plot.canvas import WIDTH, canvas, describe, extent
 from connote.report.plot.dots import dot_chart
 from connote.report.plot.inputs import check_size, is_continuous
 from connote.report.plot.labels import name_points
-from connote.report.plot.lettering import fitted, font_size
+from connote.report.plot.lettering import as_many_as_fit, fitted, font_size
 from connote.report.plot.lines import tick_along
 from connote.report.plot.maps import map_size
-from connote.report.plot.style import COLORS, INK, RULE
+from connote.report.plot.style import COLORS, FAINT_RULE, INK, RULE
 from connote.studies.scaling.scale import Scale
 from connote.vectors.axes import Axis
 from connote.vectors.lookup import Words
@@ -43,7 +43,7 @@ def axis(
     table = axis.intervals(words) if intervals else axis.project(words)
     if second is None:
         table = table.sort_values("estimate", ascending=False)
-        ends = _pole(axis.negative, 3), _pole(axis.positive, 3)
+        ends = axis.negative, axis.positive
         title = "Cosine with the axis"
         return dot_chart(ax, table, rows=table["word"], title=title, null=0, ends=ends)
     if intervals:
@@ -51,12 +51,13 @@ def axis(
     table = table.merge(second.project(list(table["word"])), on="word")
     points = table[["estimate_x", "estimate_y"]].to_numpy()
     with canvas(ax, map_size(len(table))) as ax:
-        ax.axhline(0, **RULE)
-        ax.axvline(0, **RULE)
+        ax.axhline(0, **FAINT_RULE)
+        ax.axvline(0, **FAINT_RULE)
         ax.plot(*points.T, **{**_DOT, "markersize": 4.2})
         ax.margins(0.1)
         name_points(ax, points, table["word"])
-        describe(ax, _between(axis), _between(second))
+        x, y = (_between(a.negative, a.positive, "Cosine with the axis") for a in (axis, second))
+        describe(ax, x, y)
     return ax
 
 
@@ -69,7 +70,7 @@ def scale(result: Scale, by: str | None = None, *, ax: Axes | None = None) -> Ax
     check_type("result", result, Scale, "Make one with scale_documents.")
     data = pd.DataFrame({"score": result.scores})
     poles = result.poles().query("kept").groupby("pole", sort=False)["word"].agg(list)
-    title = f"← {_pole(poles.iloc[-1], 2)} · score · {_pole(poles.iloc[0], 2)} →"
+    title = _between(poles["negative"], poles["positive"], "Score")
     if by is None:
         with canvas(ax, (WIDTH, 240)) as ax:
             bins = int(np.clip(len(data) ** 0.5 * 1.5, 8, 50))
@@ -131,9 +132,5 @@ def _alpha(shown: pd.DataFrame) -> float:
     return float(np.clip(10 / len(shown) ** 0.5, 0.18, 0.6))
 
 
-def _pole(words: list[str], count: int) -> str:
-    return ", ".join(list(dict.fromkeys(words))[:count])
-
-
-def _between(axis: Axis) -> str:
-    return f"← {_pole(axis.negative, 2)} · cosine · {_pole(axis.positive, 2)} →"
+def _between(negative: list[str], positive: list[str], title: str) -> str:
+    return f"{title}\n← {as_many_as_fit(negative, 95)} | {as_many_as_fit(positive, 95)} →"

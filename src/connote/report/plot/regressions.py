@@ -13,8 +13,8 @@ from connote.report.plot.canvas import WIDTH, canvas, describe
 from connote.report.plot.dots import HOLLOW, dot_chart
 from connote.report.plot.inputs import table_of
 from connote.report.plot.labels import MAX_NAMED, name_points
-from connote.report.plot.style import COLORS, GREY, RULE, point_style
-from connote.report.wording import term_names, term_text
+from connote.report.plot.style import COLORS, GREY, INK, RULE, point_style
+from connote.report.wording import compared_levels, term_names, term_text
 from connote.report.yardstick import beside_yardstick
 
 SIZE_TITLE = "Squared distance in meaning, less noise"
@@ -35,19 +35,31 @@ def coefficients(
             `regress_many`, a list of your own, or False for none.
         labels: New names for terms, such as `{"party[T.R]": "Republican"}`.
     """
-    names = {}
-    if isinstance(result, Fit):
-        names, result = term_names(result), beside_yardstick(result, yardstick)
+    fit = result if isinstance(result, Fit) else None
+    table = result if fit is None else beside_yardstick(fit, yardstick)
+    return draw_coefficients(table, fit, labels, ax)
+
+
+def draw_coefficients(
+    result: Any, fit: Fit | None, labels: Mapping[str, str] | None = None, ax: Axes | None = None
+) -> Axes:
+    """The table's rows. The fit, if there is one, knows each factor's base level."""
     table = table_of(result, ["term", "estimate"], "regress or regress_many")
     terms = list(table["term"].unique())
     if unknown := [term for term in labels or {} if term not in terms]:
         raise ConnoteError(f"labels names {listing(unknown)}, but the terms are {listing(terms)}.")
-    names = {term: term_text(term) for term in terms} | names | dict(labels or {})
+    names, heading = term_names(fit) if fit else {term: term_text(term) for term in terms}, ""
+    compared = compared_levels(fit) if fit else {}
+    bases = {(column, base) for column, _, base in compared.values()}
+    if len(bases) == 1 and len(compared) == len(terms) > 2:  # one factor: name its base only once
+        heading = "{}, compared with {}".format(*bases.pop())
+        names = {term: level for term, (_, level, _) in compared.items()}
+    names |= labels or {}
     table = table.assign(**{c: "target" for c in ("target", "role") if c not in table})
     term, word, is_target = table["term"].map(names), table["target"], table["role"] == "target"
 
     styles: dict[str, Any]
-    if word[is_target].nunique() > 1:
+    if word[is_target].nunique() > 1 or (len(terms) <= 2 and word.nunique() > 1):
         styles = {"Target": point_style(0), "Function word": _yardstick_style(1)}
         series = is_target.map({True: "Target", False: "Function word"})
         layout = {"rows": word, "panel": term, "series": series}
@@ -55,7 +67,7 @@ def coefficients(
         series = word.where(is_target, word + " (function word)")
         styles = {name: _yardstick_style(i) for i, name in enumerate(series.unique())}
         styles |= {name: {**point_style(0), "markersize": 5.5} for name in series[is_target]}
-        layout = {"rows": term, "series": series}
+        layout = {"rows": term, "series": series, "panel": heading}
     return dot_chart(ax, table, title=SIZE_TITLE, styles=styles, null=0, **layout)
 
 
@@ -71,9 +83,12 @@ def scan(table: pd.DataFrame, n: int = 20, *, ax: Axes | None = None) -> Axes:
     kinds = [(~found, "q > 0.05", {"color": "#a8a8a8", **HOLLOW}), (found, "q ≤ 0.05", {})]
     with canvas(ax, (WIDTH + 40, 330)) as ax:
         for chosen, name, look in kinds:
-            style = {"color": COLORS[0], "markersize": 2.8, "markeredgewidth": 0.5, **look}
+            style = {"color": COLORS[-1], "markersize": 2.8, "markeredgewidth": 0.5, **look}
             [dots] = ax.plot(table["n_uses"][chosen], table["estimate"][chosen], "o", **style)
             key[f"{name} ({chosen.sum():,} of {len(table):,} words)"] = dots
+        for chosen, _, look in kinds:
+            named = table[:n][chosen[:n]]
+            ax.plot(named["n_uses"], named["estimate"], "o", ms=3.6, **{**look, "color": INK})
         ax.axhline(0, **RULE)
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -81,9 +96,9 @@ def scan(table: pd.DataFrame, n: int = 20, *, ax: Axes | None = None) -> Axes:
             ax.xaxis.set_minor_formatter(NullFormatter())
         else:
             ax.set_xscale("linear")
-        ax.margins(0.07)
+        ax.margins(0.1)
         name_points(ax, table[["n_uses", "estimate"]], table["word"][:n])
-        describe(ax, "Uses", "Squared distance, as a share of the word's squared length", key)
+        describe(ax, "Uses", "Squared distance ÷ the word's squared length", key)
     return ax
 
 

@@ -6,14 +6,14 @@ from typing import IO, Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont
+from matplotlib.text import Text
 
 from connote.errors import ConnoteError, check_count
 from connote.files.atomic import PathLike, as_path, replacing
 
 # Without dates and random ids, the same figure gives the same file.
 _METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-# Many journals refuse matplotlib's usual Type 3 fonts.
-_SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "connote"}
 _MAX_PIXELS = 500_000_000
 
 
@@ -38,5 +38,12 @@ def save(ax: Axes | Figure, path: PathLike, *, dpi: int = 300) -> None:
 
 
 def write(figure: Figure, file: Path | IO[bytes], kind: str, dpi: int = 300) -> None:
-    with mpl.rc_context(_SETTINGS):
+    # Many journals refuse matplotlib's usual Type 3 fonts, but only TrueType can become Type 42.
+    fonts = {
+        findfont(FontProperties(family=[name]))
+        for text in (figure.findobj(Text) if kind == "pdf" else [])
+        for name in text.get_fontfamily()
+    }
+    fonttype = 42 if all(str(font).lower().endswith(".ttf") for font in fonts) else 3
+    with mpl.rc_context({"pdf.fonttype": fonttype, "svg.hashsalt": "connote"}):
         figure.savefig(file, format=kind, dpi=dpi, metadata=_METADATA[kind])

@@ -9,6 +9,7 @@ _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "*", "p", "h")
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)))
 MAX_OVERLAID = len(_DASHES)
 RULE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (3, 2)), "zorder": 1}
+FAINT_RULE: dict[str, Any] = {**RULE, "color": "#cccccc", "linestyle": "-"}  # under names
 
 
 def point_style(series: int) -> dict[str, Any]:

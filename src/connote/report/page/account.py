@@ -1,0 +1,160 @@
+"""A regression in plain words: one finding for each term of the formula."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from connote.model.fit import Fit
+from connote.model.summary import number, p_text
+from connote.report.wording import compared_levels, in_words, quoted, term_names, term_text
+
+_FEW_DEGREES = 4 + 1e-6
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`verdict` is a few words, and `text` gives the grounds. `is_clear` says the test rejects."""
+
+    term: str
+    verdict: str
+    text: str
+    is_clear: bool = False
+
+
+def findings(fit: Fit, beside: pd.DataFrame) -> list[Finding]:
+    """`beside` is the fit's table with its yardstick."""
+    yardstick = beside[beside["role"] == "yardstick"].dropna(subset="estimate")
+    highest = yardstick.groupby("term")[["estimate", "conf_high"]].max().add_prefix("yardstick_")
+    table = fit.tidy().assign(df=fit.degrees_of_freedom()["df"]).join(highest, on="term")
+    p_values = fit.joint_tests().set_index("term")["p_value"]
+    return [
+        _Account(fit, term, table.iloc[columns], yardstick).finding(p_values[term])
+        for term, columns in fit.covariates.terms.items()
+    ]
+
+
+def signed(value: float) -> str:
+    return number(value).replace("-", "−")
+
+
+class _Account:
+    def __init__(self, fit: Fit, term: str, rows: pd.DataFrame, yardstick: pd.DataFrame) -> None:
+        self.fit, self.term, self.all_rows = fit, term, rows
+        self.rows = rows.dropna(subset="estimate")
+        self.yardstick = yardstick[yardstick["term"].isin(self.rows["term"])]
+        self.level = round(1 - fit.inference.conf_level, 12)
+        self.compared = compared_levels(fit)
+
+    def finding(self, p_value: float) -> Finding:
+        name = term_text(self.term)
+        if self.rows.empty or pd.isna(p_value):
+            why = "It rests on one cluster, so a real difference cannot be told from chance."
+            return Finding(name, "cannot be tested", why)
+        is_clear = bool(p_value <= self.level)
+        sizes = self._one(p_value) if len(self.all_rows) == 1 else self._several(p_value)
+        verdict, reading = self._against_yardstick() if is_clear else self._unclear()
+        text = " ".join(filter(None, [sizes, reading, *self._cautions()]))
+        return Finding(name, verdict, text, is_clear)
+
+    def _one(self, p_value: float) -> str:
+        row = self.rows.iloc[0]
+        if row["term"] in self.compared:
+            _, level, base = self.compared[row["term"]]
+            lead = f"The squared distance between “{level}” and “{base}” is"
+        elif self.term in self.fit.covariates.frame and row["term"] == self.term:
+            lead = f"One unit more of {self.term} moves the meaning by a squared distance of"
+        else:
+            lead = f"The coefficient of {term_text(row['term'])} has a squared length of"
+        return f"{lead} {signed(row['estimate'])} ({self._interval(row)}; {self._p(p_value)})."
+
+    def _several(self, p_value: float) -> str:
+        text = f"A joint test of its coefficients gives {self._p(p_value)}."
+        if self.rows["term"].isin(list(self.compared)).all():
+            best = self.rows.loc[self.rows["conf_low"].idxmax()]
+            _, level, base = self.compared[best["term"]]
+            count = int((self.rows["p_value"] <= self.level).sum())
+            text += (
+                f" Taken one at a time, {count} of {len(self.rows)} groups "
+                f"differ{'s' * (count == 1)} from “{base}” at p ≤ {self.level:g}, with no "
+                "adjustment for the number of tests."
+            )
+            if p_value <= self.level:
+                text += (
+                    f" The interval that starts highest is that of “{level}”: a squared distance of "
+                    f"{signed(best['estimate'])} ({self._interval(best)})."
+                )
+        return text
+
+    def _unclear(self) -> tuple[str, str]:
+        text = "Chance alone could give this, which does not show that there is no difference"
+        if len(self.all_rows) > 1:
+            return "no clear difference", f"{text}."
+        row = self.rows.iloc[0]
+        if row["conf_high"] > 0:
+            text += f": one as large as {signed(row['conf_high'])} would fit these texts too"
+        if row["estimate"] < 0:
+            text += ". The estimate is negative because noise is subtracted; read it as about zero"
+        if row["conf_low"] > 0:
+            text += ". The interval excludes zero, but the test is the more reliable of the two"
+        return "no clear difference", f"{text}."
+
+    def _against_yardstick(self) -> tuple[str, str]:
+        if self.yardstick.empty:
+            return "a difference", (
+                "Chance is an unlikely cause. There are no function words to set beside it, so "
+                "it may be a difference of style."
+            )
+        rows, words = self.rows, in_words(map(quoted, self.yardstick["target"].unique()))
+        above = rows["estimate"] > rows["yardstick_estimate"]
+        clearly = rows["conf_low"] > rows["yardstick_conf_high"]
+        if len(self.all_rows) == 1:
+            text = f"The same regression on {words} gives {_span(self.yardstick['estimate'])}"
+        else:
+            text = (
+                f"Beside the same regression on {words}, {above.sum()} of {len(rows)} estimates "
+                f"{'is' if above.sum() == 1 else 'are'} the largest"
+            )
+        if clearly.any():
+            names = term_names(self.fit)
+            some = in_words([names[term] for term in rows["term"][clearly]], 3)
+            which = f"for {some}, " * (len(self.all_rows) > 1)
+            extent = "" if clearly.all() else "in part "
+            return f"a difference, {extent}larger than function words show", (
+                f"{text}; {which}the whole interval lies above theirs."
+            )
+        if above.any():
+            return "a difference, not clearly larger than function words show", (
+                f"{text}. The intervals overlap, so style alone could account for it."
+            )
+        return "a difference, but no larger than function words show", (
+            f"{text}. Words with little meaning of their own move as far, so this may be a "
+            "difference of style or subject and not of meaning."
+        )
+
+    def _cautions(self) -> Iterable[str]:
+        if lost := len(self.all_rows) - len(self.rows):
+            yield f"{lost} more {'rests' if lost == 1 else 'rest'} on one cluster, and cannot be tested."
+        if (self.rows["df"] <= _FEW_DEGREES).any():
+            some = "it" if len(self.all_rows) == 1 else "some of it"
+            yield f"Few clusters lie behind {some}, so tests have little power and intervals are rough."
+        own = set(self.term.split(":"))
+        if any(own < set(other.split(":")) for other in self.fit.covariates.terms):
+            yield (
+                "This term is also in an interaction, so all this holds only at the other "
+                "covariate's base level, or where that is zero."
+            )
+
+    def _interval(self, row: Any) -> str:
+        share = f"{self.fit.inference.conf_level * 100:g}%"
+        return f"{share} interval {signed(row['conf_low'])} to {signed(row['conf_high'])}"
+
+    def _p(self, p_value: float) -> str:
+        reps = self.fit.inference.reps
+        least = f", the least that {reps:,} draws can give" * bool(p_value * (reps + 1) < 1.5)
+        return f"p = {p_text(p_value)}{least}"
+
+
+def _span(values: pd.Series) -> str:
+    return " to ".join(dict.fromkeys([signed(values.min()), signed(values.max())]))

@@ -1,0 +1,138 @@
+"""The methods paragraph: settings, counts, versions and whom to cite."""
+
+import platform
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+import connote
+from connote.model.contexts import Origin
+from connote.model.fit import Fit
+from connote.report.page.cards import counted
+from connote.report.wording import in_words, quoted
+
+_REFERENCES = {
+    "Green et al. 2025": "Green et al. (2025): the bias correction for distances between embeddings.",
+    "Khodak et al. 2018": "Khodak et al. (2018): à la carte embedding.",
+    "Mikolov et al. 2013": "Mikolov et al. (2013): word2vec.",
+    "Pennington, Socher and Manning": "Pennington, Socher and Manning: GloVe.",
+    "Rodriguez, Spirling and Stewart": (
+        "Rodriguez, Spirling and Stewart: “Embedding Regression: Models for Context-Specific "
+        "Description and Inference”."
+    ),
+}
+_ALGORITHMS = {
+    "skipgram": "skip-gram word2vec (Mikolov et al. 2013",
+    "cbow": "CBOW word2vec (Mikolov et al. 2013",
+    "glove": "GloVe (Pennington, Socher and Manning",
+}
+_TRAINING = {"window": "window", "epochs": "epochs", "min_count": "minimum count", "seed": "seed"}
+_WEIGHTS = {
+    "unit": "Uses were averaged within each cluster and combination of covariates, and these "
+    "{units:,} units weighed equally.",
+    "use": "Each use weighed equally.",
+    "cluster": "Each cluster weighed equally.",
+}
+_INTERVALS = {"inverted": "invert a z test", "jackknife": "come from a jackknife over clusters"}
+
+
+def methods(fit: Fit, origin: Origin) -> str:
+    parts = _texts(origin), _vectors(origin), _embedding(fit, origin), _inference(fit)
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pandas"))
+    software = (
+        f"The software was connote {connote.__version__} on Python {platform.python_version()} "
+        f"({libraries})."
+    )
+    return " ".join([*(sentence for part in parts for sentence in part), software])
+
+
+def references(paragraph: str) -> list[str]:
+    return [entry for citation, entry in _REFERENCES.items() if citation in paragraph]
+
+
+def _texts(origin: Origin) -> Iterator[str]:
+    corpus, settings = origin.corpus, origin.corpus.settings
+    yield f"The corpus has {counted(len(corpus), 'document')} and {corpus.n_tokens:,} tokens."
+    if corpus.texts is None:
+        yield "Its tokens were taken as given."
+        return
+    segmented = settings["tokenizer"] in ("japanese", "chinese")
+    steps = {
+        f"segmented as {settings['tokenizer'].title()}": segmented,
+        "lower-cased": not settings["keep_case"],
+        "stripped of punctuation": True,
+        f"stripped of {counted(len(settings['stopwords']), 'stop word')}": settings["stopwords"],
+        f"stripped of words under {settings['min_length']} characters": settings["min_length"] > 1,
+        f"stripped of words seen under {settings['min_count']} times": settings["min_count"] > 1,
+        f"limited to the tags {', '.join(settings['parts_of_speech'])}": settings[
+            "parts_of_speech"
+        ],
+        f"stemmed (Snowball, {settings['stem']})": settings["stem"],
+        f"searched for phrases ({settings['phrases']:,} were joined)": settings["phrases"],
+    }
+    yield f"Texts were {in_words((step for step, taken in steps.items() if taken), 10)}."
+
+
+def _vectors(origin: Origin) -> Iterator[str]:
+    vectors = origin.alc.vectors
+    info: dict[str, Any] = vectors.info
+    size = f"The word vectors ({len(vectors):,} words, {vectors.dim} dimensions)"
+    if info.get("algorithm") in _ALGORITHMS:
+        settings = info.get("settings", {})
+        used = ", ".join(
+            f"{name} {settings[key]}" for key, name in _TRAINING.items() if key in settings
+        )
+        tokens = info.get("corpus", {}).get("tokens", 0)
+        yield f"{size} were trained on {tokens:,} tokens with {_ALGORITHMS[info['algorithm']]}; {used})."
+    else:
+        source = f" ({info['source']})" if "source" in info else ""
+        yield f"{size} were made elsewhere{source}."
+
+
+def _embedding(fit: Fit, origin: Origin) -> Iterator[str]:
+    alc = origin.alc
+    pooled = "mean" if alc.pooling == "mean" else "sum"
+    if origin.target == ".":
+        what = f"Each document was embedded as the {pooled} of its words' vectors"
+    else:
+        what = (
+            f"Each use of {quoted(origin.target)} was embedded as the {pooled} of the vectors of "
+            f"the {origin.window} words on each side{' within its sentence' * alc.sentences}"
+            f"{', and of itself' * origin.keeps_target}"
+        )
+    if not origin.transformed:
+        yield f"{what}, with no transform."
+    else:
+        yield f"{what}, multiplied by an à la carte transform (Khodak et al. 2018)."
+        if alc.recovery:
+            yield (
+                f"The transform was fitted on {alc.info['n_words']:,} words, and recovers held-out "
+                f"words' vectors with a mean cosine of {alc.recovery['held_out']:.2f}."
+            )
+        else:
+            yield "The transform was fitted elsewhere."
+    if not origin.is_complete:
+        yield "Only a subset of the uses was analysed."
+    yield from (note for note in fit.notes if note.startswith("Dropped"))
+
+
+def _inference(fit: Fit) -> Iterator[str]:
+    inference = fit.inference
+    sample = "treated as independent"
+    if fit.clustering.column is not None:
+        sample = f"in {fit.n_clusters:,} clusters by {fit.clustering.column}"
+    yield (
+        f"The embedding regression (Rodriguez, Spirling and Stewart) was {fit.formula}, on "
+        f"{fit.n_uses:,} uses {sample}."
+    )
+    if fit.clustering.column is not None:
+        yield _WEIGHTS[inference.weights].format(units=fit.n_units)
+    yield (
+        "Estimates are the coefficients' squared norms less the trace of their "
+        f"{inference.vcov} variance, which removes the bias from noise (compare Green et al. 2025)."
+    )
+    yield (
+        f"The {inference.conf_level * 100:g}% intervals {_INTERVALS[inference.interval]}, and "
+        f"p-values come from a wild cluster bootstrap with {inference.reps:,} draws (seed "
+        f"{inference.seed})."
+    )

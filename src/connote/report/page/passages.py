@@ -1,0 +1,146 @@
+"""The passages behind each word that the page shows."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from connote.model.candidates import word_vectors
+from connote.model.contexts import Origin
+from connote.model.uses import Uses
+from connote.report.wording import level_text
+from connote.vectors.lookup import unit_rows
+
+# These two bound the page's size, whatever the corpus.
+_MAX_PASSAGES = 4_000
+_SIDE_BYTES = 220
+_WORDS_SHOWN = 22
+_SHORTLIST = 60
+_ABSOLUTE_PATH = re.compile(r"(?:[A-Za-z]:|~|file:/*)?[/\\].*[/\\]")
+_UNSPACED = "\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef"
+_NO_SPACE = re.compile(rf"[(\[“‘¿¡„/\-{_UNSPACED}].|.[.,;:!?)\]”’/\-…%{_UNSPACED}]")
+
+
+@dataclass(frozen=True)
+class Source:
+    """Some uses, such as a group's, under a heading."""
+
+    label: str
+    rows: np.ndarray
+
+
+@dataclass
+class Passages:
+    """Collects what each word opens. `data` then gives it to the page, each passage once.
+
+    Attributes:
+        columns: The metadata that says where a passage is from. No other column reaches the page.
+        each: The most passages for one word and source.
+    """
+
+    uses: Uses
+    origin: Origin
+    columns: list[str]
+    each: int
+    _entries: list[dict[str, Any]] = field(default_factory=list)
+
+    def link(self, words: list[str], *sources: Source) -> list[int | None]:
+        """For each word, the number of an entry that holds its passages from every source."""
+        if not self.each or not words:
+            return [None] * len(words)
+        first, parts = len(self._entries), [self._best(words, source) for source in sources]
+        for word, *own in zip(words, *parts, strict=True):
+            self._entries.append({"word": word, "parts": own})
+        return list(range(first, len(self._entries)))
+
+    def data(self) -> dict[str, Any]:
+        parts = [part for entry in self._entries for part in entry["parts"]]
+        for each in range(self.each, -1, -1):
+            rows = sorted({row for part in parts for row in part["rows"][:each]})
+            if len(rows) <= _MAX_PASSAGES or each == 1:
+                break
+        numbers = {row: number for number, row in enumerate(rows)}
+        for part in parts:
+            part["rows"] = [numbers[row] for row in part["rows"][:each]]
+        return {
+            "entries": self._entries,
+            "passages": self._texts(rows) if rows else [],
+            "window": self.origin.window,
+            "stemmed": bool(self.origin.corpus.settings["stem"]),
+        }
+
+    def _best(self, words: list[str], source: Source) -> list[dict[str, Any]]:
+        """Uses with the word in their context come first; then those whose vectors are nearest."""
+        vectors, rows = word_vectors(self.uses), source.rows
+        wanted, matrix = vectors.rows(words), self.uses.matrix[rows]
+        cosines = matrix @ unit_rows(vectors, wanted).T.astype(matrix.dtype)
+        cosines /= np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
+        windows = self.origin.windows[rows]
+        whole = self.origin.target == "."
+        is_target = np.isin(wanted, self._vector_rows(windows.start)) | whole
+        holds = self._in_context(rows, wanted) & ~is_target
+        documents = np.searchsorted(self.origin.corpus.offsets, windows.start, "right")
+        parts = []
+        for column, scores in enumerate((cosines + 2 * holds).T):
+            top = np.argpartition(-scores, min(_SHORTLIST, len(rows) - 1))[:_SHORTLIST]
+            top = top[np.argsort(-scores[top], kind="stable")]
+            repeats = np.ones(len(top), bool)  # one document should not speak for a group
+            repeats[np.unique(documents[top], return_index=True)[1]] = False
+            top = top[np.lexsort((repeats, ~holds[top, column]))][: self.each]
+            count = None if is_target[column] else int(holds[:, column].sum())
+            found = {"uses": len(rows), "holding": count, "rows": rows[top].tolist()}
+            parts.append({"label": source.label, **found})
+        return parts
+
+    def _in_context(self, rows: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        windows, holds = self.origin.windows[rows], np.zeros((len(rows), len(wanted)), bool)
+        for step in range(self.origin.window):
+            for first, stop in ((windows.low, windows.start), (windows.stop, windows.high)):
+                inside = np.flatnonzero(first + step < stop)
+                holds[inside] |= self._vector_rows(first[inside] + step)[:, None] == wanted
+        return holds
+
+    def _vector_rows(self, positions: np.ndarray) -> np.ndarray:
+        ids = self.origin.corpus.ids.take(positions, mode="clip")
+        return np.where(ids >= 0, self.origin.vector_rows[ids], -1)
+
+    def _texts(self, rows: list[int]) -> list[list[str]]:
+        windows = self.origin.windows[np.array(rows)]
+        whole = self.origin.target == "."
+        stop = np.minimum(windows.stop, windows.start + 3 * _WORDS_SHOWN)
+        texts = self.origin.corpus.passages(windows.start, stop, 0 if whole else _WORDS_SHOWN)
+        sources = self.uses.meta[self.columns].iloc[rows]
+        known = sources.astype(object).where(sources.notna(), "").to_numpy()
+        passages = []
+        for (before, match, after), values in zip(texts.to_numpy(), known, strict=True):
+            source = " · ".join(filter(None, dict.fromkeys(map(_source_text, values))))
+            if whole:
+                pieces = ["", "", _clipped(match, 2 * _SIDE_BYTES)]
+            else:
+                before = _clipped(before[::-1], _SIDE_BYTES)[::-1]
+                match, after = _clipped(match, 80), _clipped(after, _SIDE_BYTES)
+                pieces = [before + _space(before, match), match, _space(match, after) + after]
+            passages.append([*pieces, _clipped(source, 140)])
+        return passages
+
+
+def _source_text(value: Any) -> str:
+    """A document's id can be its file's path, which says too much about the author's computer."""
+    text = level_text(value)
+    return text[found.end() :] if (found := _ABSOLUTE_PATH.match(text)) else text
+
+
+def _clipped(text: str, size: int) -> str:
+    """At most about `size` bytes as the page stores them, cut between words if there are spaces."""
+    text = level_text(text[: 4 * size])
+    # Markup is stored as six-byte escapes.
+    ends = np.cumsum([6 if c in "<>&'" else 2 if c in '"\\' else len(c.encode()) for c in text])
+    if not text or ends[-1] <= size:
+        return text
+    text = text[: np.searchsorted(ends, size, "right")]
+    return text.rpartition(" ")[0] if " " in text[-20:] else text
+
+
+def _space(left: str, right: str) -> str:
+    return "" if not left or not right or _NO_SPACE.fullmatch(left[-1] + right[0]) else " "

@@ -1,0 +1,102 @@
+"use strict";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const dialog = document.getElementById("passages");
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
+
+// Users' text enters the page only as text nodes.
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function wordPattern(word) {
+  const literal = word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const spelt = literal.replace(/_/g, "[_\\s-]").replace(/'/g, "['’]");
+  if (UNSPACED.test(word)) return new RegExp(`(${spelt})`, "iu");
+  const ending = data.stemmed ? "\\p{L}*" : "";
+  return new RegExp(`(?<![\\p{L}\\p{N}])(${spelt}${ending})(?![\\p{L}\\p{N}])`, "iu");
+}
+
+function withWordInBold(text, pattern) {
+  return text.split(pattern).map((piece, i) => (i % 2 ? element("b", "", piece) : piece));
+}
+
+function passage([before, match, after, source], pattern) {
+  const text = element(
+    "p",
+    "",
+    before ? "… " : "",
+    ...withWordInBold(before, pattern),
+    match ? element("mark", "", match) : "",
+    ...withWordInBold(after, pattern),
+    " …",
+  );
+  text.dir = "auto";
+  return element("blockquote", "", text, element("footer", "", source));
+}
+
+function howChosen({ uses, holding, rows }, word) {
+  const all = `${uses.toLocaleString("en")} use${uses === 1 ? "" : "s"}`;
+  const nearest = `the ones closest to “${word}” in meaning`;
+  const within = `“${word}” within ${data.window} words`;
+  if (holding === null) return `Of ${all}, these are ${nearest}.`;
+  if (holding === 0) return `None of ${all} has ${within}. These are ${nearest}.`;
+  const count = `${holding.toLocaleString("en")} of ${all} ${holding === 1 ? "has" : "have"}`;
+  if (holding >= rows.length) return `${count} ${within}. Among those, these are the closest.`;
+  return `${count} ${within}. The others here are ${nearest}.`;
+}
+
+function showPassages(number) {
+  const { word, parts } = data.entries[number];
+  const pattern = wordPattern(word);
+  document.getElementById("passages-title").textContent = word;
+  document.getElementById("parts").replaceChildren(
+    ...parts.flatMap((part) => [
+      element("h3", "", part.label),
+      element("p", "note", howChosen(part, word)),
+      ...part.rows.map((row) => passage(data.passages[row], pattern)),
+    ]),
+  );
+  dialog.showModal();
+  dialog.scrollTop = 0;
+}
+
+function showPeriod(slider) {
+  const frames = document.querySelectorAll(".frame");
+  const bars = document.querySelectorAll("#use-counts rect");
+  frames.forEach((frame, place) => {
+    frame.hidden = place !== slider.valueAsNumber;
+    bars[place].classList.toggle("current", !frame.hidden);
+  });
+  const { label } = frames[slider.valueAsNumber].dataset;
+  document.querySelector("output").textContent = label;
+  slider.setAttribute("aria-valuetext", label);
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.entry) showPassages(target.dataset.entry);
+  else if (target === dialog || target.id === "close") dialog.close();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.target.matches("rect[data-entry]") && ["Enter", " "].includes(event.key)) {
+    event.preventDefault();
+    showPassages(event.target.dataset.entry);
+  }
+});
+
+for (const link of document.querySelectorAll("figure a[download]")) {
+  link.href = link.closest("figure").querySelector("image").getAttribute("href");
+  link.hidden = false;
+}
+
+const slider = document.getElementById("period");
+if (slider) {
+  slider.addEventListener("input", () => showPeriod(slider));
+  // The thumb then stands under the middle of each bar.
+  slider.style.setProperty("--stops", Number(slider.max) + 1);
+  showPeriod(slider);
+}
