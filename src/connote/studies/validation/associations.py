@@ -12,6 +12,7 @@ from connote.studies.validation.cells import is_path, shown, text_table
 from connote.vectors.lookup import strings
 
 _WORD_COLUMN = re.compile(r"(?:word|response|answer|associat(?:e|ion))s?_?\d*|r_?\d+").fullmatch
+_BETWEEN_WORDS = re.compile(r"[;\n，、]|(?<!\d),|,(?!\d{3})")
 _COUNT_COLUMNS = ("mentions", "count")
 _NO_ANSWER = ("", "na", "n/a", "#n/a")
 
@@ -22,13 +23,13 @@ def tally_associations(
     """Rank each cue's associates by how many people gave them: `cue, rank, word, mentions`.
 
     Case and stray punctuation are ignored, the cue is not its own associate, and a person's repeats
-    count once. Ties go to the word that people thought of earlier. Lists that are already ranked
-    keep their order.
+    count once. Ties go to the word that people thought of earlier, then to the one listed first, so
+    a list that is already ranked keeps its order.
 
     Args:
         responses: A file or frame with a column `cue` and either `word` (one word, or several
             between commas) or `word1`, `word2`, ...; optionally `rater`, `mentions` or `rank`. Or a
-            dict of each cue's words.
+            dict that gives each cue its words, or a list of words for each person.
         n: How many words to keep for a cue; None keeps all.
         source: Which lists to take, from a table whose column `source` names several.
     """
@@ -49,20 +50,24 @@ def tally_associations(
 
 
 def _as_table(responses: Any) -> pd.DataFrame:
-    if isinstance(responses, Mapping) and "cue" not in responses:
-        responses = pd.DataFrame(_rows_of(responses), columns=["source", "cue", "rank", "word"])
+    if isinstance(responses, Mapping):
+        is_columns = "cue" in responses and any(_WORD_COLUMN(str(name)) for name in responses)
+        columns = ["source", "cue", "word"]
+        responses = responses if is_columns else pd.DataFrame(_rows_of(responses), columns=columns)
     return text_table(responses, "cue", what="a table of associations")
 
 
-def _rows_of(lists: Mapping[Any, Any], source: str = "") -> list[tuple[str, str, int, str]]:
-    """From `{cue: words}`, or `{source: {cue: words}}`."""
+def _rows_of(lists: Mapping[Any, Any], source: str = "") -> list[tuple[str, str, str]]:
+    """From `{cue: words}` or `{source: {cue: words}}`. A list among the words is one person's."""
     rows = []
     for key, value in lists.items():
+        name = f"The entry for {key!r}"
         if isinstance(value, Mapping):
             rows += _rows_of(value, str(key))
+        elif isinstance(value, list) and all(isinstance(own, list | tuple) for own in value):
+            rows += [(source, str(key), ";".join(strings(own, name))) for own in value]
         else:
-            words = strings(value, f"The entry for {key!r}")
-            rows += [(source, str(key), rank, word) for rank, word in enumerate(words, 1)]
+            rows += [(source, str(key), word) for word in strings(value, name)]
     return rows
 
 
@@ -139,22 +144,23 @@ def _by_mentions(table: pd.DataFrame, name: str) -> pd.DataFrame:
     counts = next((_numbers(table, c, name) for c in _COUNT_COLUMNS if c in table), 1)
     rows = table.index.astype(str).to_series(index=table.index)
     person = table["rater"].mask(table["rater"] == "", "\n" + rows) if "rater" in table else rows
-    cells = [",".join(row) for row in table[columns].to_numpy().tolist()]
-    words = [re.split(r"[,;\n，、]", cell) for cell in cells]
+    cells = [";".join(row) for row in table[columns].to_numpy().tolist()]
+    words = [_BETWEEN_WORDS.split(cell) for cell in cells]
     given = pd.DataFrame({"cue": table["cue"], "person": person, "mentions": counts, "word": words})
     given = given.explode("word", ignore_index=True)
     given["word"] = given["word"].map({word: _bare(word) for word in given["word"].unique()})
     given = given[~given["word"].isin(_NO_ANSWER)].drop_duplicates(["cue", "person", "word"])
     _check_separated(given["word"], name)
     given["position"] = given.groupby(["cue", "person"]).cumcount()
-    tally = given.groupby(["cue", "word"], as_index=False).agg(
-        {"mentions": "sum", "position": "mean"}
-    )
+    by_word = given.groupby(["cue", "word"], as_index=False, sort=False)
+    tally = by_word.agg({"mentions": "sum", "position": "mean"})
     return tally.sort_values(["mentions", "position"], ascending=[False, True], kind="stable")
 
 
 def _bare(word: str) -> str:
-    return shown(word.strip(' \t\r.!?"“”'))
+    """Without quotes around it or a full stop after it. "u.s." keeps its dots."""
+    unquoted = re.sub(r'^["“„](.*)["”“]$', r"\1", shown(word))
+    return re.sub(r"^([^.]*)[.!?]+$", r"\1", unquoted).strip()
 
 
 def _check_separated(words: pd.Series, name: str) -> None:

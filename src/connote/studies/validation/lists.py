@@ -1,5 +1,6 @@
 """Each cue's top words, whether they come from people or from a model."""
 
+import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -84,7 +85,7 @@ def common_cues(sources: Sequence[Source], cues: Cues | None, n: int, seed: int)
     if not lists:
         return choose_cues(100 if cues is None else cues, shared_words(models)[0], seed)
     given = [cue for words in lists for cue in words]
-    if cues is not None and not isinstance(cues, int):
+    if cues is not None and not isinstance(cues, numbers.Number):
         given = word_list(cues, given, "cues")
     wanted = list({shown(cue): cue for cue in given}.values())
     found = [cue for cue in wanted if all(source.has(cue) for source in sources)]
@@ -96,4 +97,4 @@ def common_cues(sources: Sequence[Source], cues: Cues | None, n: int, seed: int)
     for source in sources:
         if lacking := [cue for cue in wanted if not source.has(cue)]:
             warn(f"Left out the cues {listing(lacking)}, which {source.name!r} lacks.")
-    return choose_cues(cues, found, seed) if isinstance(cues, int) else found
+    return choose_cues(cues, found, seed) if isinstance(cues, numbers.Number) else found

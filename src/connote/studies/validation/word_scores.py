@@ -10,7 +10,7 @@ from connote.errors import ConnoteError, check_count, check_share, listing
 from connote.studies.validation.summaries import ALL, wilson
 from connote.studies.validation.word_sets import analogy_questions, rated_pairs
 from connote.vectors.lookup import unit_rows
-from connote.vectors.ratings import _correlation
+from connote.vectors.ratings import correlation
 from connote.vectors.vectors import Vectors, check_vectors
 
 N_WORDS = 300_000
@@ -67,7 +67,7 @@ def score_similarity(
     cosines = pd.Series(np.einsum("ij,ij->i", first, second))
     ratings = table["rating"][known].reset_index(drop=True)
     results = pd.DataFrame(
-        {"method": method, **_correlation(cosines, ratings, method, conf_level)}
+        {"method": method, **correlation(cosines, ratings, method, conf_level)}
         for method in ("spearman", "pearson")
     )
     return results.drop(columns=["rating", "p_value"]).assign(coverage=known.mean())

@@ -17,7 +17,7 @@ from connote.studies.validation.cells import is_path
 
 Rows = list[tuple[int, list[str]]]
 _RATING_HEADER = re.compile(r"rating|score|sim(?:ilarity)?|simlex.*|human.*|mean|gold").fullmatch
-_WORD_HEADER = re.compile(r"(?:word|w)_?[1-4a-d]").fullmatch
+_WORD_HEADER = re.compile(r"word_?[1-4a-d]").fullmatch
 _SECTION_HEADERS = ("section", "category", "relation", "type")
 _MOST_TITLE_ROWS = 3
 
@@ -56,7 +56,7 @@ def _rating_columns(header: list[str], first: list[str], name: str) -> list[int]
     if len(words) != 2:
         words = [0, 1] if header[:1] != [""] else [1, 2]  # R and pandas number the rows
     named = [at for at, cell in enumerate(header) if _RATING_HEADER(cell)]
-    numeric = [at for at, cell in enumerate(first) if at not in words and _number(cell) is not None]
+    numeric = [at for at in range(max(words) + 1, len(first)) if _number(first[at]) is not None]
     if header and not named and len(numeric) > 1:
         raise ConnoteError(
             f"{name} has several columns of numbers among {listing(header)}. Head the one to use "

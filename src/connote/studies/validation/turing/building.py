@@ -188,6 +188,6 @@ def _check_nothing_lost(texts: dict[Path, str]) -> None:
     differing = [f for f, text in texts.items() if f.is_file() and f.read_bytes() != text.encode()]
     if differing:
         raise ConnoteError(
-            f"Nothing was written, as it would replace {listing(map(str, differing), 3)}, which "
-            "may hold answers or be needed to score them. Use new names, or delete those files."
+            f"Nothing was written, as it would replace {listing(differing, 3)}, which may hold "
+            "answers or be needed to score them. Use new names, or delete those files."
         )
