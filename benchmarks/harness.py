@@ -29,15 +29,20 @@ def best_time(function, repeats=3):
     return min(times)
 
 
+# A child starts with its parent's peak memory, so a small process has to stand between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def run_process(*command):
     """Run a program to its end; return its wall seconds and peak resident megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    printed = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE, *map(str, command)])
+    seconds, peak = map(float, printed.split())
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def run_r(packages, code):

@@ -20,14 +20,14 @@ toks <- as.tokens(setNames(strsplit(table$tokens, " "), table$doc_id))
 toks <- tokens_remove(toks, "<pad>", valuetype = "fixed", padding = TRUE)
 docvars(toks) <- table[c("party", "gender")]
 seconds <- function(code) system.time(suppressWarnings(capture.output(code)))[["elapsed"]]
-with_model <- function(f, ...) f(..., pre_trained = cr_glove_subset, transform_matrix = cr_transform)
-fit <- function() with_model(conText, immigration ~ party + gender, toks, jackknife = FALSE)
+given <- function(f, ...) f(..., pre_trained = cr_glove_subset, transform_matrix = cr_transform)
+fit <- function() given(conText, immigration ~ party + gender, toks, jackknife = FALSE)
 contexts <- function(target) tokens_context(toks, target, verbose = FALSE)
 by_party <- function(f, ...) {{
   x <- contexts("immigr*")
-  with_model(f, x, groups = docvars(x, "party"), ...)
+  given(f, x, groups = docvars(x, "party"), ...)
 }}
-Y <- with_model(dem, dfm(contexts("immigration")))
+Y <- given(dem, dfm(contexts("immigration")))
 X <- data.frame(party = +(Y@docvars$party == "R"), gender = +(Y@docvars$gender == "M"))
 refit <- function(i) conText:::jackknife_obs_remove(X, Y, seq_len(nrow(Y)), i)
 invisible(refit(1))

@@ -12,6 +12,7 @@ from .model.fit import Fit as Fit
 from .model.meanings import Meanings as Meanings
 from .model.uses import Uses as Uses
 from .report import plot as plot
+from .report.page.writing import write_report as write_report
 from .report.tables import fit_table as fit_table
 from .studies.change.alignment import Alignment as Alignment
 from .studies.change.alignment import align as align

@@ -50,7 +50,8 @@ def induced(toy, phrase):
 
 
 def test_vectors_for_words_and_phrases_that_the_vectors_lack(toy):
-    vectors = toy.alc.induce(toy.corpus, ["unknown", "tax w3"])
+    with pytest.warns(cn.ConnoteWarning, match="Left out 'absent': no use"):
+        vectors = toy.alc.induce(toy.corpus, ["unknown", "absent", "tax w3"])
     expected = [induced(toy, ["unknown"]), induced(toy, ["tax", "w3"])]
     np.testing.assert_allclose(vectors.matrix, expected, atol=1e-5)
     np.testing.assert_allclose(toy.alc.induce(toy.corpus)["unknown"], expected[0], atol=1e-5)

@@ -13,7 +13,9 @@ def test_each_target_has_its_own_regressions_rows(toy):
 
 
 def test_without_english_function_words_the_commonest_serve(toy):
-    table = cn.regress_many("w40", "party", toy.corpus, toy.alc)
+    quoting = [[*toy.lists[0], "and", "but", "also"], *toy.lists[1:]]
+    corpus = cn.Corpus.from_tokens(quoting, toy.corpus.meta, cluster="speaker")
+    table = cn.regress_many("w40", "party", corpus, toy.alc)
     assert set(table["target"][1:]) == {"tax", "the", "unknown"}
 
 

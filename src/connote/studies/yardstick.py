@@ -34,7 +34,7 @@ def regress_many(
 
     Args:
         yardstick: Function words to set beside the targets. By default "and", "but" and "also" or,
-            in a corpus without them, its three commonest words.
+            in a corpus that is not English or lacks them, its three commonest words.
         options: As for `Uses.regress`.
     """
     check_corpus(corpus)
@@ -67,7 +67,10 @@ def regress_many(
 
 
 def function_words(corpus: Corpus) -> list[str]:
+    by_count = np.argsort(-corpus.counts, kind="stable")[:20]
+    commonest = [corpus.words[word] for word in by_count if corpus.counts[word]]
     ids = [corpus.index.get(word) for word in _ENGLISH_YARDSTICK]
-    if all(word is not None and corpus.counts[word] for word in ids):
+    # Other languages' corpora hold these too, in quotations, but not among their commonest words.
+    if "and" in commonest and all(word is not None and corpus.counts[word] for word in ids):
         return list(_ENGLISH_YARDSTICK)
-    return [corpus.words[word] for word in np.argsort(-corpus.counts, kind="stable")[:3]]
+    return commonest[:3]
