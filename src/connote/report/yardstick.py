@@ -19,7 +19,7 @@ _MIN_DOCUMENTS = 500
 
 
 def beside_yardstick(fit: Fit, words: bool | Iterable[str] = True) -> pd.DataFrame:
-    """The fit's table, then each function word's: `target, role, term, estimate`, interval, `n_uses`.
+    """The fit's estimates, then each function word's, told apart by `target` and `role`.
 
     A word that cannot be regressed is left out with a warning.
     """

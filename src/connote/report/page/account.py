@@ -64,7 +64,7 @@ class _Account:
             _, level, base = self.compared[row["term"]]
             lead = f"The squared distance between “{level}” and “{base}” is"
         elif self.term in self.fit.covariates.frame and row["term"] == self.term:
-            lead = f"One unit more of {self.term} moves the meaning by a squared distance of"
+            lead = f"Texts one unit of {self.term} apart differ by a squared distance of"
         else:
             lead = f"The coefficient of {term_text(row['term'])} has a squared length of"
         return f"{lead} {signed(row['estimate'])} ({self._interval(row)}; {self._p(p_value)})."
@@ -82,7 +82,7 @@ class _Account:
             )
             if p_value <= self.level:
                 text += (
-                    f" The interval that starts highest is that of “{level}”: a squared distance of "
+                    f" The interval that starts highest is for “{level}”: a squared distance of "
                     f"{signed(best['estimate'])} ({self._interval(best)})."
                 )
         return text
@@ -112,33 +112,35 @@ class _Account:
         if len(self.all_rows) == 1:
             text = f"The same regression on {words} gives {_span(self.yardstick['estimate'])}"
         else:
+            above &= rows["conf_low"] > 0
             text = (
-                f"Beside the same regression on {words}, {above.sum()} of {len(rows)} estimates "
-                f"{'is' if above.sum() == 1 else 'are'} the largest"
+                f"For {above.sum()} of {len(rows)} coefficients, the interval excludes zero and "
+                f"the estimate is larger than in the same regression on {words}"
             )
         if clearly.any():
-            names = term_names(self.fit)
-            some = in_words([names[term] for term in rows["term"][clearly]], 3)
+            names = term_names(self.fit) | {t: f"“{c[1]}”" for t, c in self.compared.items()}
+            some = in_words([names[term] for term in rows["term"][clearly]], 4)
             which = f"for {some}, " * (len(self.all_rows) > 1)
             extent = "" if clearly.all() else "in part "
             return f"a difference, {extent}larger than function words show", (
-                f"{text}; {which}the whole interval lies above theirs."
+                f"{text}; {which}the whole interval lies above the function words'."
             )
         if above.any():
             return "a difference, not clearly larger than function words show", (
-                f"{text}. The intervals overlap, so style alone could account for it."
+                f"{text}. The intervals overlap, so style alone might account for it."
             )
         return "a difference, but no larger than function words show", (
-            f"{text}. Words with little meaning of their own move as far, so this may be a "
+            f"{text}. Words with little meaning of their own move about as far, so this may be a "
             "difference of style or subject and not of meaning."
         )
 
     def _cautions(self) -> Iterable[str]:
         if lost := len(self.all_rows) - len(self.rows):
-            yield f"{lost} more {'rests' if lost == 1 else 'rest'} on one cluster, and cannot be tested."
+            verb = "rests" if lost == 1 else "rest"
+            yield f"{lost} more {verb} on one cluster, and cannot be tested."
         if (self.rows["df"] <= _FEW_DEGREES).any():
             some = "it" if len(self.all_rows) == 1 else "some of it"
-            yield f"Few clusters lie behind {some}, so tests have little power and intervals are rough."
+            yield f"Few clusters lie behind {some}, so tests are weak and intervals rough."
         own = set(self.term.split(":"))
         if any(own < set(other.split(":")) for other in self.fit.covariates.terms):
             yield (

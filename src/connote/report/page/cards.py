@@ -36,7 +36,7 @@ class Reader:
     passages: Passages
 
     def uses(self, **columns: Any) -> Uses:
-        """The fit's uses with just these columns, so that no name of the user's clashes with ours."""
+        """The fit's uses with just these columns, so that the user's names cannot clash."""
         uses, codes = copy.copy(self.fit.uses), self.fit.clustering.codes
         own = {"doc_id": uses.meta["doc_id"], "cluster": np.where(codes < 0, np.nan, codes)}
         uses.meta = pd.DataFrame({**own, **columns})

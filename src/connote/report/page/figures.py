@@ -32,7 +32,7 @@ def picture(
 ) -> Picture:
     figure: Any = ax.figure
     figure.draw_without_rendering()
-    figure.set_layout_engine("none")  # so that the boxes measured here hold in the SVG too
+    figure.set_layout_engine(None)  # so that the boxes measured here hold in the SVG too
     point, (wide, high) = 72 / figure.dpi, figure.get_size_inches() * 72
     linked = {fitted(word): (word, e) for word, e in (entries or {}).items() if e is not None}
     labels = [text for each in (ax, *ax.child_axes) for text in _word_labels(each)]

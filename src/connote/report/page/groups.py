@@ -78,11 +78,14 @@ def _labelled(values: pd.Series) -> Groups:
 
 
 def _pair(meanings: Meanings, is_cut: bool) -> list[int]:
-    """The two ends of a scale, or else the two groups with the most clusters."""
+    """The two ends of a scale, or else the two groups that are most surely apart."""
     usable = meanings.groups().query("note == ''")
-    if is_cut and len(usable) > 1:
-        return [usable.index[-1], usable.index[0]]
-    return sorted(usable.nlargest(2, ["n_clusters", "n_uses"]).index, reverse=True)
+    if is_cut or len(usable) <= 2:
+        return list(dict.fromkeys([*usable.index[-1:], *usable.index[:1]]))
+    pairs = meanings.distances(measure="squared")
+    pairs = pairs[pairs["a"].isin(usable["group"]) & pairs["b"].isin(usable["group"])]
+    best = pairs.loc[pairs["conf_low"].idxmax()]
+    return [list(meanings.labels["group"]).index(best[side]) for side in "ba"]
 
 
 def _add_contrast(reader: Reader, section: Groups, meanings: Meanings, pair: list[int]) -> None:
@@ -91,7 +94,7 @@ def _add_contrast(reader: Reader, section: Groups, meanings: Meanings, pair: lis
     table = meanings.contrast(a, b, n=reader.n, **reader.options)
     words = list(table["word"])
     entries = dict(zip(words, reader.passages.link(words, *sources), strict=True))
-    chosen = ", the two groups with the most clusters" * (len(meanings) > 2 and not section.is_cut)
+    chosen = ", the pair that is most surely apart" * (len(meanings) > 2 and not section.is_cut)
     caption = (
         f"How much nearer each word lies to {a} than to {b}{chosen}. These are the two groups' "
         "own nearest words, picked from the same texts, so some will lean one way by chance; the "
@@ -124,6 +127,7 @@ def _map(uses: Uses, by_group: bool, count: int) -> Picture:
     sample = f", a random {_MAX_DOTS:,} of {count:,}" * (count > _MAX_DOTS)
     caption = (
         f"Each dot is one use{sample}{'; a large marker is the mean of a group' * by_group}. Two "
-        f"of {uses.matrix.shape[1]} dimensions show little: groups that overlap here can still differ."
+        f"of {uses.matrix.shape[1]} dimensions show little: groups that overlap here can still "
+        "differ."
     )
     return picture("uses", ax, caption)

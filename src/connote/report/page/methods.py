@@ -12,7 +12,7 @@ from connote.report.page.cards import counted
 from connote.report.wording import in_words, quoted
 
 _REFERENCES = {
-    "Green et al. 2025": "Green et al. (2025): the bias correction for distances between embeddings.",
+    "Green et al. 2025": "Green et al. (2025): correcting distances for noise.",
     "Khodak et al. 2018": "Khodak et al. (2018): à la carte embedding.",
     "Mikolov et al. 2013": "Mikolov et al. (2013): word2vec.",
     "Pennington, Socher and Manning": "Pennington, Socher and Manning: GloVe.",
@@ -22,9 +22,9 @@ _REFERENCES = {
     ),
 }
 _ALGORITHMS = {
-    "skipgram": "skip-gram word2vec (Mikolov et al. 2013",
-    "cbow": "CBOW word2vec (Mikolov et al. 2013",
-    "glove": "GloVe (Pennington, Socher and Manning",
+    "skipgram": ("skip-gram word2vec", "Mikolov et al. 2013"),
+    "cbow": ("CBOW word2vec", "Mikolov et al. 2013"),
+    "glove": ("GloVe", "Pennington, Socher and Manning"),
 }
 _TRAINING = {"window": "window", "epochs": "epochs", "min_count": "minimum count", "seed": "seed"}
 _WEIGHTS = {
@@ -83,7 +83,8 @@ def _vectors(origin: Origin) -> Iterator[str]:
             f"{name} {settings[key]}" for key, name in _TRAINING.items() if key in settings
         )
         tokens = info.get("corpus", {}).get("tokens", 0)
-        yield f"{size} were trained on {tokens:,} tokens with {_ALGORITHMS[info['algorithm']]}; {used})."
+        algorithm, citation = _ALGORITHMS[info["algorithm"]]
+        yield f"{size} were trained on {tokens:,} tokens with {algorithm} ({citation}; {used})."
     else:
         source = f" ({info['source']})" if "source" in info else ""
         yield f"{size} were made elsewhere{source}."

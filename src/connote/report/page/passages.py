@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from connote.model.candidates import word_vectors
 from connote.model.contexts import Origin
@@ -18,8 +19,6 @@ _SIDE_BYTES = 220
 _WORDS_SHOWN = 22
 _SHORTLIST = 60
 _ABSOLUTE_PATH = re.compile(r"(?:[A-Za-z]:|~|file:/*)?[/\\].*[/\\]")
-_UNSPACED = "\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef"
-_NO_SPACE = re.compile(rf"[(\[“‘¿¡„/\-{_UNSPACED}].|.[.,;:!?)\]”’/\-…%{_UNSPACED}]")
 
 
 @dataclass(frozen=True)
@@ -109,19 +108,24 @@ class Passages:
         windows = self.origin.windows[np.array(rows)]
         whole = self.origin.target == "."
         stop = np.minimum(windows.stop, windows.start + 3 * _WORDS_SHOWN)
-        texts = self.origin.corpus.passages(windows.start, stop, 0 if whole else _WORDS_SHOWN)
-        sources = self.uses.meta[self.columns].iloc[rows]
-        known = sources.astype(object).where(sources.notna(), "").to_numpy()
+        # Passages come stripped. A second, wider span shows whether spaces stood by the match.
+        wider = np.maximum(windows.low, windows.start - 1), np.minimum(windows.high, stop + 1)
+        spans = np.append(windows.start, wider[0]), np.append(stop, wider[1])
+        texts = self.origin.corpus.passages(*spans, 0 if whole else _WORDS_SHOWN).to_numpy()
+        sources = self.uses.meta[self.columns].iloc[rows].to_dict("records")
         passages = []
-        for (before, match, after), values in zip(texts.to_numpy(), known, strict=True):
-            source = " · ".join(filter(None, dict.fromkeys(map(_source_text, values))))
+        for (before, match, after), (_, around, _), source in zip(
+            texts[: len(rows)], texts[len(rows) :], sources, strict=True
+        ):
             if whole:
                 pieces = ["", "", _clipped(match, 2 * _SIDE_BYTES)]
             else:
+                left = "" if before[-1:] + match in around else " "
+                right = "" if match + after[:1] in around else " "
                 before = _clipped(before[::-1], _SIDE_BYTES)[::-1]
-                match, after = _clipped(match, 80), _clipped(after, _SIDE_BYTES)
-                pieces = [before + _space(before, match), match, _space(match, after) + after]
-            passages.append([*pieces, _clipped(source, 140)])
+                pieces = [before + left, _clipped(match, 80), right + _clipped(after, _SIDE_BYTES)]
+            known = (f"{name}: {_source_text(v)}" for name, v in source.items() if pd.notna(v))
+            passages.append([*pieces, _clipped(" · ".join(known), 170)])
         return passages
 
 
@@ -140,7 +144,3 @@ def _clipped(text: str, size: int) -> str:
         return text
     text = text[: np.searchsorted(ends, size, "right")]
     return text.rpartition(" ")[0] if " " in text[-20:] else text
-
-
-def _space(left: str, right: str) -> str:
-    return "" if not left or not right or _NO_SPACE.fullmatch(left[-1] + right[0]) else " "

@@ -116,9 +116,7 @@ def time_section(reader: Reader, column: str, period: Period, groups: Groups) ->
 def _add_break(reader: Reader, section: Timeline, whole: Trend, labels: list[str]) -> None:
     inference = reader.fit.inference
     if sum(frame.n_uses > 0 for frame in section.frames) < MIN_PERIODS:
-        section.finding = (
-            f"A test for change needs {MIN_PERIODS} periods with uses, so there is none."
-        )
+        section.finding = f"Change was not tested: that takes {MIN_PERIODS} periods with uses."
         return
     tests = whole.test(reps=inference.reps, seed=inference.seed)
     test, section.is_tested = tests.iloc[0], True

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 from weakref import WeakSet
 
+from matplotlib import rcParams, style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -32,10 +33,15 @@ _ours: WeakSet[Figure] = WeakSet()
 
 @contextmanager
 def off_screen() -> Iterator[None]:
-    """Make figures that pyplot never hears of, so that no window opens and none needs closing."""
+    """Make figures in the default style, bar the user's fonts, that pyplot never hears of.
+
+    So no window opens, and none needs closing.
+    """
+    fonts = dict(rcParams.find_all(r"^font\.(?!size)"))
     token = _off_screen.set(True)
     try:
-        yield
+        with style.context(["default", fonts]):
+            yield
     finally:
         _off_screen.reset(token)
 
