@@ -1,6 +1,6 @@
 """Loading, neighbours and document scaling, against gensim on the same inputs.
 
-python -m benchmarks.vectors [load] [neighbors] [scale] [intervals]
+python -m benchmarks.vectors [load] [write] [neighbors] [scale] [commands] [ratings] [intervals]
 """
 
 import importlib.util
@@ -8,18 +8,22 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import connote as cn
-from benchmarks.harness import DATA, Timing, best_time, print_table
-from connote.studies.scaling.documents import scale_documents
+from benchmarks.harness import DATA, Timing, best_time, print_table, run_parts
 
 HAS_GENSIM = importlib.util.find_spec("gensim") is not None
 GLOVE = DATA / "vectors" / "glove.6B.50d.100k.txt.gz"
-POSITIVE = ["good", "great", "happy", "love", "wonderful", "excellent", "joy", "hope", "success"]
-NEGATIVE = ["bad", "terrible", "sad", "hate", "awful", "horrible", "pain", "fear", "failure"]
+DEBATES = DATA / "corpora" / "ungdc.parquet"
+KOZLOWSKI = DATA / "eval" / "kozlowski"
+# Model-labelled, written once and not tuned.
+POSITIVE = "good,great,happy,love,wonderful,excellent,joy,beautiful,hope,success"
+NEGATIVE = "bad,terrible,sad,hate,awful,horrible,pain,ugly,fear,failure"
+POLES = {"positive": POSITIVE.split(","), "negative": NEGATIVE.split(",")}
 
 
 def random_vectors(words, dim):
@@ -51,20 +55,31 @@ def _load_row(label, path, options, target):
         "import sys; from gensim.models import KeyedVectors; "
         f"KeyedVectors.load_word2vec_format(sys.argv[1], {options})"
     )
-    seconds, memory = min(_run_alone(ours, path) for _ in range(3))
-    peer_seconds, peer_memory = _run_alone(peer, path) if HAS_GENSIM else (None, "")
+    seconds, memory = min(_run_alone("-c", ours, path) for _ in range(3))
+    peer_seconds, peer_memory = _run_alone("-c", peer, path) if HAS_GENSIM else (None, "")
     task = f"{label}, {path.stat().st_size / 1e6:,.0f} MB"
     timing = Timing(task, "gensim", peer_seconds, seconds, target)
     return {**timing.cells(), "Peer, MB": peer_memory, "connote, MB": memory}
 
 
-def _run_alone(code, path):
+def _run_alone(*arguments):
     """A child's peak memory starts at its parent's, so a small process starts it."""
     timer = (
         "import sys; from benchmarks.harness import run_process; print(*run_process(*sys.argv[1:]))"
     )
-    command = [sys.executable, "-c", timer, sys.executable, "-c", code, str(path)]
+    command = [sys.executable, "-c", timer, sys.executable, *map(str, arguments)]
     return tuple(map(float, subprocess.check_output(command).split()))
+
+
+def write():
+    vectors = random_vectors(numbered(50_000), 300)
+    keyed = vectors.to_gensim() if HAS_GENSIM else None
+    with tempfile.TemporaryDirectory() as folder:
+        for path in (f"{folder}/vectors.txt", f"{folder}/vectors.bin"):
+            binary = path.endswith(".bin")
+            peer = keyed and best_time(partial(keyed.save_word2vec_format, path, binary=binary), 1)
+            seconds = best_time(partial(vectors.save, path))
+            yield Timing(f"50,000 x 300, {path[-4:]}", "gensim", peer, seconds)
 
 
 def neighbors():
@@ -86,14 +101,18 @@ def _neighbor_row(vectors, keyed, queries, target):
     return Timing(task, "gensim most_similar", peer, seconds, target)
 
 
+def _debates():
+    corpus = cn.read_corpus(DEBATES)
+    words = [word for word, count in zip(corpus.words, corpus.counts, strict=True) if count >= 5]
+    return corpus, random_vectors(words, 300)
+
+
 def scale():
     """Both start from tokens in memory. The values of the vectors do not affect the time."""
-    corpus = cn.read_corpus(DATA / "corpora" / "ungdc.parquet")
-    words = [word for word, count in zip(corpus.words, corpus.counts, strict=True) if count >= 5]
-    vectors = random_vectors(words, 300)
+    corpus, vectors = _debates()
 
     def ours():
-        return scale_documents(corpus, vectors, positive=POSITIVE, negative=NEGATIVE).scores
+        return cn.scale_documents(corpus, vectors, **POLES).scores
 
     seconds, peer = best_time(ours), None
     if HAS_GENSIM:
@@ -114,17 +133,66 @@ def _gensim_scale(corpus, vectors):
         return keyed.get_mean_vector(words, weights, pre_normalize=False, post_normalize=True)
 
     def score():
-        high, low = mean(POSITIVE), mean(NEGATIVE)
+        high, low = map(mean, POLES.values())
         scores.extend((1 + d @ high) / (1 + d @ low) for d in map(mean, documents))
 
     return scores, best_time(score, 1)
+
+
+def commands():
+    """Whole commands, start-up included."""
+    corpus, vectors = _debates()
+    with tempfile.TemporaryDirectory() as folder:
+        random_vectors(numbered(400_000), 300).save(large := f"{folder}/large")
+        vectors.save(own := f"{folder}/own")
+        corpus.save(once := f"{folder}/once")
+        corpus.take(np.tile(range(len(corpus)), 10)).save(tenfold := f"{folder}/tenfold")
+        scale = [
+            "--vectors",
+            own,
+            "--positive",
+            POSITIVE,
+            "--negative",
+            NEGATIVE,
+            "--format",
+            "csv",
+        ]
+        tasks = {
+            "similar, GloVe 100,000 x 50, .txt.gz": ["similar", "king - man + woman", GLOVE],
+            "similar, 400,000 x 300, saved": ["similar", "word1", large],
+            "scale, UN debates, from Parquet": ["scale", DEBATES, *scale],
+            "scale, UN debates, saved": ["scale", once, *scale],
+            "scale, ten times that, saved": ["scale", tenfold, *scale],
+        }
+        for task, arguments in tasks.items():
+            seconds, memory = min(_run_alone("-m", "connote", *arguments) for _ in range(2))
+            yield {"Command": task, "Seconds": seconds, "Peak MB": memory}
+
+
+def ratings():
+    """Agreement of GloVe's 50 dimensions with people."""
+    glove, survey = cn.read_vectors(GLOVE), KOZLOWSKI / "survey_means_weighted.csv"
+    with warnings.catch_warnings(action="ignore", category=cn.ConnoteWarning):
+        for pairs, rating in (("gender", "gender"), ("affluence", "class"), ("race", "race")):
+            axis = cn.axis(glove, pairs=KOZLOWSKI / f"{pairs}_pairs.csv")
+            [row] = axis.correlate(survey, f"{rating}_mean").itertuples()
+            measure = f"{rating.title()}, {len(axis.positive)} pairs, Pearson"
+            yield {"Measure": measure, "Items": row.n, "Correlation": row.estimate}
+        sentences = cn.read_corpus(DATA / "eval" / "emobank.csv")
+        for name, smoothing in (("weighted", 0.001), ("unweighted", None)):
+            table = cn.scale_documents(sentences, glove, **POLES, smoothing=smoothing).tidy()
+            yield {
+                "Measure": f"Valence, {name} ratio, Spearman",
+                "Items": f"{table['estimate'].count():,}",
+                "Correlation": table["estimate"].corr(table["V"], method="spearman"),
+            }
 
 
 def intervals():
     """Draw pairs from Kozlowski's affluence pairs; the truth is the axis of them all."""
     glove = cn.read_vectors(GLOVE)
     with warnings.catch_warnings(action="ignore", category=cn.ConnoteWarning):
-        full = cn.axis(glove, pairs=DATA / "eval" / "kozlowski" / "affluence_pairs.csv")
+        full = cn.axis(glove, pairs=KOZLOWSKI / "affluence_pairs.csv")
     words = glove.words[100:10_000:20]
     truth, random = full.project(words)["estimate"], np.random.default_rng(0)
     for n in (3, 5, 10, 20):
@@ -143,9 +211,8 @@ def intervals():
 
 
 def main():
-    parts = {part.__name__: part for part in (load, neighbors, scale, intervals)}
-    for name in sys.argv[1:] or parts:
-        print_table(parts[name]())
+    for rows in run_parts(load, write, neighbors, scale, commands, ratings, intervals):
+        print_table(rows)
 
 
 if __name__ == "__main__":

@@ -157,6 +157,8 @@ def test_correlation_with_ratings(space, tmp_path):
         [row] = axis.correlate(survey).itertuples()
         assert (row.estimate, row.p_value) == pytest.approx(tuple(expected))
         assert (row.conf_low, row.conf_high) == pytest.approx(expected.confidence_interval())
+    with pytest.warns(cn.ConnoteWarning, match="sum of the others"):
+        assert axis.correlate({**ratings, "Total": ratings.sum()})["n"][0] == 6
     ranked = axis.correlate(path, "class", method="spearman")
     assert ranked["estimate"][0] == pytest.approx(stats.spearmanr(scores, ratings).statistic)
 

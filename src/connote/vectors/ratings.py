@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from connote.vectors.axes import Axis
 
 Method = Literal["pearson", "spearman"]
+_TOTAL = re.compile("total|sum", re.IGNORECASE)
 _FEWEST_WORDS = 4
 _RANK_VARIANCE = 1.06  # of Fisher's z for ranks (Fieller, Hartley and Pearson 1957)
 
@@ -38,7 +40,7 @@ def correlate(
         )
     scores = axis.project(list(table.index)).set_index("word")["estimate"]
     rated = table.loc[scores.index]
-    rows = [_correlation(scores, rated[name], method, conf_level) for name in rated.columns]
+    rows = [correlation(scores, rated[name], method, conf_level) for name in rated.columns]
     return pd.DataFrame([{"axis": axis.name, **row} for row in rows])
 
 
@@ -64,10 +66,19 @@ def _ratings(survey: Any, column: str | None) -> pd.DataFrame:
             "The survey must have words first, or in a column 'word', and ratings that are all "
             f"numbers. Its other columns are {listing(table.columns) or 'none'}."
         )
-    return numbers.astype(float)
+    return _without_total(numbers.astype(float))
 
 
-def _correlation(
+def _without_total(ratings: pd.DataFrame) -> pd.DataFrame:
+    """A spreadsheet's last row, "Total", would pass for a word with a huge rating."""
+    last, above = ratings.iloc[-1], ratings.iloc[:-1]
+    if not _TOTAL.search(str(last.name)) or not np.isclose(last, above.sum(), rtol=0.01).any():
+        return ratings
+    warn(f"Left out the survey's last row, {last.name!r}, which is the sum of the others.")
+    return above
+
+
+def correlation(
     scores: pd.Series, ratings: pd.Series, method: Method, conf_level: float
 ) -> dict[str, Any]:
     from scipy.special import ndtri, stdtr

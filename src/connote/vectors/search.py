@@ -59,8 +59,9 @@ def nearest(
     """
     queries = np.atleast_2d(np.asarray(queries, np.float64))
     pool = None if candidates is None else np.unique(candidates)
-    norms = vectors.norms if pool is None else vectors.norms[pool]
-    n = min(n, len(norms) if norms.all() else int(np.count_nonzero(norms)))
+    if pool is not None:
+        pool = pool[vectors.norms[pool] > 0]
+    n = min(n, len(vectors) - vectors.n_zero if pool is None else len(pool))
     rows = np.full((len(queries), n), -1, np.int32)
     cosines = np.full((len(queries), n), np.nan)
     lengths = np.linalg.norm(queries, axis=1)
@@ -68,15 +69,13 @@ def nearest(
     for start in range(0, len(usable) if n else 0, _QUERIES_AT_ONCE):
         batch = usable[start : start + _QUERIES_AT_ONCE]
         units = (queries[batch] / lengths[batch, None]).astype(np.float32)
-        _, places, scores = _scan(vectors.matrix, pool, norms, units, n)
+        _, places, scores = _scan(vectors, pool, units, n)
         rows[batch] = (places if pool is None else pool[places]).reshape(-1, n)
         cosines[batch] = scores.reshape(-1, n).clip(-1, 1)
     return rows, cosines
 
 
-def _scan(
-    matrix: np.ndarray, pool: np.ndarray | None, norms: np.ndarray, units: np.ndarray, n: int
-) -> Hits:
+def _scan(vectors: Vectors, pool: np.ndarray | None, units: np.ndarray, n: int) -> Hits:
     """Score the words block by block, keeping only those that beat a query's n-th best so far.
 
     After the first block few do, so the matrix product is nearly all of the work.
@@ -84,9 +83,9 @@ def _scan(
     size = max(_SCORES_AT_ONCE // len(units), n)
     size = size if pool is None else min(size, max(_FIRST_BLOCK, n))
     hits: list[Hits] = []
-    for start in range(0, len(norms), size):
+    for start in range(0, len(vectors if pool is None else pool), size):
         span = slice(start, start + size)
-        scores = _cosines(matrix[span if pool is None else pool[span]], norms[span], units)
+        scores = _cosines(vectors, span if pool is None else pool[span], units)
         if not start:
             floor = np.partition(scores[: max(_FIRST_BLOCK, n)], -n, axis=0)[-n]
         found = np.flatnonzero(scores >= floor)
@@ -98,15 +97,16 @@ def _scan(
     return _best(hits, len(units), n)
 
 
-def _cosines(block: np.ndarray, norms: np.ndarray, units: np.ndarray) -> np.ndarray:
+def _cosines(vectors: Vectors, rows: slice | np.ndarray, units: np.ndarray) -> np.ndarray:
     """Words by queries. Divides whichever of the block and the result is smaller."""
-    divisor = (norms if norms.all() else np.where(norms > 0, norms, 1))[:, None]
+    block, norms = vectors.matrix[rows], vectors.norms[rows]
+    divisor = (np.where(norms > 0, norms, 1) if vectors.n_zero else norms)[:, None]
     if len(units) > block.shape[1]:
         scores = (block / divisor) @ units.T
     else:
         scores = block @ units.T
         scores /= divisor
-    if not norms.all():
+    if vectors.n_zero:
         scores[norms == 0] = -np.inf
     return scores
 

@@ -81,6 +81,11 @@ class Vectors:
         """Whether any word is capitalised. If none is, queries and word lists ignore case."""
         return any(word[:1].isupper() and not word.isupper() for word in self.words)
 
+    @cached_property
+    def n_zero(self) -> int:
+        """How many vectors are all zeros, and so have no direction."""
+        return len(self) - int(np.count_nonzero(self.norms))
+
     def rows(self, words: Iterable[str]) -> np.ndarray:
         """Each word's row as int32, or -1 where it has none."""
         return np.fromiter((self._row_of.get(word, -1) for word in words), np.int32)

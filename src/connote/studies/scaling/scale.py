@@ -44,7 +44,7 @@ class Scale:
             f"method: {self._recipe.method}, neutral at {self.neutral:g}",
             f"scores: {low:.3f} to {high:.3f}, median {median:.3f}",
             *(
-                f"{name}: {listing(pole['word'], 5)}"
+                f"{name}: {listing(pole.nlargest(len(pole), 'count')['word'], 5)}"
                 for name, pole in poles.groupby("pole", sort=False)
             ),
             f"tokens with a vector: {self.coverage:.1%}",
