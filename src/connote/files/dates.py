@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice
+from connote.files.columns import as_text
 
 _TIME = (
     r"(?:(?:T|,?\s+)(?P<time>\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s*[AaPp][Mm])?)"
@@ -78,8 +79,7 @@ def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
     column = pd.Series(column)
     if column.dtype.kind == "M":
         return column.dt.tz_localize(None)
-    codes, levels = pd.factorize(column)
-    texts = [str(int(x) if isinstance(x, float) and x % 1 == 0 else x).strip() for x in levels]
+    codes, texts = pd.factorize(as_text(column))
     where = "The column" if column.name is None else f"The column {column.name!r}"
     parts = [_parts(text, where) for text in texts]
     check_choice("dayfirst", dayfirst, Literal[True, False, None])

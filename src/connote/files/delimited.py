@@ -32,18 +32,23 @@ def read_delimited(file: Path, options: ReadOptions) -> Iterator[Batch]:
         head = head_lines(stream)
         dialect = choose_dialect(head, options)
         rows = parse_head(head, dialect)
-        at = find_header(rows, options.wanted)
+        mark = dialect["delimiter"]
+        if _lacks_heading_of_row_names(rows) and head[0] == _all_quoted(rows[0], mark):
+            head[0], rows[0] = f'""{mark}{head[0]}', ["", *rows[0]]
         # R quotes every string, so where it wrote the header, a bare NA is a missing value.
-        from_r = (
-            bool(rows)
-            and dialect["delimiter"].join(f'"{name}"' for name in rows[at]) + "\n" in head
-        )
+        from_r = bool(rows) and _all_quoted(rows[find_header(rows, options.wanted)], mark) in head
         body = numbered_rows(file, chain(head, stream), dialect, blank_bare_na=from_r)
-        if from_r and {reach(row) for row in rows[at + 1 :]} == {len(rows[at]) + 1}:
-            # write.table gives its row names no heading.
-            body = ((line, ["", *row] if row == rows[at] else row) for line, row in body)
         for table in tables_from_rows(file, body, options.wanted):
-            yield Batch(table, True, not from_r, dialect["delimiter"] == ";")
+            yield Batch(table, True, not from_r, mark == ";")
+
+
+def _all_quoted(row: Row, separator: str) -> str:
+    return separator.join(f'"{cell}"' for cell in row) + "\n"
+
+
+def _lacks_heading_of_row_names(rows: list[Row]) -> bool:
+    """As in files from R's write.table. A title above two columns has one cell too few as well."""
+    return len(rows) > 1 and {len(row) - 1 for row in rows[1:] if row} == {len(rows[0])} != {1}
 
 
 def head_lines(stream: IO[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
@@ -10,8 +11,8 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from connote.errors import ConnoteError, listing
-from connote.files.columns import plain_name
+from connote.errors import ConnoteError, listing, warn
+from connote.files.columns import as_text, plain_name
 from connote.files.delimited import read_delimited
 from connote.files.rows import (
     BATCH_CHARACTERS,
@@ -24,8 +25,10 @@ from connote.files.rows import (
     tables_from_rows,
 )
 from connote.files.streams import SPREADSHEETS, format_of, open_bytes, open_text
+from connote.files.values import with_types
 
 Table = TypeVar("Table")
+_EXCEL_CELL = 32_767
 _NOT_TABLES = (".pdf", ".doc", ".docx", ".rtf", ".html", ".htm", ".xml", ".sav", ".pkl", ".tar")
 
 
@@ -107,7 +110,13 @@ def _sheet_cells(sheet: Any, merges: bool) -> list[Row]:
 
 
 def _read_spreadsheet(file: Path, options: ReadOptions) -> Iterator[Batch]:
-    for table in tables_from_rows(file, enumerate(sheet_rows(file, options), 1), options.wanted):
+    rows = sheet_rows(file, options)
+    if n_full := sum(len(cell) == _EXCEL_CELL for row in rows for cell in row):
+        warn(
+            f"{n_full:,} cells of {file} are at Excel's limit of {_EXCEL_CELL:,} characters, so "
+            "their texts were probably cut short. Read them from the original source."
+        )
+    for table in tables_from_rows(file, enumerate(rows, 1), options.wanted):
         yield Batch(table, untyped=True, bare_na=True)
 
 
@@ -131,9 +140,23 @@ def _read_parquet(file: Path, options: ReadOptions) -> Iterator[Batch]:
 
 def _read_stata(file: Path, options: ReadOptions) -> Iterator[Batch]:
     with _parsing(file, "a Stata"):
-        table = pd.read_stata(_content(file), order_categoricals=False, preserve_dtypes=False)
-    for name in table.columns[[dtype.kind == "O" for dtype in table.dtypes]]:
-        table[name] = table[name].mask(table[name] == "")  # Stata's missing string
+        try:
+            table = pd.read_stata(_content(file), order_categoricals=False, preserve_dtypes=False)
+        except ValueError as error:
+            if not (repeated := re.search(r"labels for column (\S+) are not unique", str(error))):
+                raise
+            raise ConnoteError(
+                f"In {file}, two values of {repeated[1]!r} have the same label. In Stata, make "
+                "that variable text with decode, or drop it."
+            ) from error
+    for name in table:
+        column = table[name]
+        if column.dtype == "category" and column.cat.categories.inferred_type != "string":
+            # Only some values have labels, as with 99 for "refused" among ages.
+            texts = as_text(column).to_frame()
+            table[name] = with_types(texts, options, bare_na=False, semicolons=False)[name]
+        elif column.dtype.kind == "O":
+            table[name] = column.mask(column == "")  # Stata's missing string
     yield Batch(table)
 
 

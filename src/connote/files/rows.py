@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from connote.errors import ConnoteError, listing, warn
-from connote.files.columns import plain_name
+from connote.files.columns import TEXT, as_text, plain_name
 
 HEAD_ROWS = 60
 BATCH_CHARACTERS = 8 << 20
 Row = list[str]
-TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,13 @@ class ReadOptions:
     sheet: str | None = None
     decimal: str | None = None
     dayfirst: bool | None = None
-    missing: Sequence[str] | str | None = None
+    missing: Sequence[str | float] | str | float | None = None
+
+    @property
+    def markers(self) -> list[str]:
+        """The values that the user says are missing, as text."""
+        several = pd.api.types.is_list_like(self.missing)
+        return list(as_text(pd.Series(self.missing if several else [self.missing])).dropna())
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,8 @@ def _fitted(file: Path, rows: Iterable[tuple[int, Row]], header: Row) -> Iterato
     width, named = len(header), reach(header)
     notes: list[tuple[int, Row]] = []
     for line, row in rows:
-        if not any(map(str.strip, row)):
+        # Files that were pasted together repeat their header.
+        if not any(map(str.strip, row)) or (row == header and named > 1):
             continue
         if len(row) == 1 < named:
             notes.append((line, row))

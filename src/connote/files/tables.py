@@ -1,14 +1,16 @@
 """Tables in and out."""
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing
 from connote.files.atomic import PathLike, as_path, existing_file, replacing, write_text
-from connote.files.columns import plain_name
+from connote.files.columns import as_text, plain_name
 from connote.files.formats import READERS, read_batches
 from connote.files.rows import Batch, ReadOptions
 from connote.files.streams import COMPRESSED
@@ -26,7 +28,7 @@ class TableOptions(TypedDict, total=False):
     sheet: str | None
     decimal: str | None
     dayfirst: bool | None
-    missing: Sequence[str] | str | None
+    missing: Sequence[str | float] | str | float | None
 
 
 def as_frame(frame: Any) -> pd.DataFrame:
@@ -77,7 +79,7 @@ def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
         spellings = {plain_name(name): name for name in table} | spellings
         untyped.update(table.columns if batch.untyped else [])
         tables.append(table)
-    whole = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
+    whole = stack_tables([table for table in tables if len(table)] or tables)
     typed = with_types(
         whole[[name for name in whole if name in untyped]],
         options,
@@ -85,16 +87,39 @@ def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
         semicolons=any(batch.semicolons for batch in batches),
     )
     columns = {
-        n: typed[n] if n in typed else whole[n] for n in whole if n in typed or n not in untyped
+        name: typed[name] if name in typed else _without(whole[name], options.markers)
+        for name in whole
+        if name in typed or name not in untyped
     }
-    return pd.DataFrame(columns, index=whole.index)
+    return pd.DataFrame(columns, index=whole.index, copy=False)
+
+
+def stack_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """One below another. A column that is text in some becomes text: 2020 and "2020" are one."""
+    whole = pd.concat(tables, ignore_index=True)
+    for name in whole.columns[whole.dtypes == np.dtype(object)]:
+        if pd.api.types.infer_dtype(whole[name]).startswith("mixed"):
+            parts = [table[name].dropna() for table in tables if name in table]
+            if any(len(part) and pd.api.types.is_string_dtype(part) for part in parts):
+                whole[name] = as_text(whole[name])
+    return whole
+
+
+def _without(column: pd.Series, markers: list[str]) -> pd.Series:
+    if not markers or pd.api.types.infer_dtype(column) == "mixed":
+        return column
+    column = column.mask(as_text(column).isin(markers))
+    return column.cat.remove_unused_categories() if column.dtype == "category" else column
 
 
 def to_csv_text(frame: pd.DataFrame, *, separator: str = ",") -> str:
     """CSV in which no text is a spreadsheet formula. `read_table` gives the text back."""
 
     def guard(cell: Any) -> Any:
-        return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
+        if not isinstance(cell, str):
+            return cell
+        # The csv module can leave a lone carriage return unquoted, where it would start a row.
+        return _FORMULA.sub("'", re.sub("\r\n?", "\n", cell))
 
     table = frame.rename(columns=guard)
     for at, dtype in enumerate(frame.dtypes):
@@ -114,14 +139,26 @@ def write_table(frame: Any, path: PathLike) -> None:
         with replacing(path) as draft:
             with_one_type_a_column(table).to_parquet(draft, index=False)
     elif suffix in (".json", ".jsonl"):
-        style = {"date_format": "iso", "double_precision": 15, "force_ascii": False}
-        write_text(path, table.to_json(orient="records", lines=suffix == ".jsonl", **style))
+        lines = _json_records(table)
+        text = "\n".join(lines) if suffix == ".jsonl" else "[" + ",\n".join(lines) + "]"
+        write_text(path, text + "\n")
     elif suffix in (".csv", ".tsv") or suffix not in [*READERS, *COMPRESSED]:
         text = to_csv_text(table, separator="\t" if suffix == ".tsv" else ",")
         # Without the mark, Excel garbles accents.
         write_text(path, text, "utf-8" if text.isascii() else "utf-8-sig")
     else:
         raise ConnoteError(f"Cannot write {path}. Use .csv, .tsv, .parquet, .json or .jsonl.")
+
+
+def _json_records(table: pd.DataFrame) -> list[str]:
+    """pandas' own writer rounds to 15 decimals. JSON has no NaN or infinity: they become null."""
+
+    def plain(value: Any) -> Any:
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+    cells = table.astype(object)
+    records = cells.mask(table.isna() | table.isin([np.inf, -np.inf]), None).to_dict("records")
+    return [json.dumps(record, ensure_ascii=False, default=plain) for record in records]
 
 
 def with_one_type_a_column(table: pd.DataFrame) -> pd.DataFrame:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, listing, warn
+from connote.files.columns import TEXT
 from connote.files.dates import AmbiguousDatesError, looks_like_dates, parse_dates
-from connote.files.rows import TEXT, ReadOptions
+from connote.files.rows import ReadOptions
 
 # These mean "missing" among numbers, dates and booleans. Among labels they are labels.
 _NO_VALUE = r"(?i)na|n/a|n\.a\.|nan|nat|null|none|<na>|[-.?–—]|#n/a|#[a-z/0]+[!?]"
@@ -28,7 +29,7 @@ def with_types(
     """Type each column by all of its values, so that one reading holds for the whole of it."""
     if options.decimal is not None:
         check_choice("decimal", options.decimal, Literal[".", ","])
-    columns = {name: _Column(table[name], options.missing) for name in table}
+    columns = {name: _Column(table[name], options.markers) for name in table}
     certain = {column.marks[0] for column in columns.values() if len(column.marks) == 1}
     labelled_na = [
         name for name, c in columns.items() if c.has_na and not c.marks and not c.is_dates
@@ -64,7 +65,7 @@ def _settle_na(columns: "dict[str, _Column]", names: list[str]) -> None:
 class _Column:
     """A column's distinct cells, and the decimal `marks` under which all of them are numbers."""
 
-    def __init__(self, cells: pd.Series, missing: Any) -> None:
+    def __init__(self, cells: pd.Series, markers: list[str]) -> None:
         self.name, self.codes = cells.name, None
         self.levels = cells.astype(TEXT).fillna("").reset_index(drop=True)
         if not self.levels[:_SAMPLE].is_unique:  # ids gain nothing from this, and are many
@@ -73,8 +74,7 @@ class _Column:
         stripped = self.levels.str.strip()
         if stripped.str.contains("[０-９]").any():
             stripped = stripped.str.normalize("NFKC")
-        markers = [missing] if isinstance(missing, str | int) else list(missing or [])
-        self.absent, self.is_na = stripped.isin(["", *map(str, markers)]), stripped == "NA"
+        self.absent, self.is_na = stripped.isin(["", *markers]), stripped == "NA"
         self.has_blanks, self.has_na = (stripped == "").any(), self.is_na.any()
         self.values = stripped[~self.absent & ~stripped.str.fullmatch(_NO_VALUE)]
         numeric = {mark: self.values.str.fullmatch(_NUMBER[mark]) for mark in ".,"}

@@ -33,7 +33,7 @@ def read_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
         encoding: Of a text file, if it is not Unicode or Windows-1252.
     """
     file = existing_file(path)
-    rows = _without_title(file, _rows(file, encoding))
+    rows = _without_title(file, filled_rows(file, encoding))
     header = [plain_name(cell) for cell in rows[0][1]]
     named = [at for at, name in enumerate(header) if _WORD_HEADER(name)]
     if header in (["x"], ["", "x"]) and format_of(file) != ".txt":  # as R writes a vector
@@ -59,7 +59,7 @@ def read_pairs(path: PathLike, *, encoding: str | None = None) -> list[tuple[str
         encoding: Of a text file, if it is not Unicode or Windows-1252.
     """
     file = existing_file(path)
-    rows = _without_title(file, _rows(file, encoding))
+    rows = _without_title(file, filled_rows(file, encoding))
     if all(len(row) == 1 for _, row in rows):
         rows = [(line, re.sub(r" [-–—:/] ", " ", row[0]).split()) for line, row in rows]
     if all(len(row) == 3 and (row[0].isdigit() or not row[0]) for _, row in rows):  # row numbers
@@ -92,7 +92,7 @@ def _is_table(file: Path) -> bool:
     return format_of(file) in READERS
 
 
-def _rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
+def filled_rows(file: Path, encoding: str | None = None) -> list[tuple[int, Row]]:
     """The filled rows, with their line numbers. A line that starts with "# " is a comment."""
     reader = READERS.get(format_of(file), READERS[".csv"])
     if format_of(file) in SPREADSHEETS:
@@ -112,7 +112,8 @@ def _rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
 def _text_rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
     with open_text(file, encoding) as stream:
         lines = [line.rstrip() + "\n" for line in (*head_lines(stream), *stream)]
-    mark = max(SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
+    # In a tie the comma loses, since it may be a decimal mark.
+    mark = max(SEPARATORS, key=lambda mark: (sum(mark in line for line in lines), mark != ","))
     plain = {"delimiter": mark, "quoting": csv.QUOTE_NONE}
     quoted = all(line.count('"') % 2 == 0 for line in lines)  # a stop list can hold a lone quote
     return list(numbered_rows(file, lines, {"delimiter": mark} if quoted else plain))

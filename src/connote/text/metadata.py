@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing, suggestion, warn
-from connote.files.columns import find_column, plain_name
+from connote.files.columns import as_text, find_column, plain_name
+from connote.files.tables import stack_tables
 from connote.text.labels import label_keys
 
 Cluster = str | Literal[False] | None
@@ -81,14 +82,10 @@ def _as_mask(mask: Any, meta: pd.DataFrame) -> np.ndarray:
 
 def stack(metas: list[pd.DataFrame]) -> pd.DataFrame:
     """The tables one below another. If ids collide, each gets its corpus's number in front."""
-    meta = pd.concat(metas, ignore_index=True)
+    meta = stack_tables(metas)
     if not meta["doc_id"].is_unique or len({part["doc_id"].dtype.kind for part in metas}) > 1:
         numbers = pd.Series(np.repeat(np.arange(len(metas)) + 1, [len(part) for part in metas]))
         meta["doc_id"] = numbers.astype(str) + ":" + meta["doc_id"].astype(str)
-    for name in meta:
-        kinds = {part[name].dtype.kind for part in metas if name in part and part[name].count()}
-        if "O" in kinds and len(kinds) > 1:  # 2020 and "2020" must not be two groups
-            meta[name] = _as_keys(meta[name])
     return meta
 
 
@@ -125,15 +122,7 @@ def join(meta: pd.DataFrame, table: pd.DataFrame, on: str | list[str]) -> pd.Dat
     return pd.concat([meta, added], axis=1)
 
 
-def _as_keys(column: pd.Series) -> pd.Series:
-    """Values as text, with 7.0 written as 7 and a day without its midnight."""
-    codes, levels = pd.factorize(column)
-    texts = [str(int(x) if isinstance(x, float) and x.is_integer() else x).strip() for x in levels]
-    texts = [text.removesuffix(" 00:00:00") for text in texts]
-    return pd.Series(np.array([*texts, None], object)[codes], column.index)
-
-
 def _keys(columns: pd.DataFrame, fold: bool) -> pd.Series:
-    first, *rest = (_as_keys(columns[name]).astype("string") for name in columns)
+    first, *rest = (as_text(columns[name]) for name in columns)
     keys = first.str.cat(rest, sep=" | ") if rest else first
     return label_keys(keys) if fold else keys

@@ -1,5 +1,6 @@
 """A corpus as an archive of arrays, which opens memory-mapped."""
 
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,7 @@ _VERIFIED_TEXT_BYTES = 1 << 30
 
 
 def save_corpus(corpus: "Corpus", path: PathLike) -> None:
+    corpus = _without_unused_words(corpus)
     parts: dict[str, Any] = {
         "corpus.json": {
             "settings": corpus.tokenizer.settings,
@@ -37,6 +39,18 @@ def save_corpus(corpus: "Corpus", path: PathLike) -> None:
     if corpus.phrases is not None:
         parts["phrases.parquet"] = corpus.phrases
     save_archive(path, "corpus", parts)
+
+
+def _without_unused_words(corpus: "Corpus") -> "Corpus":
+    """A subset that is shared must not give away words of the documents that it left out."""
+    used = corpus.counts > 0
+    if used.all():
+        return corpus
+    tokens = corpus.tokens.rewrite(lambda part: part.renumber(np.cumsum(used) - 1))
+    words, phrases = list(compress(corpus.words, used)), corpus.phrases
+    if phrases is not None:
+        phrases = phrases[phrases["phrase"].isin(words)]
+    return corpus.replace(**tokens._asdict(), words=words, phrases=phrases)
 
 
 def open_parts(path: PathLike) -> dict[str, Any]:
@@ -69,7 +83,7 @@ def _check_fit(parts: dict[str, Any]) -> None:
     fits = (
         ids.dtype == np.int32
         and ids.ndim == 1
-        and -1 <= ids.min(initial=0) <= ids.max(initial=0) < n_words == len(parts["counts"])
+        and -1 <= ids.min(initial=-1) <= ids.max(initial=-1) < n_words == len(parts["counts"])
         and len(parts["offsets"]) == len(parts["meta"]) + 1
         and all(
             edges.dtype == np.int64

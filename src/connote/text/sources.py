@@ -12,7 +12,7 @@ import pandas as pd
 
 from connote.errors import ConnoteError, listing, warn
 from connote.files.atomic import as_path, existing_file
-from connote.files.columns import find_column, plain_name
+from connote.files.columns import as_text, find_column, plain_name
 from connote.files.delimited import choose_dialect, head_lines, parse_head
 from connote.files.formats import READERS, read_batches
 from connote.files.rows import BATCH_CHARACTERS, Batch, ReadOptions, find_header, names_column
@@ -111,7 +111,7 @@ def keyed_by_file(table: pd.DataFrame, on: str | None, doc_ids: pd.Series) -> pd
     """A folder's metadata, with its column of file names made into `doc_id`."""
     usual = [name for key in _FILE_KEYS for name in table if plain_name(name) == key]
     key = find_column(on, table.columns) if on else [*usual, *table.columns][0]
-    names = table[key].astype("string").str.strip().str.replace("\\", "/")
+    names = as_text(table[key]).str.replace("\\", "/")
     names = names.str.replace(_PLAIN_ENDING, "", regex=True).str.removeprefix("./")
     bare = doc_ids.str.rpartition("/")[2]
     if bare.is_unique:  # then the table need not say which folder a file is in

@@ -9,12 +9,15 @@ from connote.errors import ConnoteError
 from connote.text import scanner
 from connote.text.storage import offsets_of
 
-# Titles and the like that a capital or a number usually follows. "etc." often does end a sentence.
-ABBREVIATIONS = frozenset(
+# What a name usually follows. "etc." is not listed, since it often does end a sentence.
+_TITLES = frozenset(
     """mr mrs ms messrs dr prof hon rt rev sen rep gov gen col lt sgt capt maj adm pres st mt jr
-    sr sra srta dra excmo ud uds mme mlle mm sig dott no nos nr núm art arts para pp vol fig ch sec
-    vs cf ca approx jan feb apr aug sept oct nov dec abs abg bzw vgl ggf sog mio mrd hr fr
+    sr sra srta dra excmo ud uds mme mlle mm sig dott vs cf abg bzw vgl ggf sog mio mrd hr fr
     ул им проф""".split()  # noqa: SIM905
+)
+_BEFORE_NUMBERS = frozenset(
+    """no nos nr núm art arts para pp vol fig ch sec ca approx abs
+    jan feb mar apr aug sept oct nov dec""".split()  # noqa: SIM905
 )
 _STOP_TOKENS = frozenset("." + scanner.STOPS + scanner.UNSPACED_STOPS)
 
@@ -60,14 +63,18 @@ def scan_text(text: str, split_apostrophes: bool) -> tuple[Shard, np.ndarray, np
 def _sentence_starts(breaks: np.ndarray, ids: np.ndarray, spellings: list[str]) -> np.ndarray:
     starts = np.flatnonzero(breaks != scanner.SAME_SENTENCE)
     closing, which = np.unique(ids[starts - 1], return_inverse=True)
-    short = np.array([_is_abbreviation(spellings[word]) for word in closing.tolist()], bool)
-    return starts[(breaks[starts] == scanner.NEW_SENTENCE) | ~short[which]]
+    words = [spellings[word].lower() for word in closing.tolist()]
+    short = np.array([_is_abbreviation(word) for word in words], bool)[which]
+    counted = np.array([word in _BEFORE_NUMBERS for word in words], bool)
+    for at in np.flatnonzero(counted[which]).tolist():
+        short[at] = spellings[ids[starts[at]]][0].isdigit()
+    return starts[(breaks[starts] == scanner.NEW_SENTENCE) | ~short]
 
 
 def _is_abbreviation(word: str) -> bool:
     """Listed words, initials (U.S., z. B.) and ordinals (3. Oktober)."""
-    is_initial = len(word) == 1 and word.lower() != word.upper()
-    return is_initial or (len(word) <= 2 and word.isdigit()) or word.lower() in ABBREVIATIONS
+    is_initial = len(word) == 1 and word != word.upper()
+    return is_initial or (len(word) <= 2 and word.isdigit()) or word in _TITLES
 
 
 def number_tokens(documents: list[list[str | None]]) -> Shard:

@@ -117,7 +117,8 @@ class Texts:
 
     def compact(self) -> "Texts":
         """The same texts, without the bytes of documents that a subset left out."""
-        whole = (self.stops - self.starts).sum() >= len(self.data)
+        _, distinct = np.unique(self.starts, return_index=True)
+        whole = (self.stops - self.starts)[distinct].sum() == len(self.data)
         return self if whole else Texts.concat([self])
 
     def __reduce__(self) -> tuple[Any, ...]:
