@@ -4,7 +4,6 @@ python -m benchmarks.vectors [load] [write] [neighbors] [scale] [commands] [rati
 """
 
 import importlib.util
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -14,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import connote as cn
-from benchmarks.harness import DATA, Timing, best_time, print_table, run_parts
+from benchmarks.harness import DATA, Timing, best_time, print_table, run_parts, run_process
 
 HAS_GENSIM = importlib.util.find_spec("gensim") is not None
 GLOVE = DATA / "vectors" / "glove.6B.50d.100k.txt.gz"
@@ -55,20 +54,13 @@ def _load_row(label, path, options, target):
         "import sys; from gensim.models import KeyedVectors; "
         f"KeyedVectors.load_word2vec_format(sys.argv[1], {options})"
     )
-    seconds, memory = min(_run_alone("-c", ours, path) for _ in range(3))
-    peer_seconds, peer_memory = _run_alone("-c", peer, path) if HAS_GENSIM else (None, "")
+    seconds, memory = min(run_process(sys.executable, "-c", ours, path) for _ in range(3))
+    peer_seconds, peer_memory = (
+        run_process(sys.executable, "-c", peer, path) if HAS_GENSIM else (None, "")
+    )
     task = f"{label}, {path.stat().st_size / 1e6:,.0f} MB"
     timing = Timing(task, "gensim", peer_seconds, seconds, target)
     return {**timing.cells(), "Peer, MB": peer_memory, "connote, MB": memory}
-
-
-def _run_alone(*arguments):
-    """A child's peak memory starts at its parent's, so a small process starts it."""
-    timer = (
-        "import sys; from benchmarks.harness import run_process; print(*run_process(*sys.argv[1:]))"
-    )
-    command = [sys.executable, "-c", timer, sys.executable, *map(str, arguments)]
-    return tuple(map(float, subprocess.check_output(command).split()))
 
 
 def write():
@@ -102,7 +94,7 @@ def _neighbor_row(vectors, keyed, queries, target):
 
 
 def _debates():
-    corpus = cn.read_corpus(DEBATES)
+    corpus = cn.read_corpus(DEBATES, merge_labels=False)
     words = [word for word, count in zip(corpus.words, corpus.counts, strict=True) if count >= 5]
     return corpus, random_vectors(words, 300)
 
@@ -160,12 +152,14 @@ def commands():
         tasks = {
             "similar, GloVe 100,000 x 50, .txt.gz": ["similar", "king - man + woman", GLOVE],
             "similar, 400,000 x 300, saved": ["similar", "word1", large],
-            "scale, UN debates, from Parquet": ["scale", DEBATES, *scale],
+            "scale, UN debates, from Parquet": ["scale", DEBATES, "--no-merge-labels", *scale],
             "scale, UN debates, saved": ["scale", once, *scale],
             "scale, ten times that, saved": ["scale", tenfold, *scale],
         }
         for task, arguments in tasks.items():
-            seconds, memory = min(_run_alone("-m", "connote", *arguments) for _ in range(2))
+            seconds, memory = min(
+                run_process(sys.executable, "-m", "connote", *arguments) for _ in range(2)
+            )
             yield {"Command": task, "Seconds": seconds, "Peak MB": memory}
 
 

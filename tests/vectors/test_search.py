@@ -43,6 +43,7 @@ def test_the_scan_in_blocks_equals_brute_force(seed, n, n_queries, restricted):
     with pytest.MonkeyPatch.context() as patch:
         for name, size in (("_SCORES_AT_ONCE", 16), ("_FIRST_BLOCK", 4), ("_QUERIES_AT_ONCE", 6)):
             patch.setattr(search, name, size)
+        patch.setattr(search, "_BLOCKS_A_CORE", 2)
         rows, cosines = search.nearest(vectors, queries, n, pool)
     allowed = np.intersect1d(np.flatnonzero(vectors.norms), range(60) if pool is None else pool)
     every = 1 - cdist(queries, vectors.matrix[allowed], "cosine")

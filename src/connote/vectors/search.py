@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from connote.errors import check_count
+from connote.runtime.parallel import run_jobs, thread_count
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 _QUERIES_AT_ONCE = 1024
 _SCORES_AT_ONCE = 1 << 20
 _FIRST_BLOCK = 1 << 14
+_BLOCKS_A_CORE = 16
+_ONE_LONG_SEARCH = threading.Lock()  # BLAS's thread count belongs to the whole process
 
 Hits = tuple[np.ndarray, np.ndarray, np.ndarray]  # query, place in the pool, cosine
 
@@ -69,32 +73,47 @@ def nearest(
     for start in range(0, len(usable) if n else 0, _QUERIES_AT_ONCE):
         batch = usable[start : start + _QUERIES_AT_ONCE]
         units = (queries[batch] / lengths[batch, None]).astype(np.float32)
-        _, places, scores = _scan(vectors, pool, units, n)
+        _, places, scores = _search(vectors, pool, units, n)
         rows[batch] = (places if pool is None else pool[places]).reshape(-1, n)
         cosines[batch] = scores.reshape(-1, n).clip(-1, 1)
     return rows, cosines
 
 
-def _scan(vectors: Vectors, pool: np.ndarray | None, units: np.ndarray, n: int) -> Hits:
-    """Score the words block by block, keeping only those that beat a query's n-th best so far.
-
-    After the first block few do, so the matrix product is nearly all of the work.
-    """
+def _search(vectors: Vectors, pool: np.ndarray | None, units: np.ndarray, n: int) -> Hits:
+    """A long search gives each core a run of blocks, since BLAS would share only the products."""
     size = max(_SCORES_AT_ONCE // len(units), n)
     size = size if pool is None else min(size, max(_FIRST_BLOCK, n))
+    starts = range(0, len(vectors if pool is None else pool), size)
+    if len(starts) < 2 * _BLOCKS_A_CORE:
+        return _scan(starts, vectors, pool, units, n)
+    from threadpoolctl import threadpool_limits
+
+    cores = min(thread_count(None), len(starts) // _BLOCKS_A_CORE)
+    runs = [starts[len(starts) * i // cores : len(starts) * (i + 1) // cores] for i in range(cores)]
+    with _ONE_LONG_SEARCH, threadpool_limits(1, "blas"):
+        return _best(list(run_jobs(_scan, runs, vectors, pool, units, n)), len(units), n)
+
+
+def _scan(
+    starts: range, vectors: Vectors, pool: np.ndarray | None, units: np.ndarray, n: int
+) -> Hits:
+    """Score the words block by block, keeping only those that beat a query's n-th best so far.
+
+    After the first block few do, so the matrix product is most of the work.
+    """
     hits: list[Hits] = []
-    for start in range(0, len(vectors if pool is None else pool), size):
-        span = slice(start, start + size)
+    for start in starts:
+        span = slice(start, start + starts.step)
         scores = _cosines(vectors, span if pool is None else pool[span], units)
-        if not start:
+        if not hits:
             floor = np.partition(scores[: max(_FIRST_BLOCK, n)], -n, axis=0)[-n]
         found = np.flatnonzero(scores >= floor)
         places, query = np.divmod(found, len(units))
         hits.append((query, places + start, scores.ravel()[found]))
-        if sum(len(part[0]) for part in hits) > 2 * n * len(units):
+        if start == starts[-1] or sum(len(part[0]) for part in hits) > 2 * n * len(units):
             hits = [_best(hits, len(units), n)]
             floor = hits[0][2][n - 1 :: n]
-    return _best(hits, len(units), n)
+    return hits[0]
 
 
 def _cosines(vectors: Vectors, rows: slice | np.ndarray, units: np.ndarray) -> np.ndarray:
