@@ -86,7 +86,7 @@ def score(
     raters: Annotated[bool, flag("--raters", "Show each rater's counts, not the result.")] = False,
     conf_level: ConfLevel = 0.95,
 ) -> None:
-    """Give the candidate's performance against the baseline, by cue and overall.
+    """Give relative performance, by cue and overall.
 
     \b
     connote turing score answers/ --key key.csv

@@ -83,3 +83,10 @@ def test_words_that_look_like_values_stay_words(tmp_path):
 def test_bad_associations_name_their_cause(responses, message):
     with pytest.raises(cn.ConnoteError, match=message):
         cn.tally_associations(responses)
+
+
+def test_a_spreadsheet_with_a_column_for_each_side(tmp_path):
+    (tmp_path / "t.csv").write_text("cue,Human,model\nsoccer,team,goal\nsoccer,goal,pitch\n")
+    test = cn.turing_test(f"{tmp_path}/t.csv:model", f"{tmp_path}/t.csv:Human")
+    assert list(test.lists["word"]) == ["goal", "pitch", "team", "goal"]
+    assert list(test.lists["source"].unique()) == ["model", "Human"]

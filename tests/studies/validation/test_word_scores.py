@@ -73,7 +73,8 @@ LAYOUTS = {
     "SimLex": "word1\tword2\tPOS\tconc\tSimLex999\n"
     + "".join(f"{a}\t{b}\tN\t3\t{r}\n" for a, b, r in PAIRS),
     "decimal commas": "".join(f"{a};{b};{r}\n".replace(".", ",") for a, b, r in PAIRS),
-    "from R": '"","x","y","z"\n' + "".join(f'"1","{a}","{b}",{r}\n' for a, b, r in PAIRS),
+    "reversed": "score,word2,word1\n" + "".join(f"{r},{b},{a}\n" for a, b, r in PAIRS),
+    "from R": '"","x","y","sim"\n' + "".join(f'"1","{a}","{b}",{r}\n' for a, b, r in PAIRS),
 }
 
 
@@ -91,7 +92,11 @@ def test_layouts_of_rated_pairs(cased, tmp_path, text):
     [
         (cn.score_similarity, [*PAIRS, ("w1", "w2", "high")], "Line 13"),
         (cn.score_similarity, [(*pair, 1) for pair in PAIRS], "add a header"),
-        (cn.score_similarity, [("a", "b", "x", "y"), ("w1", "w2", 1, 2)], "several columns"),
+        (
+            cn.score_similarity,
+            [("word1", "word2", "x", "y"), ("w1", "w2", 1, 2)],
+            "several columns",
+        ),
         (cn.score_similarity, [("w1", "w2")], "two words and a rating"),
         (cn.score_similarity, [("eins", "zwei", 1)], "0 of the 1 pairs"),
         (cn.score_similarity, [], "nothing"),
@@ -104,3 +109,8 @@ def test_layouts_of_rated_pairs(cased, tmp_path, text):
 def test_bad_sets_name_their_cause(cased, score, rows, message):
     with pytest.raises(cn.ConnoteError, match=message):
         score(cased, rows)
+
+
+def test_a_spoiled_first_pair_does_not_vanish_as_a_header(cased):
+    with pytest.warns(cn.ConnoteWarning, match="'about 6' .* as a header"):
+        cn.score_similarity(cased, [("w1", "w2", "about 6"), *PAIRS])

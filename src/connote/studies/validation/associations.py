@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_count, listing, suggestion, warn
+from connote.files.columns import plain_name
 from connote.studies.validation.cells import is_path, shown, text_table
 from connote.vectors.lookup import strings
 
@@ -31,7 +32,8 @@ def tally_associations(
             between commas) or `word1`, `word2`, ...; optionally `rater`, `mentions` or `rank`. Or a
             dict that gives each cue its words, or a list of words for each person.
         n: How many words to keep for a cue; None keeps all.
-        source: Which lists to take, from a table whose column `source` names several.
+        source: Which lists to take, from a table that names several in a column `source`, or
+            has a column for each.
     """
     if n is not None:
         check_count("n", n)
@@ -41,7 +43,7 @@ def tally_associations(
     ranked = ranked[ranked["word"] != ranked["cue"]].drop_duplicates(["cue", "word"])
     if ranked.empty:
         raise ConnoteError(f"{name} holds no associations. Give each cue's words beside it.")
-    first_seen = {cue: at for at, cue in enumerate(dict.fromkeys(table["cue"].map(shown)))}
+    first_seen = {cue: at for at, cue in enumerate(dict.fromkeys(table["cue"].map(_bare)))}
     ranked = ranked.sort_values("cue", key=lambda cues: cues.map(first_seen), kind="stable")
     ranked = ranked.assign(rank=ranked.groupby("cue").cumcount() + 1)
     kept = ranked if n is None else ranked[ranked["rank"] <= n]
@@ -80,9 +82,11 @@ def _of_source(table: pd.DataFrame, source: str | None, name: str) -> pd.DataFra
         )
     if source is None:
         return table
+    if not sources and plain_name(source) in table:
+        return pd.DataFrame({"cue": table["cue"], "word": table[plain_name(source)]})
     if source not in sources:
         raise ConnoteError(
-            f"{name} has no lists whose `source` is {source!r}. It has "
+            f"{name} has no column or `source` named {source!r}. It has "
             f"{listing(sources) or 'no sources'}.{suggestion(str(source), sources)}"
         )
     return table[table["source"] == source]
@@ -92,9 +96,9 @@ def _word_columns(table: pd.DataFrame, name: str) -> list[str]:
     if not (columns := [column for column in table if _WORD_COLUMN(column)]):
         raise ConnoteError(
             f"{name} has no column of words among {listing(table.columns, 20)}. Name it `word`, or "
-            "name several `word1`, `word2` and so on."
+            "name several `word1`, `word2` and so on, or pick one as in FILE:human."
         )
-    return columns
+    return sorted(columns, key=lambda column: int(re.sub(r"\D", "", column) or 0))
 
 
 def _filled(table: pd.DataFrame, columns: list[str], name: str) -> pd.DataFrame:
@@ -105,11 +109,12 @@ def _filled(table: pd.DataFrame, columns: list[str], name: str) -> pd.DataFrame:
             f"{name} has {len(lost):,} rows with no cue, the first with "
             f"{listing(filter(None, lost[columns].iloc[0]), 3)}. Write the cue in every row."
         )
-    return table.assign(cue=table["cue"].map(shown))
+    return table.assign(cue=table["cue"].map(_bare))
 
 
 def _numbers(table: pd.DataFrame, column: str, name: str) -> pd.Series:
-    values = pd.to_numeric(table[column].str.replace(r"[.,]0$", "", regex=True), errors="coerce")
+    digits = [re.sub(r"[.,]0$", "", shown(cell)) for cell in table[column]]
+    values = pd.to_numeric(pd.Series(digits, table.index), errors="coerce")
     if len(bad := table[column][~((values >= 0) & (values % 1 == 0))]):
         raise ConnoteError(
             f"In {name}, the column {column!r} holds {listing(bad.unique(), 3)}, but needs a whole "

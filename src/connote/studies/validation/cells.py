@@ -3,8 +3,10 @@
 import os
 import re
 import unicodedata
+from collections import Counter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing
@@ -24,25 +26,30 @@ def text_table(source: Any, *required: str, what: str) -> pd.DataFrame:
     """A file or frame as stripped text, with "" for no value and plainly spelled column names."""
     if is_path(source):
         batches = read_batches(existing_file(source), ReadOptions(required[0]))
-        table = pd.concat([batch.table for batch in batches], ignore_index=True)
+        tables = [batch.table for batch in batches]
+        table = tables[0] if len(tables) == 1 else pd.concat(tables)
     else:
-        table = source
-    table = as_frame(as_frame(table).rename(columns=lambda n: plain_name(n.replace(".", " "))))
-    if absent := [name for name in required if name not in table]:
+        table = as_frame(source)
+    names = [plain_name(str(name).replace(".", " ")) for name in table.columns]
+    where = source if is_path(source) else "The table"
+    if absent := [name for name in required if name not in names]:
         raise ConnoteError(
-            f"{source if is_path(source) else 'The table'} has no column {listing(absent)}, so it "
-            f"cannot be {what}. Its columns are {listing(table.columns, 20)}."
+            f"{where} has no column {listing(absent)}, so it cannot be {what}. Its columns are "
+            f"{listing(names, 20)}."
         )
-    return pd.DataFrame({name: _texts(column) for name, column in table.items()}, dtype=object)
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ConnoteError(f"{where} has several columns named {listing(repeated)}. Rename some.")
+    cells = table.to_numpy(object, copy=True)
+    cells[pd.isna(cells)] = ""
+    return pd.DataFrame(np.frompyfunc(_text, 1, 1)(cells), columns=names, dtype=object)
 
 
-def _texts(column: pd.Series) -> Any:
-    codes, levels = pd.factorize(column.astype("string").fillna(""))
-    clean = [re.sub(GUARDED_FORMULA, r"\1", level.strip()) for level in levels]
-    return pd.Series(clean, dtype=object).to_numpy()[codes]
+def _text(cell: object) -> str:
+    text = str(cell).strip()
+    return re.sub(GUARDED_FORMULA, r"\1", text) if text[:1] == "'" else text
 
 
 def shown(word: str) -> str:
     """A word as raters see it. Capitals or underscores would betray which list it came from."""
-    plain = unicodedata.normalize("NFC", word).replace("_", " ").replace("’", "'")
+    plain = unicodedata.normalize("NFKC", word).replace("_", " ").replace("’", "'")
     return " ".join(plain.lower().split())

@@ -47,13 +47,12 @@ def shared_words(models: Sequence[Vectors]) -> tuple[list[str], list[np.ndarray]
 
 
 def choose_cues(cues: Cues, words: Sequence[str], seed: int) -> list[str]:
-    """The cues that are among `words`, as spelled there, or a seeded draw from `words`."""
+    """The cues that are among `words`, as spelled there, or a draw that avoids numbers."""
     if isinstance(cues, numbers.Number):
         check_count("cues (if not words)", cues)
         check_count("seed", seed, minimum=0)
-        drawn = np.random.default_rng(seed).permutation(len(words))[:cues]
-        ordered = sorted(words)
-        return [ordered[at] for at in drawn]
+        pool = sorted([word for word in words if word[:1].isalpha()] or words)
+        return [pool[at] for at in np.random.default_rng(seed).permutation(len(pool))[:cues]]
     known = set(words)
     listed = word_list(cues, known, "cues")
     spelled = list(dict.fromkeys(_first_known(cue, known) for cue in listed))

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from connote.errors import ConnoteError, check_count, check_share, listing
+from connote.studies.validation.cells import shown
 from connote.studies.validation.summaries import ALL, wilson
 from connote.studies.validation.word_sets import analogy_questions, rated_pairs
 from connote.vectors.lookup import unit_rows
@@ -37,7 +38,8 @@ class _Caseless:
     def rows(self, words: pd.DataFrame) -> np.ndarray:
         """Each cell's row, or -1."""
         codes, distinct = pd.factorize(words.to_numpy().ravel())
-        rows = [self._row_of.get(word.lower().replace(" ", "_"), -1) for word in distinct]
+        find = self._row_of.get
+        rows = [find(word.lower(), find(shown(word).replace(" ", "_"), -1)) for word in distinct]
         return np.array(rows, np.int32)[codes].reshape(words.shape)
 
 

@@ -12,8 +12,8 @@ from connote.errors import ConnoteError, listing, warn
 from connote.files.atomic import existing_file
 from connote.files.columns import plain_name
 from connote.files.tables import as_frame
-from connote.files.wordlists import _rows as filled_rows
-from connote.studies.validation.cells import is_path
+from connote.files.wordlists import filled_rows
+from connote.studies.validation.cells import is_path, shown
 
 Rows = list[tuple[int, list[str]]]
 _RATING_HEADER = re.compile(r"rating|score|sim(?:ilarity)?|simlex.*|human.*|mean|gold").fullmatch
@@ -24,15 +24,12 @@ _MOST_TITLE_ROWS = 3
 
 def rated_pairs(source: Any) -> pd.DataFrame:
     """`a, b, rating`, from rows of two words and a number, with or without a header."""
-    rows, name = _rows(source)
-    first = next((at for at, (_, row) in enumerate(rows) if _is_rated(row)), len(rows))
-    if first == len(rows) or first > _MOST_TITLE_ROWS + 1:
-        raise ConnoteError(
-            f"{name} starts with {listing(rows[0][1] if rows else [], 5) or 'nothing'}, but each "
-            "row needs two words and a rating, as in tiger,cat,7.35."
-        )
+    rows, name = _source_rows(source)
+    first = _first_pair(rows, name)
     above = rows[first - 1][1] if first else []
     header = [plain_name(cell) for cell in above] if len(above) > 2 else []
+    if header and not _names_words(above) and not any(map(_RATING_HEADER, header)):
+        warn(f"Read {listing(above, 5)} in {name} as a header, since it holds no rating.")
     columns = _rating_columns(header, rows[first][1], name)
     pairs, unrated = [], []
     for line, row in _without_notes(rows[first:], name):
@@ -51,6 +48,23 @@ def rated_pairs(source: Any) -> pd.DataFrame:
     return pd.DataFrame(pairs, columns=["a", "b", "rating"])
 
 
+def _first_pair(rows: Rows, name: str) -> int:
+    """Where the pairs start: below a header, or else at the first row that ends in a number."""
+    for at, (_, row) in enumerate(rows[: _MOST_TITLE_ROWS + 2]):
+        if _names_words(row) and at + 1 < len(rows):
+            return at + 1
+        if any(_number(cell) is not None for cell in row[2:]):
+            return at
+    raise ConnoteError(
+        f"{name} starts with {listing(rows[0][1] if rows else [], 5) or 'nothing'}, but each row "
+        "needs two words and a rating, as in tiger,cat,7.35."
+    )
+
+
+def _names_words(row: list[str]) -> bool:
+    return sum(bool(_WORD_HEADER(plain_name(cell))) for cell in row) == 2
+
+
 def _rating_columns(header: list[str], first: list[str], name: str) -> list[int]:
     words = [at for at, cell in enumerate(header) if _WORD_HEADER(cell)]
     if len(words) != 2:
@@ -67,7 +81,7 @@ def _rating_columns(header: list[str], first: list[str], name: str) -> list[int]
 
 def analogy_questions(source: Any) -> pd.DataFrame:
     """`section, a, b, c, d`, from rows of four words. A line `: name` starts a section."""
-    rows, name = _rows(source)
+    rows, name = _source_rows(source)
     questions, section, columns, section_column = [], "", [0, 1, 2, 3], None
     width, titles = 4, []
     for line, row in _without_notes(rows, name):
@@ -79,7 +93,7 @@ def analogy_questions(source: Any) -> pd.DataFrame:
             columns, width = sorted(words, key=lambda at: names[at]), len(row)
             section_column = next((names.index(n) for n in _SECTION_HEADERS if n in names), None)
         elif max(columns) < len(row) <= width and all(row[at] for at in columns):
-            own = section if section_column is None else "".join(row[section_column:][:1])
+            own = section if section_column is None else shown("".join(row[section_column:][:1]))
             questions.append((own, *(row[at] for at in columns)))
         elif not questions and not section and len(titles) < _MOST_TITLE_ROWS:
             titles.append(" ".join(row))
@@ -95,10 +109,10 @@ def analogy_questions(source: Any) -> pd.DataFrame:
     return pd.DataFrame(questions, columns=["section", "a", "b", "c", "d"])
 
 
-def _rows(source: Any) -> tuple[Rows, str]:
+def _source_rows(source: Any) -> tuple[Rows, str]:
     """Numbered rows of text from a file, a frame or a list, and what to call it in messages."""
     if is_path(source):
-        rows = filled_rows(existing_file(source), None)
+        rows = filled_rows(existing_file(source))
         return [(line, _cells(row)) for line, row in rows], str(source)
     if isinstance(source, dict) or hasattr(source, "columns"):
         table = as_frame(source).astype("string").fillna("")
@@ -126,15 +140,9 @@ def _without_notes(rows: Rows, name: str) -> Rows:
     return rows
 
 
-def _is_rated(row: list[str]) -> bool:
-    numbers = [_number(cell) is not None for cell in row[2:]]
-    is_header = any(_WORD_HEADER(plain_name(cell)) for cell in row[:1] if len(cell) > 2)
-    return any(numbers) and not is_header
-
-
 def _number(cell: str) -> float | None:
     try:
-        value = float(cell.replace(",", ".").replace("−", "-"))
+        value = float(shown(cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None

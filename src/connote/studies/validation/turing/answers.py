@@ -35,8 +35,8 @@ def read_key(key: Any) -> pd.DataFrame:
             f"The key's rows for {listing(bad, 3)} have been changed. Use the key as it was "
             "written; building the test again with the same arguments gives the same key."
         )
-    if table.groupby(["candidate", "baseline"]).ngroups > 1:
-        raise ConnoteError("The key joins several tests. Score each test with its own key.")
+    if (count := table.groupby(["candidate", "baseline"]).ngroups) != 1:
+        raise ConnoteError(f"The key holds {count} tests. Score each test with its own key.")
     return table.set_index("item")
 
 
@@ -98,7 +98,7 @@ def _sheet_answers(
         )
     rows = []
     blank = [""] * len(table)
-    cells = (table.get(column, blank) for column in [*SHOWN, columns[0]])
+    cells = (table[c].tolist() if c in table else blank for c in [*SHOWN, columns[0]])
     for who, item, *words, typed in zip(_raters(table, rater, name), *cells, strict=True):
         if not (item or typed):
             continue
@@ -131,8 +131,7 @@ def _raters(table: pd.DataFrame, default: str, name: str) -> list[str]:
 
 def _differs(seen: str, word: str) -> bool:
     # Spreadsheets rewrite words such as 9/11 and lose accents, so those are not compared.
-    comparable = word.isascii() and word.isalpha()
-    return comparable and bool(seen) and shown(seen) != word
+    return seen not in (word, "") and word.isascii() and word.isalpha() and shown(seen) != word
 
 
 def _choice(typed: str, words: list[str], where: str) -> int | None:
@@ -141,7 +140,7 @@ def _choice(typed: str, words: list[str], where: str) -> int | None:
         return int(place[1])
     if text in words:
         return words.index(text) + 1
-    if text in ("", "na", "n/a", "#n/a", "-", "?"):
+    if text in ("", "na", "nan", "n/a", "#n/a", "-", "?"):
         return None
     raise ConnoteError(
         f"{where} has the answer {typed!r}. It must be 1, 2, one of the words {listing(words)}, "

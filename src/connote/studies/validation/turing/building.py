@@ -89,11 +89,12 @@ class TuringTest:
     def __repr__(self) -> str:
         first = self.key[self.key["sheet"] == 1]
         candidate, baseline = first[["candidate", "baseline"]].iloc[0]
-        checks = (first["kind"] == "check").sum()
-        return (
-            f"Turing test of {candidate} against {baseline}: {self.lists['cue'].nunique():,} cues, "
-            f"{self.n_sheets:,} sheets of {len(first) - checks:,} triads and {checks} checks"
-        )
+        checks = int((first["kind"] == "check").sum())
+        counts = {"cue": self.lists["cue"].nunique(), "sheet": self.n_sheets}
+        counts |= {"triad": len(first) - checks, "check": checks}
+        parts = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+        size = "{}, {} of {} and {}".format(*parts)
+        return f"Turing test of {candidate} against {baseline}: {size}"
 
 
 def turing_test(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, check_count, check_share, listing, warn
-from connote.model.summary import aligned_text, interval_text
+from connote.model.summary import aligned_text
 from connote.studies.validation.associations import tally_associations
 from connote.studies.validation.cells import shown, text_table
 from connote.studies.validation.lists import as_lists
@@ -61,7 +61,7 @@ class TuringResult:
 
     def __repr__(self) -> str:
         table, two_places = self._table, "{:.2f}".format
-        intervals = map(interval_text, table["conf_low"], table["conf_high"])
+        intervals = map("[{:.2f}, {:.2f}]".format, table["conf_low"], table["conf_high"])
         cells = {
             "cue": table["cue"],
             "estimate": table["estimate"].map(two_places),
