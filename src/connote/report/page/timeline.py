@@ -24,6 +24,7 @@ MAX_PERIODS = 100
 _USES_A_PERIOD = 30
 _CLUSTERS_A_PERIOD = 4
 _MAX_COLUMNS = 3
+_MAX_LISTED = 2_500  # words in all the slider's lists, which bounds the page's size
 _MAX_RANKED = 24
 
 
@@ -97,7 +98,8 @@ def time_section(reader: Reader, column: str, period: Period, groups: Groups) ->
     labels = list(whole.periods["label"])
     columns = [reader.cards(whole.meanings, ["All texts"] * len(labels), labels)]
     names = list(groups.labels.cat.categories)
-    if 1 < len(names) <= _MAX_COLUMNS and not groups.is_cut and groups.column != column:
+    fits = len(names) <= _MAX_COLUMNS and len(labels) * (len(names) + 1) * reader.n <= _MAX_LISTED
+    if fits and len(names) > 1 and not groups.is_cut and groups.column != column:
         split = trend(uses, "when", by="group", **options).meanings
         titles, step = list(split.labels["group"]), len(split) // len(labels)
         sources = [f"{title}, {labels[place // step]}" for place, title in enumerate(titles)]

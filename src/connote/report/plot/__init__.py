@@ -3,7 +3,7 @@
 from connote.report.plot.change import ranks, series
 from connote.report.plot.maps import dendrogram, scree, uses, word_map
 from connote.report.plot.meanings import contrast, neighbors, similarity
-from connote.report.plot.models import loss, turing
+from connote.report.plot.models import loss, model_grid, sensitivity, turing
 from connote.report.plot.networks import network
 from connote.report.plot.poles import axis, scale
 from connote.report.plot.regressions import coefficients, scan
@@ -15,6 +15,7 @@ __all__ = [
     "contrast",
     "dendrogram",
     "loss",
+    "model_grid",
     "neighbors",
     "network",
     "ranks",
@@ -22,6 +23,7 @@ __all__ = [
     "scale",
     "scan",
     "scree",
+    "sensitivity",
     "series",
     "similarity",
     "turing",

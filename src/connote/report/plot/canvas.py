@@ -80,15 +80,17 @@ def grid_shape(count: int, most_columns: int) -> tuple[int, int]:
     return rows, math.ceil(count / rows)
 
 
-def panels(ax: Axes, titles: Sequence[str], columns: int, gutter: float = 0) -> list[Axes]:
+def panels(
+    ax: Axes, titles: Sequence[str], columns: int, margin: float = 45, gutter: float = 0
+) -> list[Axes]:
     """Small multiples inside `ax`, which keeps the titles that they share.
 
-    With a `gutter`, every panel has that much room for its own labels on the left.
+    `margin` is the width of the labels on the left. With a `gutter`, every panel has its own.
     """
     if len(titles) == 1:
-        _head(ax, _heading(titles[0], extent(ax)[0] - 60), 0)
+        _head(ax, _heading(titles[0], extent(ax)[0] - margin - 10), 0)
         return [ax]
-    room = (extent(ax)[0] - (0 if gutter else 45)) / columns - _GAP - gutter
+    room = (extent(ax)[0] - (0 if gutter else margin)) / columns - _GAP - gutter
     headings = [_heading(title, (room + gutter) * (0.85 if gutter else 1)) for title in titles]
     head = 5 + 1.25 * font_size() * max(heading.count("\n") + 1 for heading in headings)
     shape = math.ceil(len(titles) / columns), columns

@@ -91,7 +91,7 @@ def ranks(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     with canvas(ax, (wide, high)) as ax:
         cell = (extent(ax)[0] - margin - 12 * across) / across / len(periods)
         step = int(np.ceil((max(map(width, labels)) + 7) / max(cell, 0.01)))
-        for each, part in zip(panels(ax, list(parts), across), parts.values(), strict=True):
+        for each, part in zip(panels(ax, list(parts), across, margin), parts.values(), strict=True):
             grid = part.groupby(["word", "place"])["rank"].min().unstack()
             _draw_ranks(each, grid.reindex(index=words, columns=range(len(periods))), cell)
             each.set_yticks(range(len(words)), names)

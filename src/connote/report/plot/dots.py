@@ -62,7 +62,7 @@ def dot_chart(
     size = float(np.clip(needed, WIDTH, WIDE)), height + 14 * bool(ends)
 
     with canvas(ax, size) as ax:
-        drawn = panels(ax, list(parts), across, gutter)
+        drawn = panels(ax, list(parts), across, margin, gutter)
         for each, part in zip(drawn, parts.values(), strict=True):
             _draw(each, part, names, styles, longest)
             if null is not None:

@@ -42,14 +42,17 @@ class _Placer(Artist):
             ax.annotate(text, tuple(point), (0, 0), ha="center", va="center", zorder=4, **look)
             for text, point in zip(labels, points, strict=False)
         ]
-        self._note = ax.annotate("", (1, 1), (0, 2), xycoords="axes fraction", ha="right", **look)
+        self._note = ax.annotate("", (1, 0), (0, 3), xycoords="axes fraction", ha="right", **look)
         self._note.set(color=GREY, parse_math=False)
+        self._note_size = np.array([scale * width("No room for 000 names"), size + 5])
 
     def draw(self, renderer: Any) -> None:
         dots = renderer.points_to_pixels(1)
         points = self._ax.transData.transform(self._points) / dots
         frame = self._ax.bbox.get_points() / dots
-        chosen, leaders = _choose(points, self._sizes, frame), []
+        chosen, leaders = _choose(points, self._sizes, frame, np.zeros(2)), []
+        if -1 in chosen:
+            chosen = _choose(points, self._sizes, frame, self._note_size)
         for text, point, size, choice in zip(
             self._texts, points, self._sizes, chosen, strict=False
         ):
@@ -71,9 +74,15 @@ def _offsets(size: np.ndarray) -> np.ndarray:
     return _DIRECTIONS * _REACH[:, None] + np.clip(1.5 * _DIRECTIONS, -1, 1) * size / 2
 
 
-def _choose(points: np.ndarray, sizes: np.ndarray, frame: np.ndarray) -> list[int]:
-    """Each name's place, or -1 if none is free. It covers other points only if it must."""
-    centres, halves, chosen = np.empty((0, 2)), np.empty((0, 2)), []
+def _choose(
+    points: np.ndarray, sizes: np.ndarray, frame: np.ndarray, corner: np.ndarray
+) -> list[int]:
+    """Each name's place, or -1 if none is free. It covers other points only if it must.
+
+    `corner` is the size of a box at the lower right to keep clear.
+    """
+    centres, halves = np.array([[frame[1, 0], frame[0, 1]]]), corner[None]
+    chosen = []
     for point, size in zip(points, sizes, strict=False):
         places, half = point + _offsets(size), size / 2
         free = ((places - half >= frame[0]) & (places + half <= frame[1])).all(axis=1)

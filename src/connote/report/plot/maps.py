@@ -13,7 +13,7 @@ from connote.model.uses import Uses, check_uses
 from connote.report.plot.canvas import WIDTH, canvas, describe, extent, grid_shape, panels
 from connote.report.plot.inputs import check_size, table_of
 from connote.report.plot.labels import MAX_NAMED, name_points
-from connote.report.plot.lettering import fitted, font_size, joined
+from connote.report.plot.lettering import fitted, font_size, joined, width
 from connote.report.plot.style import COLORS, FAINT_RULE, GREY, INK, PALE, RULE, point_style
 from connote.studies.senses import Senses
 from connote.studies.word_groups import WordTree
@@ -107,7 +107,7 @@ def word_map(
     if clusters is not None:
         clusters = table_of(clusters, ["cluster", "word"], "word_clusters").drop_duplicates("word")
         groups = table["word"].map(clusters.set_index("word")["cluster"]).fillna(0)
-    with canvas(ax, map_size(len(table))) as ax:
+    with canvas(ax, map_size(table["word"])) as ax:
         key = {}
         for place, (cluster, own) in enumerate(table.groupby(groups)):
             [dots] = ax.plot(own["x"], own["y"], ls="none", markersize=3.6, **point_style(place))
@@ -123,8 +123,10 @@ def word_map(
     return ax
 
 
-def map_size(n_words: int) -> tuple[float, float]:
-    side = max(WIDTH, 40 * min(n_words, MAX_NAMED) ** 0.5)
+def map_size(words: pd.Series) -> tuple[float, float]:
+    """Large enough for the names, which crowd the middle, to take about a tenth of the area."""
+    length = sum(width(fitted(word)) + 6 for word in words[:MAX_NAMED])
+    side = float(np.clip(6.5 * length**0.5, WIDTH, 950))
     return side, 0.85 * side
 
 

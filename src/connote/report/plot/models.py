@@ -6,12 +6,13 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, listing
 from connote.report.plot.dots import dot_chart
 from connote.report.plot.inputs import table_of
 from connote.report.plot.lettering import joined
 from connote.report.plot.lines import line_chart, panels_and_series
 from connote.report.plot.style import INK, point_style
+from connote.report.wording import term_text
 from connote.studies.validation.summaries import ALL
 from connote.vectors.vectors import Vectors, check_vectors
 
@@ -61,3 +62,43 @@ def turing(result: Any, *, ax: Axes | None = None) -> Axes:
         layout = {"panel": panel, "series": series}
     title = "Relative performance (1 is parity)"
     return dot_chart(ax, table, rows=rows, title=title, null=1, **layout)
+
+
+def model_grid(table: pd.DataFrame, measure: str = "stability", *, ax: Axes | None = None) -> Axes:
+    """One measure from `compare_models` by dimensions: a panel an algorithm, a line a window.
+
+    Bands reach one standard error to each side.
+    """
+    columns = ["algorithm", "window", "dim", "measure", "estimate", "std_error"]
+    table = table_of(table, columns, "compare_models")
+    if measure not in (measures := list(table["measure"].unique())):
+        raise ConnoteError(f"measure is {measure!r}, but the table has {listing(measures)}.")
+    table = table[table["measure"] == measure]
+    estimate, error = table["estimate"], table["std_error"]
+    table = table.assign(conf_low=estimate - error, conf_high=estimate + error)
+    windows = "window " + joined(table, ["window"])
+    panel, series = panels_and_series(joined(table, ["algorithm"]), windows)
+    title = measure.replace("_", " ").capitalize() + " ± 1 standard error" * bool(
+        error.notna().any()
+    )
+    if table["dim"].nunique() == 1:
+        algorithms = joined(table, ["algorithm"])
+        panel, series = panels_and_series(algorithms, joined(table, []))
+        return dot_chart(ax, table, rows=windows, panel=panel, series=series, title=title)
+    titles = "Dimensions", title
+    return line_chart(ax, table, x=table["dim"], titles=titles, panel=panel, series=series)
+
+
+def sensitivity(result: Any, *, ax: Axes | None = None) -> Axes:
+    """Each term's size under every model that `sensitivity` tried, on a scale that they share."""
+    sizes = {"relative": "estimate", "relative_low": "conf_low", "relative_high": "conf_high"}
+    table = table_of(result, ["algorithm", "window", "dim", "term", *sizes], "sensitivity")
+    rows = table["algorithm"] + ", window " + joined(table, ["window"])
+    return dot_chart(
+        ax,
+        table[list(sizes)].rename(columns=sizes),
+        rows=rows + ", " + joined(table, ["dim"]) + "-d",
+        panel=table["term"].map(term_text),
+        title="Squared distance ÷ the variance of the uses",
+        null=0,
+    )

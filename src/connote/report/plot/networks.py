@@ -34,7 +34,7 @@ def network(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     earlier: dict[str, set[str]] = {}
     with canvas(ax, (WIDTH if across == 1 and longest < 95 else WIDE, down * high + 20)) as ax:
         room = extent(ax)[0] / across - 12
-        for each, part in zip(panels(ax, list(parts), across), parts.values(), strict=True):
+        for each, part in zip(panels(ax, list(parts), across, 0), parts.values(), strict=True):
             group = joined(part, [name for name in columns if name != "period"]).iloc[0]
             edges = table.loc[part.index].dropna(subset="target")
             each.set(xticks=[], yticks=[])

@@ -50,7 +50,7 @@ def axis(
         raise ConnoteError("Intervals are drawn on one axis only. Leave out second or intervals.")
     table = table.merge(second.project(list(table["word"])), on="word")
     points = table[["estimate_x", "estimate_y"]].to_numpy()
-    with canvas(ax, map_size(len(table))) as ax:
+    with canvas(ax, map_size(table["word"])) as ax:
         ax.axhline(0, **FAINT_RULE)
         ax.axvline(0, **FAINT_RULE)
         ax.plot(*points.T, **{**_DOT, "markersize": 4.2})

@@ -1,0 +1,192 @@
+"""Each plot shows the numbers that it was given, under the right names."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.decomposition import PCA
+
+import connote as cn
+from connote.report import yardstick
+from tests.report.looking import words_in
+from tests.toy import make_toy
+
+
+@pytest.fixture(scope="module")
+def uses(toy):
+    return toy.alc.embed(toy.corpus, "tax")
+
+
+def dots(ax):
+    """Each row's label, with the x of its dots and the ends of its intervals."""
+    labels = [label.get_text() for label in ax.get_yticklabels()]
+    found = {label: [] for label in labels}
+    for line in (line for line in ax.lines if line.get_linestyle() == "None"):
+        for x, y in line.get_xydata():
+            found[labels[round(y)]].append(x)
+    for bars in ax.collections:
+        for (low, y), (high, _) in filter(len, bars.get_segments()):
+            found[labels[round(y)]] += [low, high]
+    return found
+
+
+def sizes(row):
+    return pytest.approx([row["estimate"], row["conf_low"], row["conf_high"]])
+
+
+def test_coefficients_stand_beside_the_same_regression_on_function_words(toy, uses):
+    ax = cn.plot.coefficients(uses.regress("party"), yardstick=["the"])
+    table = cn.regress_many(["tax"], "party", toy.corpus, toy.alc, yardstick=["the"])
+    assert dots(ax) == {row["target"]: sizes(row) for _, row in table.iterrows()}
+    assert "party: R vs D" in words_in(ax)
+
+
+def test_the_base_level_is_the_one_that_the_formula_chose(uses):
+    fit = uses.regress("C(region, contr.treatment(base='south')) + party")
+    rows = dots(cn.plot.coefficients(fit, yardstick=False, labels={"party[T.R]": "Right"}))
+    assert list(rows) == ["region: north vs south", "region: west vs south", "Right"]
+    with pytest.raises(cn.ConnoteError, match="the terms are"):
+        cn.plot.coefficients(fit, labels={"party": "Party"})
+
+
+def test_the_yardstick_follows_a_subset_and_added_columns(toy, uses):
+    def prepared(uses):
+        return uses.subset(uses.meta["year"] > 2001).assign(left=lambda meta: meta["party"] == "D")
+
+    table = yardstick.beside_yardstick(prepared(uses).regress("left"), ["the"])
+    expected = prepared(toy.alc.embed(toy.corpus, "the")).regress("left").tidy()
+    assert table["estimate"].iloc[1] == pytest.approx(expected["estimate"].iloc[0])
+
+
+def test_a_covariate_of_single_uses_has_no_yardstick(uses):
+    with pytest.warns(cn.ConnoteWarning, match="vary within documents"):
+        table = yardstick.beside_yardstick(uses.regress("position"), ["the"])
+    assert list(table["role"]) == ["target"]
+
+
+def test_a_very_common_function_word_is_sampled(monkeypatch):
+    monkeypatch.setattr(yardstick, "MAX_USES", 100)
+    toy = make_toy(n_documents=1_200)
+    table = yardstick.beside_yardstick(cn.regress("tax ~ party", toy.corpus, toy.alc), ["the"])
+    assert table["n_uses"].iloc[1] < 0.5 * toy.corpus.counts[toy.corpus.index["the"]]
+
+
+def test_neighbors_have_a_panel_for_each_group(uses):
+    table = uses.by("party").neighbors(4)
+    ax = cn.plot.neighbors(table)
+    for panel, (party, own) in zip(ax.child_axes, table.groupby("party"), strict=True):
+        assert panel.texts[0].get_text() == party
+        assert dots(panel) == {row["word"]: sizes(row) for _, row in own.iterrows()}
+
+
+@pytest.mark.parametrize(("measure", "sign", "null"), [("difference", "−", 0), ("ratio", "÷", 1)])
+def test_a_contrast_names_its_sides_and_its_null(uses, measure, sign, null):
+    table = uses.by("party").contrast("R", "D", measure=measure, words=["w1", "w12"])
+    ax = cn.plot.contrast(table)
+    assert ax.get_xlabel() == f"Cosine with R {sign} cosine with D"
+    assert list(ax.lines[-1].get_xdata()) == [null, null]
+    assert {word: found[0] for word, found in dots(ax).items()} == dict(
+        table[["word", "estimate"]].values
+    )
+
+
+def test_similarity_runs_along_the_covariate(uses):
+    table = uses.regress("score").predict({"score": [1, -1, 0]}).similarity(["w1"])
+    ax = cn.plot.similarity(table)
+    assert ax.get_xlabel() == "score"
+    assert ax.lines[0].get_xydata() == pytest.approx(
+        table.sort_values("score")[["score", "estimate"]].values
+    )
+
+
+def test_similarity_takes_distances_and_shares(uses):
+    assert "north – south" in words_in(cn.plot.similarity(uses.by("region").distances()))
+    assert "Sense 2" in words_in(cn.plot.similarity(cn.find_senses(uses).shares("party")))
+
+
+def test_a_group_without_an_estimate_keeps_its_row(uses):
+    lone = uses.assign(group=lambda meta: meta["party"].mask(meta["speaker"] == "s00", "lone"))
+    with pytest.warns(cn.ConnoteWarning, match="missing"):
+        table = lone.by("group").similarity(["w1"])
+    assert {"lone", "not estimable"} <= set(words_in(cn.plot.similarity(table)))
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_only_a_clear_break_is_drawn(dated):
+    noise = np.random.default_rng(0).normal(0, 0.02, 24)
+    periods = pd.date_range("2000", periods=24, freq="MS") if dated else np.arange(2000, 2024)
+    table = pd.concat(
+        pd.DataFrame(
+            {"period": periods, "word": word, "estimate": noise + step * (np.arange(24) >= 9)}
+        )
+        for word, step in [("moves", 0.4), ("stays", 0)]
+    )
+    moves, stays = cn.plot.series(table, True).child_axes
+    assert "not constant" in moves.texts[0].get_text()
+    assert periods[8] < moves.lines[1].get_xdata()[0] < periods[9]
+    assert moves.lines[3].get_ydata()[0] == pytest.approx(0.4, abs=0.02)
+    assert "no clear change" in stays.texts[0].get_text()
+    assert len(stays.lines) == 1
+    with pytest.raises(cn.ConnoteError, match="not this series"):
+        cn.plot.series(table, cn.find_break(table.assign(word=table["word"] + "!")))
+
+
+def test_ranks_are_in_their_words_rows(uses):
+    table = cn.trend(uses, "year").ranks(2)
+    ax = cn.plot.ranks(table)
+    words = [label.get_text() for label in ax.get_yticklabels()]
+    expected = table.pivot(index="word", columns="period", values="rank").loc[words]
+    assert ax.collections[0].get_array().tolist() == expected.to_numpy().tolist()
+
+
+def test_a_network_joins_the_words_that_the_table_joins(uses):
+    table = cn.trend(uses, "year", period=3).network(6)
+    table = table[table["period"] == table["period"][0]]
+    ax = cn.plot.network(table)
+    names = {tuple(np.round(text.xy, 6)): text.get_text() for text in ax.texts}
+    lines = [line for each in ax.collections for line in each.get_segments()]
+    drawn = [tuple(names[tuple(np.round(line[end], 6))] for end in (0, -1)) for line in lines]
+    assert drawn == list(zip(table["source"], table["target"], strict=True))
+
+
+def test_uses_lie_on_their_principal_components(uses):
+    directions = uses.matrix / np.linalg.norm(uses.matrix, axis=1, keepdims=True)
+    expected = PCA(2).fit_transform(directions)
+    drawn = cn.plot.uses(uses).lines[0].get_xydata()
+    assert np.sort(abs(drawn), axis=0) == pytest.approx(np.sort(abs(expected), axis=0), abs=1e-4)
+    assert len(cn.plot.uses(uses, n=50).lines[0].get_xydata()) == 50
+
+
+def test_the_positive_pole_is_named_on_the_right_and_on_top(toy):
+    across, up = (cn.axis(toy.vectors, pairs=[pair]) for pair in [("w1", "w2"), ("w3", "w4")])
+    assert [text.get_text() for text in cn.plot.axis(across, ["w5"]).texts] == ["← w2", "w1 →"]
+    ax = cn.plot.axis(across, ["w5"], up)
+    assert ax.get_ylabel().endswith("← w4 | w3 →")
+    expected = [each.project(["w5"])["estimate"][0] for each in (across, up)]
+    assert ax.texts[0].xy == pytest.approx(expected)
+
+
+def test_a_map_of_two_queries_has_them_as_axes(toy):
+    table = toy.vectors.similarity(["w1", "w2"], ["w3", "w4"])
+    ax = cn.plot.word_map(table)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Cosine with w1", "Cosine with w2")
+    assert ax.texts[0].xy == pytest.approx(list(table[table["word"] == "w3"]["estimate"]))
+
+
+def test_the_cut_through_a_tree_gives_k_clusters(toy):
+    tree = cn.word_tree(toy.vectors)
+    cut = cn.plot.dendrogram(tree, 4).lines[0].get_xdata()[0]
+    assert (tree.linkage[:, 2] > cut).sum() == 3
+
+
+def test_loss_needs_a_record_of_training(toy):
+    vectors = cn.train_word2vec(toy.corpus, dim=8, epochs=3, min_count=1)
+    assert list(cn.plot.loss(vectors).lines[0].get_ydata()) == vectors.info["loss"]
+    with pytest.raises(cn.ConnoteError, match="no record of their training"):
+        cn.plot.loss(toy.vectors)
+
+
+def test_turing_puts_the_mean_last_and_the_candidate_on_the_right():
+    table = pd.DataFrame({"cue": ["a", "b", "(all)"], "estimate": [0.5, 1.3, 0.9]})
+    ax = cn.plot.turing(table.assign(candidate="model", baseline="people"))
+    assert list(dots(ax).items()) == [("b", [1.3]), ("a", [0.5]), ("All cues", [0.9])]
+    assert "model preferred →" in words_in(ax)
