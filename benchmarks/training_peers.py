@@ -40,21 +40,20 @@ def _pipe(source, target, *command):
 
 @cache
 def count_stanford(file):
-    """The files of the vocabulary and of the shuffled counts, and `cooccur`'s own seconds."""
-    words, counts, shuffled = (scratch(f"{file.stem}.{end}") for end in ("words", "bin", "mixed"))
+    """The files of the vocabulary and of the counts, and `cooccur`'s own seconds."""
+    words, counts = scratch(f"{file.stem}.words"), scratch(f"{file.stem}.counts")
     _pipe(file, words, "vocab_count", "-min-count", 5)
     start = time.perf_counter()
     _pipe(file, counts, "cooccur", "-vocab-file", words, "-window-size", 6, "-memory", 2)
-    seconds = time.perf_counter() - start
-    _pipe(counts, shuffled, "shuffle", "-memory", 1, "-seed", 1)
-    return words, shuffled, seconds
+    return words, counts, time.perf_counter() - start
 
 
 def train_stanford(file, dim, epochs, threads=1, seed=0):
     """The file of vectors, and the seconds of the epochs alone. No `threads`: its own default."""
     words, counts, _ = count_stanford(file)
-    saved = scratch("stanford")
-    command = ["glove", "-input-file", counts, "-vocab-file", words, "-save-file", saved]
+    shuffled, saved = scratch("shuffled"), scratch("stanford")
+    _pipe(counts, shuffled, "shuffle", "-memory", 1, "-seed", seed + 1)
+    command = ["glove", "-input-file", shuffled, "-vocab-file", words, "-save-file", saved]
     command += ["-vector-size", dim, "-iter", epochs, "-x-max", X_MAX, "-seed", seed + 1]
     command += ["-threads", threads] if threads else []
     with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as process:

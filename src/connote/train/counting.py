@@ -9,11 +9,11 @@ from connote.text.corpus import Corpus
 from connote.text.tokens import count_words
 from connote.train import checks
 from connote.train.counting_kernels import count_rows, deal_cells, find_uses
-from connote.train.schedule import reporting
+from connote.train.schedule import MOST_BLOCKS, reporting
 from connote.train.vocabulary import Vocabulary
 
 _WORDS_PER_BLOCK = 1_024  # few enough for their vectors to stay in a core's cache
-_FEWEST_BLOCKS, _MOST_BLOCKS = 4, 64
+_FEWEST_BLOCKS = 4
 _SEGMENT = 1 << 27
 _BYTES_PER_CELL = 12
 
@@ -57,7 +57,7 @@ class Counter:
         self.row_of = np.roll(vocabulary.rows, 1)
         self.counted = np.argsort(self.row_of)[-len(vocabulary.words) :].astype(np.uint32)
         blocks = 1 << (len(self.counted) // _WORDS_PER_BLOCK).bit_length()
-        self.blocks = min(max(blocks, _FEWEST_BLOCKS), _MOST_BLOCKS)
+        self.blocks = min(max(blocks, _FEWEST_BLOCKS), MOST_BLOCKS)
         self.shares = 1.0 / np.arange(1, window + 1) if by_distance else np.ones(window)
         self.earlier: dict[int, _Rows] = {}
 

@@ -1,7 +1,6 @@
 """GloVe: vectors whose dot products fit the logarithms of co-occurrence counts."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from connote.train.weights import choose_dim, fill_uniform, finish, record, shar
 from connote.vectors.vectors import Vectors
 
 COUNTING_OPTIONS = ("window", "min_count", "distance_weights", "sentences", "weights")
-_MATRICES = 6  # word and context vectors, their AdaGrad sums, and the result's two
+_MATRICES = 5  # word and context vectors, their AdaGrad sums, and the result
 _WORST_LOSS = 1e3  # the square of any count's logarithm is below this
 
 
@@ -82,13 +81,8 @@ def train_glove(
     random = np.random.default_rng(seed)
     start_state = _state_of(start)
     words, contexts = _starting_weights(counts.words, dim, start, start_state, random)
-    loss: list[float] = []
     rule = (float(x_max), float(power), float(learning_rate))
-    for latest in _train(words, contexts, counts, rule, epochs, random, threads):
-        checks.check_converging(latest, 2 * loss[0] if loss else _WORST_LOSS, learning_rate)
-        loss.append(latest)
-        if len(loss) > 1 and abs(loss[-2] - latest) < tolerance * latest:
-            break
+    loss = _train(words, contexts, counts, rule, epochs, tolerance, random, threads)
 
     settings = counts.info["settings"] | {
         "dim": dim,
@@ -99,11 +93,13 @@ def train_glove(
         "tolerance": tolerance,
         "seed": seed,
     }
+    vocabulary, biases = counts.words, np.column_stack([words[:, BIAS], contexts[:, BIAS]])
+    del counts  # makes room for the result
     matrix = words[:, :dim] + contexts[:, :dim]
-    biases = np.column_stack([words[:, BIAS], contexts[:, BIAS]])
+    del words
     state = {"context": contexts[:, :dim], "biases": biases}
     info = record("glove", settings, size, loss)
-    return finish(counts.words, matrix, state, info, start, start_state)
+    return finish(vocabulary, matrix, state, info, start, start_state)
 
 
 def default_x_max(tokens: float) -> int:
@@ -144,23 +140,30 @@ def _train(
     counts: Cooccurrences,
     rule: tuple[float, float, float],
     epochs: int,
+    tolerance: float,
     random: np.random.Generator,
     threads: int,
-) -> Iterator[float]:
+) -> list[float]:
     """Each epoch's mean loss for a cell."""
 
+    # One order for all epochs: a new one would make the loss jump, and stop training by chance.
+    rows, columns = (random.permutation(len(counts._bands)).tolist() for _ in range(2))
+
     def train_tile(i: int, j: int) -> float:
-        cells, values, starts = counts._bands[i]
-        tile = slice(starts[j], starts[j + 1])
+        cells, values, starts = counts._bands[rows[i]]
+        tile = slice(*starts[columns[j] : columns[j] + 2])
         return train_cells(words, contexts, cells[tile], values[tile], *rule)
 
-    # One order for all epochs: a new one would make the loss jump, and stop training by chance.
-    shifts = random.permutation(len(counts._bands)).tolist()
+    losses: list[float] = []
     with Crew(threads) as crew, reporting("Training", epochs, "epochs") as report:
         for _ in range(epochs):
-            loss, _ = crew.run_tiles(train_tile, shifts)
+            loss = crew.run_tiles(train_tile, len(rows))[0] / counts.n_cells
+            checks.check_converging(loss, 2 * losses[0] if losses else _WORST_LOSS, rule[-1])
+            losses.append(loss)
             report(1)
-            yield loss / counts.n_cells
+            if len(losses) > 1 and abs(losses[-2] - loss) < tolerance * loss:
+                break
+    return losses
 
 
 def _state_of(start: Vectors | None) -> dict[str, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,10 +13,11 @@ from connote.errors import ConnoteError, check_choice, check_column, check_count
 from connote.runtime.parallel import run_jobs, thread_count
 from connote.runtime.progress import progress
 from connote.text.corpus import Corpus
+from connote.train.checks import check_memory
 from connote.train.cooccurrence import Cooccurrences
 from connote.train.glove import COUNTING_OPTIONS, counts_for, train_glove
 from connote.train.schedule import abandoned
-from connote.train.vocabulary import check_corpus, document_weights
+from connote.train.vocabulary import MIN_COUNT, check_corpus, choose_vocabulary, document_weights
 from connote.train.weights import choose_dim
 from connote.train.word2vec import train_word2vec
 from connote.vectors.vectors import Vectors
@@ -73,6 +74,9 @@ def train_replicates(
         threads=threads,
         **settings,
     )
+    # Models that are kept add up; the others exist only while they train.
+    at_once = 1 if client is not None else min(reps, thread_count(threads))
+    _check_models_fit(corpus, design, reps if statistic is None else at_once)
     results = design.run(range(reps), statistic, threads=threads, client=client)
     return list(progress(results, label="Replicates", total=reps, unit="models"))
 
@@ -112,12 +116,12 @@ class Replicates:
         check_choice("algorithm", algorithm, Algorithm)
         check_count("seed", seed, minimum=0)
         _check_settings(algorithm, settings)
-        weights = document_weights(corpus, weights)
+        dim, weights = choose_dim(settings.get("dim"), start), document_weights(corpus, weights)
         units = _units(corpus, resample, weights)
         if algorithm != "glove" or units is not None:
+            corpus = corpus.replace(texts=None)  # which would otherwise travel to every worker
             return cls(corpus, algorithm, units, weights, start, seed, settings)
         options = {name: settings.pop(name, None) for name in COUNTING_OPTIONS}
-        dim = choose_dim(settings.get("dim"), start)
         counts = counts_for(corpus, options | {"weights": weights}, dim, start, threads)
         return cls(counts, algorithm, None, None, start, seed, settings)
 
@@ -140,19 +144,7 @@ class Replicates:
         client: Any = None,
     ) -> Iterator[Any]:
         """Each replicate's statistic or model, in order, with few of them in memory at once."""
-        if client is not None:
-            yield from run_jobs(_replicate, reps, self, statistic, None, 1, client=client)
-            return
-        cores, stop = thread_count(threads), threading.Event()
-        each = max(1, cores // max(1, len(reps)))
-        results = run_jobs(_replicate, reps, self, statistic, stop, each, threads=cores)
-        # This thread only waits, so that on Ctrl-C it is free to call off the models under way.
-        with ThreadPoolExecutor(1) as runner:
-            try:
-                for _ in reps:
-                    yield runner.submit(next, results).result()
-            finally:
-                stop.set()
+        return run_trainings(_replicate, reps, self, statistic, threads=threads, client=client)
 
     def _draw_weights(self, random: np.random.Generator) -> np.ndarray | None:
         if self.units is None:
@@ -163,18 +155,66 @@ class Replicates:
 
 
 def _replicate(
-    rep: int,
-    design: Replicates,
-    statistic: Callable[[Vectors], Any] | None,
+    rep: int, design: Replicates, statistic: Callable[[Vectors], Any] | None, threads: int
+) -> Any:
+    vectors = design.train(rep, threads=threads)
+    return vectors if statistic is None else statistic(vectors)
+
+
+def run_trainings(
+    function: Callable[..., Any],
+    jobs: Sequence[Any],
+    *shared: Any,
+    threads: int | None = None,
+    client: Any = None,
+) -> Iterator[Any]:
+    """Yield `function(job, *shared, its_threads)` for each job, in order.
+
+    The jobs share the cores and show no progress bars of their own, and Ctrl-C stops their models.
+    """
+    if client is not None:
+        yield from run_jobs(_watched, jobs, function, shared, None, 1, client=client)
+        return
+    cores, stop = thread_count(threads), threading.Event()
+    each = max(1, cores // max(1, len(jobs)))
+    results = run_jobs(_watched, jobs, function, shared, stop, each, threads=cores)
+    # This thread only waits, so that on Ctrl-C it is free to call off the models under way.
+    with ThreadPoolExecutor(1) as runner:
+        try:
+            for _ in jobs:
+                yield runner.submit(next, results).result()
+        finally:
+            stop.set()
+
+
+def _watched(
+    job: Any,
+    function: Callable[..., Any],
+    shared: tuple[Any, ...],
     stop: threading.Event | None,
     threads: int,
 ) -> Any:
     token = abandoned.set(stop or threading.Event())
     try:
-        vectors = design.train(rep, threads=threads)
-        return vectors if statistic is None else statistic(vectors)
+        return function(job, *shared, threads)
     finally:
         abandoned.reset(token)
+
+
+def _check_models_fit(corpus: Corpus, design: Replicates, models: int) -> None:
+    if isinstance(design.source, Cooccurrences):
+        words = design.source.words
+    else:
+        min_count = design.settings.get("min_count")
+        min_count = MIN_COUNT if min_count is None else min_count
+        words = choose_vocabulary(corpus, min_count, design.weights, design.start or ()).words
+    size = max(len(words), len(design.start or ()))
+    dim = choose_dim(design.settings.get("dim"), design.start)
+    check_memory(
+        8 * size * dim * models,
+        f"{models:,} models of {size:,} words in {dim:,} dimensions",
+        "Give a statistic, so that only its results are kept, or lower threads or dim.",
+    )
 
 
 def _check_settings(algorithm: Algorithm, settings: dict[str, Any]) -> None:

@@ -5,16 +5,18 @@ vectors, so tiles with no block in common can run at once. Each block meets its 
 order, whichever thread runs them.
 """
 
+import math
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 from typing import Any
 
 from connote.runtime.progress import progress
+
+MOST_BLOCKS = 64
+_SPREAD_BITS = [int(f"{number:b}", 4) for number in range(MOST_BLOCKS)]
 
 # Set while a replicate trains on a worker thread, which Ctrl-C does not reach.
 abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
@@ -35,74 +37,95 @@ def reporting(label: str, total: float, unit: str) -> Iterator[Callable[[float],
             yield bar.update
 
 
+class _Tiles:
+    """Hands out the tiles of one pass. At its step s, row block i meets column block i ^ s.
+
+    So each half of the rows keeps to one half of the columns for half the pass, and likewise each
+    quarter. A thread that keeps to its own rows seldom needs vectors from another core's cache.
+    """
+
+    def __init__(self, blocks: int, threads: int) -> None:
+        self.blocks, self.threads = blocks, threads
+        self.steps = [0] * blocks  # that each row has finished
+        self.ready = set(range(blocks))
+        self.left = blocks * blocks
+        self.changed = threading.Condition()
+
+    def take(self, thread: int) -> tuple[int, int] | None:
+        """Wait for a tile that can run. None once all are taken."""
+
+        def preference(i: int) -> tuple[bool, int]:
+            # Interleaving the bits finishes each small square of tiles while it is in the cache.
+            order = 2 * _SPREAD_BITS[self.steps[i]] + _SPREAD_BITS[i]
+            return i * self.threads // self.blocks != thread, order
+
+        with self.changed:
+            self.changed.wait_for(lambda: self.ready or self.left <= 0)
+            if self.left <= 0:
+                return None
+            i = min(self.ready, key=preference)
+            self.ready.remove(i)
+            self.left -= 1
+            return i, i ^ self.steps[i]
+
+    def finish(self, i: int) -> None:
+        with self.changed:
+            step = self.steps[i] = self.steps[i] + 1
+            partner = i ^ step ^ (step - 1)  # the two rows swap columns
+            if step < self.blocks and self.steps[partner] == step:
+                self.ready |= {i, partner}
+                self.changed.notify_all()
+
+    def call_off(self) -> None:
+        with self.changed:
+            self.left = 0
+            self.changed.notify_all()
+
+
 class Crew(ThreadPoolExecutor):
     """The calling thread and its helpers."""
 
     def __init__(self, threads: int) -> None:
         super().__init__(max(1, threads - 1))
-        self.helpers = threads - 1
-
-    def run(self, tasks: Sequence[Callable[[], Any]], needs: Sequence[Sequence[int]]) -> list[Any]:
-        """Each task's result. A task waits for the earlier tasks that it `needs`."""
-        results: list[Any] = [None] * len(tasks)
-        waiting = deque(range(len(tasks)))
-        unfinished = [threading.Lock() for _ in tasks]
-        for lock in unfinished:
-            lock.acquire()
-        failed = threading.Event()
-
-        def work() -> None:
-            try:
-                while not failed.is_set() and (task := _take(waiting)) is not None:
-                    stop_if_abandoned()
-                    if all(_finishes(unfinished[earlier], failed) for earlier in needs[task]):
-                        results[task] = tasks[task]()
-                        unfinished[task].release()
-            except BaseException:
-                failed.set()
-                raise
-
-        helpers = [self.submit(work) for _ in range(self.helpers)]
-        work()
-        for helper in wait(helpers).done:
-            helper.result()
-        return results
+        self.threads = threads
 
     def run_tiles(
         self,
         train: Callable[[int, int], float],
-        shifts: Sequence[int],
+        blocks: int,
         meanwhile: Callable[[], Any] = lambda: None,
     ) -> tuple[float, Any]:
-        """Sum `train(i, j)` over all tiles, one shifted diagonal after another.
+        """Sum `train(i, j)` over all tiles; `blocks` is a power of two.
 
         Also gives the result of `meanwhile`, which runs beside them.
         """
-        blocks = len(shifts)
-        tasks: list[Callable[[], Any]] = [meanwhile]
-        needs: list[tuple[int, ...]] = [()]
-        last_of_row: dict[int, int] = {}
-        last_of_column: dict[int, int] = {}
-        for shift in shifts:
-            for i in range(blocks):
-                j = (i + shift) % blocks
-                needs.append((last_of_row[i], last_of_column[j]) if i in last_of_row else ())
-                last_of_row[i] = last_of_column[j] = len(tasks)
-                tasks.append(partial(train, i, j))
-        other, *losses = self.run(tasks, needs)
-        return sum(losses), other
+        tiles, losses = _Tiles(blocks, min(self.threads, blocks)), []
 
+        def work(thread: int) -> None:
+            try:
+                while tile := tiles.take(thread):
+                    stop_if_abandoned()
+                    losses.append(train(*tile))
+                    tiles.finish(tile[0])
+            finally:
+                tiles.call_off()
 
-def _take(waiting: deque[int]) -> int | None:
-    try:
-        return waiting.popleft()
-    except IndexError:
-        return None
+        try:
+            helpers = [self.submit(work, thread) for thread in range(1, tiles.threads)]
+            other = meanwhile()
+            work(0)
+        finally:
+            tiles.call_off()
+        for helper in helpers:
+            helper.result()
+        return math.fsum(losses), other  # exact, so the same in any order
 
-
-def _finishes(unfinished: threading.Lock, failed: threading.Event) -> bool:
-    while not unfinished.acquire(timeout=0.05):
-        if failed.is_set():
-            return False
-    unfinished.release()
-    return True
+    def ahead(self, items: Iterator[Any]) -> Iterator[Any]:
+        """The items, each made by a helper, if there is one, while the last is in use."""
+        if self.threads == 1:
+            yield from items
+            return
+        following = self.submit(next, items, None)
+        while (item := following.result()) is not None:
+            following = self.submit(next, items, None)
+            yield item

@@ -23,7 +23,7 @@ class Vocabulary:
         counts: Each word's weighted count.
         rows: The row of each of the corpus's ids, or -1. One more entry, -1, serves gaps.
         weights: Each document's weight, if any were given.
-        size: The corpus's size, as a model records it.
+        size: The corpus's size and stemmer, as a model records them.
         settings: How the words were chosen, as a model records it.
     """
 
@@ -71,6 +71,7 @@ def choose_vocabulary(
         "tokens": int(corpus.n_tokens),
         "weighted_tokens": float(counts.sum()),
         "trained_words": len(ids),
+        "stem": corpus.tokenizer.stem,
     }
     words = [corpus.words[i] for i in ids.tolist()]
     settings = {"min_count": int(min_count), "weighted": weights is not None}

@@ -33,6 +33,15 @@ def fill_uniform(matrix: np.ndarray, limit: float, random: np.random.Generator) 
         part[:] = (random.random(part.shape, np.float32) - 0.5) * (2 * limit)
 
 
+def unpadded(matrix: np.ndarray, dim: int) -> np.ndarray:
+    """The first `dim` columns, closed up in the matrix's own memory."""
+    closed = matrix.reshape(-1)[: len(matrix) * dim].reshape(-1, dim)
+    for first in range(0, len(matrix), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        closed[rows] = matrix[rows, :dim].copy()
+    return closed
+
+
 def shared_rows(words: list[str], start: Vectors) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the words that `start` has: among `words`, and in `start`."""
     theirs = start.rows(words)

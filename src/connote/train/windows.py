@@ -7,6 +7,7 @@ import numpy as np
 
 from connote.runtime.jit import kernel
 from connote.text.corpus import GAP, Corpus
+from connote.train.lanes import prefetch
 from connote.train.vocabulary import Vocabulary
 
 PIECE = 1024  # positions read at a stretch; windows reach across the ends of a piece
@@ -41,6 +42,9 @@ class WindowStream:
         self.stride = round(self.visits * _GOLDEN_SHARE)
         while math.gcd(self.stride, self.visits) != 1:
             self.stride += 1
+        # With millions of short documents, searching them all would take longer than training.
+        self.spacing = self.visits / len(corpus)
+        self.guide = self.ends.searchsorted(np.arange(len(corpus) + 2) * self.spacing, "right")
         self.rows = vocabulary.rows
         # The last entry serves gaps, whose id is -1. Words without a row are always passed over.
         chances = keep_chances(vocabulary.counts, subsample)
@@ -64,6 +68,7 @@ class WindowStream:
             filled, visited = _fill_windows(
                 (self.corpus.ids, self.corpus.offsets, self.bounds),
                 (self.weights, self.ends, offset),
+                (self.guide, self.spacing),
                 (visit, visit * self.stride % self.visits, self.stride, self.visits),
                 self.rows,
                 self.thresholds,
@@ -84,10 +89,23 @@ def keep_chances(counts: np.ndarray, subsample: float) -> np.ndarray:
     return np.minimum(np.sqrt(ratio) + ratio, 1.0)
 
 
+@kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+def _count_up_to(values: np.ndarray, limit: float, low: int, high: int) -> int:
+    """How many sorted values are at most `limit`. np.searchsorted is slow to compile."""
+    while low < high:
+        middle = (low + high) >> 1
+        if values[middle] <= limit:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
 @kernel(_nrt=False, no_cfunc_wrapper=True)
 def _fill_windows(
     text: tuple[np.ndarray, np.ndarray, np.ndarray],
     weighting: tuple[np.ndarray, np.ndarray, float],
+    finding: tuple[np.ndarray, float],
     walk: tuple[int, int, int, int],
     rows: np.ndarray,
     thresholds: np.ndarray,
@@ -101,30 +119,31 @@ def _fill_windows(
     weights, ends, offset = weighting
     first_visit, place, stride, visits = walk
     visit, filled = first_visit, 0
-    key, epoch = chance
+    (key, epoch), (guide, spacing) = chance, finding
     while visit < visits and filled < size:
         point, state = place + offset, np.uint64(key + place * 0x2545F4914F6CDD1D)
         visit, place = visit + 1, (place + stride) % visits
-        document, above = 0, len(ends)
-        while document < above:  # np.searchsorted would double the time to compile
-            middle = (document + above) >> 1
-            if ends[middle] <= point:
-                document = middle + 1
-            else:
-                above = middle
+        # Each load for a later visit needs the one before it, so they start at different leads.
+        prefetch(guide, int((place + 6 * stride) % visits / spacing))
+        soon = guide[int((place + 4 * stride) % visits / spacing)]
+        prefetch(ends, soon)
+        prefetch(weights, soon)
+        prefetch(offsets, soon)
+        prefetch(ids, offsets[guide[int((place + 2 * stride) % visits / spacing)]])
+
+        entry = int(point / spacing)  # one more on each side allows for rounding
+        low = guide[entry - 1] if entry else 0
+        high = guide[entry + 2] if entry + 2 < len(guide) else len(ends)
+        document = _count_up_to(ends, point, low, high)
         if document == len(ends):
             continue
         before = ends[document - 1] if document else 0.0
         start = offsets[document] + int((point - before) / weights[document]) * PIECE
         stop = start + PIECE if start + PIECE < offsets[document + 1] else offsets[document + 1]
 
-        stretch, above = 0, len(bounds) - 1
-        while stretch < above:
-            middle = (stretch + above) >> 1
-            if bounds[middle + 1] <= start:
-                stretch = middle + 1
-            else:
-                above = middle
+        stretch = document
+        if not (stretch + 1 < len(bounds) and bounds[stretch] <= start < bounds[stretch + 1]):
+            stretch = _count_up_to(bounds, start, 0, len(bounds)) - 1
         while start < stop and bounds[stretch] < stop:
             low, high = start - _MARGIN * window, stop + _MARGIN * window
             low = low if low > bounds[stretch] else bounds[stretch]
@@ -149,38 +168,3 @@ def _fill_windows(
                 windows[at, 2] = reach if reach < filled - 1 - at else filled - 1 - at
             stretch += 1
     return filled, visit - first_visit
-
-
-def pairs_by_tile(
-    windows: np.ndarray, block_of: np.ndarray, blocks: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The (context, centre) pairs of a batch, and where each tile's pairs start.
-
-    Tile `i * blocks + j` holds the pairs with their context in block i and centre in block j.
-    """
-    pairs = np.empty((int(windows[:, 1].sum() + windows[:, 2].sum()), 2), np.int32)
-    starts = np.zeros(blocks * blocks + 2, np.int64)
-    _sort_pairs(windows, block_of, blocks, pairs, starts)
-    return pairs, starts[:-1]
-
-
-@kernel(_nrt=False, no_cfunc_wrapper=True)
-def _sort_pairs(
-    windows: np.ndarray, block_of: np.ndarray, blocks: int, pairs: np.ndarray, starts: np.ndarray
-) -> None:
-    """A counting sort: the first pass sizes the tiles, and the second fills them."""
-    for filling in range(2):
-        for at in range(len(windows)):
-            centre = windows[at, 0]
-            column = block_of[centre] + 2 - filling
-            for other in range(at - windows[at, 1], at + windows[at, 2] + 1):
-                context = windows[np.uint64(other), 0]
-                if other != at and context != GAP:
-                    tile = np.uint64(block_of[np.uint32(context)] * blocks + column)
-                    if filling:
-                        pairs[np.uint64(starts[tile]), 0] = context
-                        pairs[np.uint64(starts[tile]), 1] = centre
-                    starts[tile] += 1
-        if not filling:
-            for index in range(1, len(starts)):
-                starts[index] += starts[index - 1]

@@ -10,7 +10,7 @@ from connote.text.corpus import Corpus
 from connote.train import checks
 from connote.train.lanes import aligned_zeros, padded
 from connote.train.vocabulary import MIN_COUNT, choose_vocabulary
-from connote.train.weights import choose_dim, fill_uniform, finish, record, shared_rows
+from connote.train.weights import choose_dim, fill_uniform, finish, record, shared_rows, unpadded
 from connote.train.windows import WindowStream
 from connote.train.word2vec_epochs import CbowRun, SkipgramRun
 from connote.vectors.vectors import Vectors
@@ -18,7 +18,6 @@ from connote.vectors.vectors import Vectors
 Algorithm = Literal["skipgram", "cbow"]
 
 _RUNS = {"skipgram": SkipgramRun, "cbow": CbowRun}
-_MATRICES = 4  # input and output vectors, while training and in the result
 
 
 def train_word2vec(
@@ -76,7 +75,8 @@ def train_word2vec(
     vocabulary = choose_vocabulary(corpus, min_count, weights, start or ())
     epochs = default_epochs(vocabulary.counts.sum()) if epochs is None else epochs
     check_count("epochs", epochs, maximum=checks.MAX_EPOCHS)
-    checks.check_model_fits(len(vocabulary.words) + len(start or ()), dim, _MATRICES)
+    # Input and output vectors; after a warm start, the result is a copy that holds both sets.
+    checks.check_model_fits(len(vocabulary.words) + 2 * len(start or ()), dim, matrices=2)
 
     random = np.random.default_rng(seed)
     inputs, outputs = _starting_weights(vocabulary.words, dim, run_type.SPREAD, start, random)
@@ -89,9 +89,10 @@ def train_word2vec(
         int(negative),
         float(learning_rate),
         epochs,
+        repeatable,
         random,
     )
-    loss = run.train(1 if algorithm == "cbow" and repeatable else threads)
+    loss = run.train(threads)
 
     settings = vocabulary.settings | {
         "dim": dim,
@@ -105,8 +106,8 @@ def train_word2vec(
         "repeatable": repeatable or algorithm == "skipgram",
     }
     info = record(algorithm, settings, vocabulary.size, loss)
-    state = {"output": outputs[:, :dim]}
-    return finish(vocabulary.words, inputs[:, :dim], state, info, start, _state_of(start))
+    state = {"output": unpadded(outputs, dim)}
+    return finish(vocabulary.words, unpadded(inputs, dim), state, info, start, _state_of(start))
 
 
 def default_epochs(tokens: float) -> int:

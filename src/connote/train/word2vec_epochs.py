@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ import numpy as np
 from connote.runtime.parallel import run_jobs
 from connote.train.checks import check_any_pairs, check_converging
 from connote.train.lanes import aligned_zeros
+from connote.train.pairs import pairs_by_tile
 from connote.train.schedule import Crew, reporting
-from connote.train.windows import WindowStream, pairs_by_tile
-from connote.train.word2vec_kernels import train_pairs, train_windows
+from connote.train.windows import WindowStream
+from connote.train.word2vec_kernels import SHARED, train_pairs, train_windows
 
 _LAST_RATE_SHARE = 0.004
 _NOISE_POWER = 0.75
@@ -45,6 +47,7 @@ class Run(ABC):
     negative: int
     learning_rate: float
     epochs: int
+    repeatable: bool
     random: np.random.Generator
 
     def train(self, threads: int) -> list[float]:
@@ -86,7 +89,6 @@ class _Pool(NamedTuple):
     starts: list[int]
     noise: list[np.ndarray]
     draws: list[int]
-    shifts: list[int]
     share: float
 
 
@@ -105,7 +107,7 @@ class SkipgramRun(Run):
         pool = next(pools, None)
         while pool is not None:
             train = partial(self._train_tile, pool, self._rate(done + pool.share / 2))
-            loss, following = crew.run_tiles(train, pool.shifts, partial(next, pools, None))
+            loss, following = crew.run_tiles(train, len(pool.noise), partial(next, pools, None))
             yield Step(loss, pool.starts[-1], pool.share)
             pool, done = following, done + pool.share
 
@@ -122,8 +124,7 @@ class SkipgramRun(Run):
                 noise = [self._noise(np.flatnonzero(block_of == j)) for j in range(blocks)]
             pairs, starts = pairs_by_tile(windows, block_of, blocks)
             draws = self.random.integers(1 << 32, size=blocks * blocks).tolist()
-            shifts = self.random.permutation(blocks).tolist()
-            yield _Pool(pairs, starts.tolist(), noise, draws, shifts, share)
+            yield _Pool(pairs, starts.tolist(), noise, draws, share)
 
     def _train_tile(self, pool: _Pool, rate: float, i: int, j: int) -> float:
         tile = i * len(pool.noise) + j
@@ -135,7 +136,7 @@ class SkipgramRun(Run):
 
 
 class CbowRun(Run):
-    """Trains batches of windows in turn or, with several threads, at once and without locks.
+    """Trains batches of windows in turn or, if it need not be repeatable, at once without locks.
 
     A window reads words of every block, so tiles cannot keep threads apart here.
     """
@@ -148,7 +149,8 @@ class CbowRun(Run):
         noise = self._noise(np.arange(len(self.inputs)))
 
         def train_batch(windows: np.ndarray, share: float, rate: float, draw: int) -> Step:
-            scratch = aligned_zeros(2, self.inputs.shape[1])
+            means, steps = (aligned_zeros(SHARED, self.inputs.shape[1]) for _ in range(2))
+            scratch = (means, steps, np.zeros((SHARED, 2), np.int32))
             rule = (noise, self.negative, rate, draw)
             loss, examples = train_windows(self.inputs, self.outputs, windows, *rule, scratch)
             return Step(loss, examples, share)
@@ -156,12 +158,10 @@ class CbowRun(Run):
         def jobs() -> Iterator[tuple[np.ndarray, float, float, int]]:
             nonlocal done
             for windows, share in batches:
-                yield (
-                    windows,
-                    share,
-                    self._rate(done + share / 2),
-                    int(self.random.integers(1 << 32)),
-                )
+                draw = int(self.random.integers(1 << 32))
+                yield windows, share, self._rate(done + share / 2), draw
                 done += share
 
-        return run_jobs(lambda job: train_batch(*job), jobs(), threads=crew.helpers + 1)
+        if self.repeatable:
+            return starmap(train_batch, crew.ahead(jobs()))
+        return run_jobs(lambda job: train_batch(*job), jobs(), threads=crew.threads)
