@@ -11,6 +11,9 @@ from connote.stats.sums import row_dots
 MIN_PERIODS = 8
 _TRIM = 0.15
 _MAX_AUTOCORRELATION = 0.95
+# Fitting the best break to a short series makes its residuals alternate, and believing that doubles
+# false alarms. So a negative autocorrelation is shrunk, as if by this many uncorrelated periods.
+_DOUBT = 80
 # A period's variance is proportional to 1 / size + floor; floors are multiples of 1 / median size.
 _FLOORS = np.geomspace(1e-2, 1e3, 16)
 
@@ -35,10 +38,10 @@ def likeliest_shift(series: np.ndarray, sizes: np.ndarray, reps: int, seed: int)
     """
     series = np.asarray(series, float).reshape(len(series), -1)
     count, trim = len(series), max(2, math.floor(_TRIM * len(series)))
-    weights = _weights(series, sizes, trim)
+    weights = _weights(series, sizes)
     roots = np.sqrt(weights)
     scaled = _fewest_columns((series - np.average(series, 0, weights)) * roots[:, None])
-    position, share = _observed(scaled, roots, trim)
+    position, share = _best_split(scaled, np.ones(count), 0.0, roots, trim)
 
     residuals = _around_shift(scaled / roots[:, None], weights, position) * roots[:, None]
     phi = _autocorrelation(residuals)
@@ -55,21 +58,15 @@ def likeliest_shift(series: np.ndarray, sizes: np.ndarray, reps: int, seed: int)
     return Shift(position, statistic, (1 + exceeding) / (1 + reps), phi, before, after)
 
 
-def _weights(series: np.ndarray, sizes: np.ndarray, trim: int) -> np.ndarray:
-    """Inverse variances, under the floor that makes the residuals likeliest."""
-    relative = sizes / np.median(sizes)
-    candidates = 1 / (1 / relative + _FLOORS[:, None])
-    first = candidates[np.searchsorted(_FLOORS, 1)]
-    scaled = (series - np.average(series, 0, first)) * np.sqrt(first)[:, None]
-    residuals = _around_shift(series, first, _observed(scaled, np.sqrt(first), trim)[0])
-    squares = row_dots(residuals, residuals)
-    if not squares.any():
-        return first
-    return candidates[np.argmax(np.log(candidates).mean(axis=1) - np.log(candidates @ squares))]
+def _weights(series: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Inverse variances, under the floor with the highest restricted likelihood of no change."""
 
+    def likelihood(weights: np.ndarray) -> float:
+        residuals = series - np.average(series, 0, weights)
+        squares = weights @ row_dots(residuals, residuals)
+        return np.log(weights).sum() - np.log(weights.sum()) - (len(series) - 1) * np.log(squares)
 
-def _observed(scaled: np.ndarray, roots: np.ndarray, trim: int) -> tuple[int, float]:
-    return _best_split(np.ascontiguousarray(scaled), np.ones(len(roots)), 0.0, roots, trim)
+    return max(1 / (np.median(sizes) / sizes + _FLOORS[:, None]), key=likelihood)
 
 
 def _fewest_columns(rows: np.ndarray) -> np.ndarray:
@@ -89,6 +86,8 @@ def _autocorrelation(residuals: np.ndarray) -> float:
     squares = np.vdot(residuals[:-1], residuals[:-1])
     phi = np.vdot(residuals[1:], residuals[:-1]) / squares if squares > 0 else 0.0
     phi += 2 * (1 + 2 * phi) / len(residuals)
+    if phi < 0:
+        phi *= len(residuals) / (len(residuals) + _DOUBT)
     return float(np.clip(phi, -_MAX_AUTOCORRELATION, _MAX_AUTOCORRELATION))
 
 

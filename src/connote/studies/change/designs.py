@@ -18,7 +18,7 @@ from connote.text.corpus import Corpus, check_corpus
 from connote.train.replicates import Replicates
 from connote.train.vocabulary import MIN_COUNT
 from connote.train.weights import choose_dim
-from connote.vectors.lookup import Words, word_list
+from connote.vectors.lookup import Words, report_unknown, word_list
 from connote.vectors.vectors import Vectors
 
 Design = Literal["chronological", "naive", "overlapping", "aligned"]
@@ -71,11 +71,16 @@ def train_periods(
         raise ConnoteError("reps is 1, but an interval needs 2 or more. Give 0 for no intervals.")
     if "resample" in settings or not isinstance(settings.get("weights", ""), str):
         raise ConnoteError("Name what is resampled with cluster=, and give weights= as a column.")
+    if design == "chronological" and settings.get("algorithm") == "glove":
+        raise ConnoteError(
+            "GloVe ignores pairs of words that never meet, so a chronological model would keep "
+            'associations that have ended. Use design="aligned", or word2vec.'
+        )
     periods = Periods.of_documents(corpus.meta, time, period, dayfirst)
     rows = _documents(periods, overlap if design == "overlapping" else 0)
     parts = [corpus.take(own) if len(own) else None for own in rows]
     resample = _resampled(corpus, cluster) if reps else False
-    kept = None if keep is None else [corpus.normalize(w) for w in word_list(keep, corpus.index)]
+    kept = None if keep is None else _kept_words(corpus, keep)
     chains = _Chains(parts, periods.labels, design, resample, kept, start, seed, settings)
     chains.check(reps)
 
@@ -162,6 +167,13 @@ def _check_comparable(periods: pd.DataFrame) -> None:
             f"{low['baseline']:.2f} in {low['label']}, so series will partly track how much text "
             "each period has. Use periods of more equal size, more epochs, or trend()."
         )
+
+
+def _kept_words(corpus: Corpus, keep: Words) -> list[str]:
+    given = word_list(keep, corpus.index, "keep")
+    words = [w if w in corpus.index else corpus.normalize(w.lower()) for w in given]
+    report_unknown([w for w in words if w not in corpus.index], len(words), corpus.words, "words")
+    return words
 
 
 def _only(model: Vectors, words: list[str]) -> Vectors | None:

@@ -163,9 +163,9 @@ def _times(column: pd.Series, dayfirst: bool | None) -> pd.Series:
         return column.dt.start_time
     if column.dtype.kind == "M":
         return parse_dates(column)
-    plain = column if column.dtype.kind in "iuf" else column.astype(object)
+    plain = column if column.dtype.kind in "iuf" else column.astype(str).where(column.notna())
     values = pd.to_numeric(plain, errors="coerce").astype(float)
-    if column.dtype.kind == "b" or values.count() < column.count():
+    if values.count() < column.count():
         return parse_dates(plain, dayfirst=dayfirst)
     values = values.where(np.isfinite(values))
     written = [f"{value:.10g}" for value in values.dropna().unique()[:1_000]]
@@ -182,7 +182,7 @@ def _is_year(value: Any) -> bool:
 
 def _as_years(dates: pd.Series) -> pd.Series:
     """Years with a fraction, which keeps the dates in order."""
-    return dates.dt.year + (dates.dt.dayofyear - 1) / 366
+    return dates.dt.year + (dates.dt.day_of_year - 1) / 366
 
 
 def _whole_years(width: Any) -> Any:
@@ -251,8 +251,8 @@ def _even_edges(times: pd.Series, period: Any) -> np.ndarray:
         width, origin = max(int(np.gcd.reduce(steps.astype(np.int64))), 1), low
     else:
         width = _YEARS.get(period, period)
-        # Turns 1-10 belong together, as years 1950-1959 do.
-        origin = low if low == 1 else np.floor(round(low / width, 9)) * width
+        grain = width if isinstance(period, str) or width % 1 else 1
+        origin = np.floor(round(low / grain, 9)) * grain
     count = np.floor(round((high - origin) / width, 9)) + 1
     _check_count(count, times)
     return np.round(origin + width * np.arange(count + 1.0), 9)

@@ -85,7 +85,8 @@ class Trend:
         self._uses, self._cells, self._rolling = uses, cells, rolling
         self._clustering, self._weights = clustering, weights
         self.periods, self.time = cells.periods.table(), cells.periods.name
-        self.target = uses.origin.target.strip('"') if uses.origin else "target"
+        typed = uses.origin.target.strip('"') if uses.origin else "target"
+        self.target = "documents" if typed == "." else typed
         self.meanings = self._pooled(rolling)
         self.by = list(cells.groups.columns)
 

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import signal
+
+from connote.stats.breaks import likeliest_shift
+
+
+def shift(series, sizes=None, reps=99, seed=0):
+    return likeliest_shift(series, np.ones(len(series)) if sizes is None else sizes, reps, seed)
+
+
+@given(st.integers(0, 999), st.integers(8, 60))
+def test_statistic_is_the_largest_regression_f(seed, count):
+    series, trim = np.random.default_rng(seed).normal(size=count), max(2, int(0.15 * count))
+    fits = {
+        position: sm.OLS(series, sm.add_constant(1.0 * (np.arange(count) >= position))).fit()
+        for position in range(trim, count - trim + 1)
+    }
+    best = max(fits, key=lambda position: fits[position].fvalue)
+    found = shift(series, reps=1)
+    assert (found.position, found.statistic) == (best, pytest.approx(fits[best].fvalue))
+    assert [*found.before, *(found.after - found.before)] == pytest.approx(fits[best].params)
+
+
+@pytest.mark.parametrize("width", [3, 50])
+def test_vectors_pool_their_squares_over_dimensions(width):
+    series = np.random.default_rng(1).normal(size=(20, width))
+    within = {
+        k: k * series[:k].var(0).sum() + (20 - k) * series[k:].var(0).sum() for k in range(3, 18)
+    }
+    best = min(within, key=within.get)
+    found = shift(series)
+    assert found.position == best
+    assert found.statistic == pytest.approx(18 * (20 * series.var(0).sum() / within[best] - 1))
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "phi", "low", "high"),
+    [(60, 1, 0, 0.02, 0.08), (60, 10, 0, 0.02, 0.08), (60, 1, 0.3, 0, 0.12), (10, 1, 0, 0, 0.09)],
+)
+def test_false_alarms(count, width, phi, low, high):
+    random = np.random.default_rng(0)
+    noise = signal.lfilter([1], [1, -phi], random.normal(size=(500, count, width)), axis=1)
+    p_values = [shift(series, seed=seed).p_value for seed, series in enumerate(noise)]
+    assert low <= np.mean(np.less_equal(p_values, 0.05)) <= high
+
+
+def test_thin_noisy_periods_do_not_hide_or_move_a_break():
+    random, sizes = np.random.default_rng(0), np.repeat([1.0, 100], [15, 35])
+    draws = random.normal(size=(50, 50)) / np.sqrt(sizes) + 0.3 * (np.arange(50) >= 35)
+    dated = lambda sizes: np.mean([abs(shift(y, sizes, 1).position - 35) <= 1 for y in draws])  # noqa: E731
+    assert dated(sizes) > 0.9 > 0.6 > dated(None)
+
+
+def test_scale_and_level_do_not_matter():
+    series = np.random.default_rng(2).normal(size=30)
+    plain, moved = shift(series), shift(1e3 + series * 1e-4)
+    assert moved[:4] == pytest.approx(plain[:4], rel=1e-5)
+
+
+def test_a_noiseless_step():
+    found = shift(np.repeat([0.0, 1.0], [12, 8]))
+    assert (found.position, found.statistic, found.p_value) == (12, np.inf, 0.01)
