@@ -178,6 +178,7 @@ def commands():
 
 
 def grids():
+    """One regression under six models of the State of the Union, training included."""
     corpus = cn.Corpus.from_frame(cn.state_of_the_union(), cluster="president_full")
     seconds = best_time(lambda: cn.sensitivity("freedom ~ party", corpus, dims=100), repeats=1)
     yield {"Task": "`sensitivity`, 6 models of 100 dimensions", "Seconds": seconds}

@@ -62,7 +62,7 @@ def _own_scores(
     is_variant = np.isin(first, answers) & (first != np.arange(len(first)))
     for row in np.flatnonzero(is_variant):
         own = answers == first[row]
-        scores[own] = np.maximum(scores[own], points[own] @ _units(vectors, row[None])[0])
+        scores[own] = np.maximum(scores[own], points[own] @ _units(vectors, np.array([row]))[0])
     return scores
 
 

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from connote.errors import ConnoteError, check_choice, check_count, listing
-from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
 from connote.text.corpus import Corpus
 from connote.train.checks import MAX_WINDOW
 from connote.train.glove import train_glove
-from connote.train.replicates import Algorithm, Replicates
+from connote.train.replicates import Algorithm, Replicates, run_trainings
 from connote.train.vocabulary import check_corpus
 from connote.train.word2vec import train_word2vec
 from connote.vectors.vectors import Vectors
@@ -77,10 +78,11 @@ class Grid:
         self, function: Callable[..., Any], question: Any, threads: int | None, client: Any
     ) -> list[Any]:
         """`function(setting, grid, question, threads)` for each setting, in order."""
-        results = run_jobs(
-            function, self.settings, self, question, 1, threads=threads, client=client
-        )
-        return list(progress(results, label="Models", total=len(self.settings), unit="settings"))
+        jobs = self.settings
+        results = run_trainings(function, jobs, self, question, threads=threads, client=client)
+        # The jobs fill the cores, and sums split over more threads could differ in the last digit.
+        with threadpool_limits(1, "blas"):
+            return list(progress(results, label="Models", total=len(jobs), unit="settings"))
 
 
 def _levels(name: str, values: Any, check: Callable[[str, Any], None]) -> list[Any]:

@@ -82,8 +82,9 @@ def _rating_columns(header: list[str], first: list[str], name: str) -> list[int]
 def analogy_questions(source: Any) -> pd.DataFrame:
     """`section, a, b, c, d`, from rows of four words. A line `: name` starts a section."""
     rows, name = _source_rows(source)
-    questions, section, columns, section_column = [], "", [0, 1, 2, 3], None
-    width, titles = 4, []
+    questions: list[tuple[str, ...]] = []
+    titles: list[str] = []
+    section, columns, section_column, width = "", [0, 1, 2, 3], None, 4
     for line, row in _without_notes(rows, name):
         names = [] if questions else [plain_name(cell) for cell in row]
         words = [at for at, n in enumerate(names) if _WORD_HEADER(n) or n in ("a", "b", "c", "d")]

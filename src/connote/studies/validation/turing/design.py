@@ -94,7 +94,7 @@ def _deck(lists: CueLists, per_cue: int, random: np.random.Generator) -> Iterato
 def _nonsense_checks(lists: Sequence[CueLists], n: int, random: np.random.Generator) -> list[Item]:
     """A cue's best word against a jumble of letters, which is an easy choice in any language."""
     checks = []
-    for at in np.resize(random.permutation(len(lists)), n):
+    for at in np.resize(random.permutation(len(lists)), n).tolist():
         cue, candidate, baseline = lists[at]
         best = next((word for word in baseline if word in candidate), baseline[0])
         checks.append(Item("check", cue, best, "".join(random.permutation([*_NONSENSE_LETTERS]))))
