@@ -114,6 +114,25 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, label):
     assert cn.read_table(path)["x"][0] == f"a{label}"
 
 
+@pytest.mark.parametrize("separator", ["\t", "|"])
+@pytest.mark.parametrize("n_plain", [0, 60_000])
+def test_quotes_in_an_unquoted_file_swallow_no_rows(read, separator, n_plain):
+    texts = ["some plain words here"] * n_plain + ['"No, he said', "fine", 'and left"', "last"]
+    assert read("".join(f"n{separator}{text}\n" for text in ["x", *texts]))["x"] == texts
+
+
+def test_quoting_can_be_stated(read):
+    late = "n\tx\n" + "1\tsome plain words here\n" * 60_000 + '2\t"two\nlines"\n3\tlast\n'
+    with pytest.raises(cn.ConnoteError, match="quoted=True"):
+        read(late)
+    assert read(late, quoted=True)["x"][-2] == "two\nlines"
+    assert read('n;x\n1;"No," he said\n', quoted=False)["x"] == ['"No," he said']
+
+
+def test_half_an_emoji_in_json(read):
+    assert read(r'{"x": "cut \ud83d"}', "t.jsonl") == {"x": ["cut \ufffd"]}
+
+
 def test_merged_cells_fill_their_rows(tmp_path):
     book = openpyxl.Workbook()
     for row in [[], [None, "party", "n"], [None, "D", 1], [None, None, 2], [None, None, 3]]:
@@ -208,6 +227,7 @@ def zip_of_two():
         ("t.zip", zip_of_two()[:50], "cut short"),
         ("t.jsonl", '{"x": 1}\n{"x": \n', "Line 2 .* not valid JSON"),
         ("t.json", "[1, 2]", "a record"),
+        ("t.json", '{"text": {"0": "a", "1": "b"}}', 'orient="records"'),
         *[(f"t.{kind}", "x\n1\n", "damaged") for kind in ("xlsx", "parquet", "dta", "rds")],
     ],
     ids=lambda value: repr(value)[:20],

@@ -81,6 +81,9 @@ def test_a_wrapped_book_is_read_by_paragraph(tmp_path):
 def test_a_table_that_is_named_txt(tmp_path):
     write(tmp_path, {"excel.txt": "party\ttext\nD\ta b\nR\tc\n".encode("utf-16")})
     assert list(cn.read_corpus(tmp_path / "excel.txt").meta["party"]) == ["D", "R"]
+    write(tmp_path, {"commas.txt": "party,speech\nD,a b\n"})
+    with pytest.raises(cn.ConnoteError, match="Did you mean 'speech'"):
+        cn.read_corpus(tmp_path / "commas.txt", text="speach")
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, check_choice
 from connote.files.rows import (
     HEAD_ROWS,
     Batch,
@@ -64,12 +64,24 @@ def choose_dialect(head: list[str], options: ReadOptions) -> Dialect:
     given = {"\\t": "\t", "tab": "\t"}.get(options.separator or "", options.separator)
     if given is not None and (not isinstance(given, str) or len(given) != 1 or given in '"\n\r'):
         raise ConnoteError(f'separator is {given!r}, but must be one character, such as ";".')
-    candidates: list[Dialect] = [{"delimiter": mark} for mark in given or SEPARATORS]
-    # Tab-separated files often have no quoting, and R's write.table escapes with a backslash.
-    candidates += [{**d, "quoting": csv.QUOTE_NONE} for d in candidates if d["delimiter"] == "\t"]
-    if any('\\"' in line for line in head):
-        candidates += [{"delimiter": mark, "escapechar": "\\"} for mark in given or SEPARATORS]
+    check_choice("quoted", options.quoted, Literal[True, False, None])
+    text = "\n" + "".join(head)
+    candidates = [
+        {"delimiter": mark, **quoting}
+        for mark in given or SEPARATORS
+        for quoting in _quotings(text, mark, options.quoted)
+    ]
     return max(candidates, key=lambda dialect: _fit(head, dialect, options.wanted))
+
+
+def _quotings(text: str, separator: str, quoted: bool | None) -> list[Dialect]:
+    """The likeliest first. R's write.table escapes a quote with a backslash."""
+    with_quotes: list[Dialect] = [{}, {"escapechar": "\\"}] if '\\"' in text else [{}]
+    without: list[Dialect] = [{"quoting": csv.QUOTE_NONE}]
+    if quoted is not None or separator not in "\t|":
+        return without if quoted is False else with_quotes
+    # Files with tabs or bars often have no quoting, and there a text may open with a quote.
+    return with_quotes + without if '\n"' in text or separator + '"' in text else without
 
 
 def _fit(head: list[str], dialect: Dialect, wanted: str | None) -> tuple[Any, ...]:
@@ -85,6 +97,7 @@ def _fit(head: list[str], dialect: Dialect, wanted: str | None) -> tuple[Any, ..
         sound,
         -at if share == 1 else -HEAD_ROWS,
         share,
+        len(rows),
     )
 
 
@@ -125,8 +138,9 @@ def numbered_rows(
     except csv.Error as error:
         raise ConnoteError(
             f"The row that starts on line {start:,} of {file} has a stray or unclosed quote "
-            f'({error}). Inside a quoted text, write a quote twice: "he said ""no""". If the file '
-            "was cut short, copy it again."
+            f'({error}). Inside a quoted text, write a quote twice: "he said ""no""". If quotes in '
+            "this file are ordinary characters, pass quoted=False. If it was cut short, copy it "
+            "again."
         ) from error
 
 

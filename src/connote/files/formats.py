@@ -28,6 +28,7 @@ from connote.files.streams import SPREADSHEETS, format_of, open_bytes, open_text
 from connote.files.values import with_types
 
 Table = TypeVar("Table")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # as left where a post was cut inside an emoji
 _EXCEL_CELL = 32_767
 _NOT_TABLES = (".pdf", ".doc", ".docx", ".rtf", ".html", ".htm", ".xml", ".sav", ".pkl", ".tar")
 
@@ -80,8 +81,9 @@ def _cell_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    return "" if value is None else str(value)
+        value = json.dumps(value, ensure_ascii=False)
+    text = "" if value is None else str(value)
+    return text if text.isascii() else _HALF_A_CHARACTER.sub("\ufffd", text)
 
 
 def sheet_rows(file: Path, options: ReadOptions) -> list[Row]:
@@ -176,7 +178,9 @@ def _read_json(file: Path, options: ReadOptions) -> Iterator[Batch]:
             if size >= BATCH_CHARACTERS:
                 yield Batch(pd.DataFrame(pending, dtype=object), untyped=True)
                 pending, size = [], 0
-            pending.append({key.strip(): _cell_text(value) for key, value in record.items()})
+            pending.append(
+                {_cell_text(key).strip(): _cell_text(value) for key, value in record.items()}
+            )
             size += sum(map(len, pending[-1].values())) + 100 * len(record)
     if not pending:
         raise ConnoteError(f"{file} is empty, but JSON records were needed.")
@@ -203,6 +207,11 @@ def _records(file: Path, stream: Iterable[str]) -> Iterator[dict[str, Any]]:
                 raise ConnoteError(
                     f"Line {number:,} of {file} holds {listing([record], 1)[:60]}, but a record "
                     'such as {"text": "..."} was needed.'
+                )
+            if record and all(isinstance(value, list | dict) for value in record.values()):
+                raise ConnoteError(
+                    f"Line {number:,} of {file} holds whole columns or nested data, but records "
+                    'such as {"text": "..."} were needed. In pandas, save with orient="records".'
                 )
             yield record
 

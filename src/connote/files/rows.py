@@ -24,6 +24,7 @@ class ReadOptions:
     wanted: str | None = None
     encoding: str | None = None
     separator: str | None = None
+    quoted: bool | None = None
     sheet: str | None = None
     decimal: str | None = None
     dayfirst: bool | None = None
@@ -131,7 +132,7 @@ def _fitted(file: Path, rows: Iterable[tuple[int, Row]], header: Row) -> Iterato
             raise ConnoteError(
                 f"Line {line:,} of {file} has {len(row)} cells, but the header has {named}: "
                 f"{listing(row, 4)}. A text that holds the separator or a line break must be in "
-                "double quotes."
+                "double quotes; if it is, pass quoted=True."
             )
         yield row if len(row) == width else [*row, *[""] * width][:width]
     if notes:

@@ -17,7 +17,8 @@ from connote.errors import ConnoteError, listing, warn
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 # Encodings that can be told apart from a few words. Any other must be named by the user.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp932", "gb18030"]
 _SAMPLE_BYTES = 1024
 _SEARCHED_BLOCKS = 256
 

@@ -25,6 +25,7 @@ class TableOptions(TypedDict, total=False):
 
     encoding: str | None
     separator: str | None
+    quoted: bool | None
     sheet: str | None
     decimal: str | None
     dayfirst: bool | None
@@ -60,8 +61,9 @@ def read_table(
     Args:
         path: The file. Its ending names the format; an unknown one is read as delimited text.
         column: One that the table has, which helps to find its header row and its sheet.
-        **options: For what the file leaves open: its `encoding`, `separator`, `sheet` (or R
-            object), `decimal` mark, `dayfirst` in dates, and further labels that mean `missing`.
+        **options: For what the file leaves open: its `encoding`, `separator`, whether cells are
+            `quoted`, its `sheet` (or R object), `decimal` mark, `dayfirst` in dates, and further
+            values that mean `missing`.
     """
     how = ReadOptions(column, **options)
     return stack_batches(list(read_batches(existing_file(path), how)), how)
@@ -91,7 +93,7 @@ def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
         for name in whole
         if name in typed or name not in untyped
     }
-    return pd.DataFrame(columns, index=whole.index, copy=False)
+    return pd.DataFrame(columns, index=whole.index)
 
 
 def stack_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -15,6 +15,8 @@ from connote.text.saving import open_parts
 from connote.text.sources import Source, keyed_by_file
 from connote.text.tokenizer import Tokenizer, TokenOptions
 
+_LAYOUT = {"sheet", "separator", "quoted"}
+
 
 class CorpusOptions(TokenOptions, TableOptions, total=False):
     pass
@@ -51,11 +53,14 @@ def read_corpus(
         client: A `distributed.Client` to tokenise on.
         **options: For words, `keep_case`, `stopwords`, `min_length`, `min_count`, `gaps`, `stem`,
             `split_apostrophes`, `tokenizer` and `parts_of_speech`. For a file that leaves
-            something open, `encoding`, `separator`, `sheet`, `decimal`, `dayfirst` and `missing`.
+            something open, `encoding`, `separator`, `quoted`, `sheet`, `decimal`, `dayfirst` and
+            `missing`.
     """
     for_words: Any = dict(options)
     for_files = {key: for_words.pop(key) for key in options if key in TableOptions.__annotations__}
     tokenizer, how = Tokenizer.from_options(for_words), ReadOptions(text, **for_files)
+    if on is not None and meta is None:
+        raise ConnoteError("on= names the key for joining a table. Give that table as meta=.")
     source = Source(path, how)
     plain, settled = False, []
     if is_archive(source.files[0]):
@@ -71,7 +76,7 @@ def read_corpus(
         corpus = from_batches(batches, how, tokenizer, expected, threads=threads, client=client)
     if meta is not None:
         key = on if isinstance(on, str) else None
-        spelling = {name: for_files[name] for name in for_files.keys() - {"sheet", "separator"}}
+        spelling = {name: for_files[name] for name in for_files.keys() - _LAYOUT}
         is_file = isinstance(meta, str | os.PathLike)
         meta = read_table(meta, column=key, **spelling) if is_file else as_frame(meta)
         if plain and not source.is_one_file and key != "folder":

@@ -39,6 +39,8 @@ class Source:
         """Whether this is running text. Excel and R also give tables the ending .txt."""
         if any(format_of(file) not in _PLAIN for file in self.files):
             return False
+        if self.is_one_file and (self._text != "text" or self._options.separator):
+            return False
         with open_text(self.files[0], self._options.encoding) as stream:
             head = head_lines(stream)
         rows = parse_head(head, choose_dialect(head, self._options))
