@@ -70,7 +70,19 @@ def spelling(vectors: Vectors, word: str) -> str:
             return form
         if form.lower() in vectors and not vectors.cased:
             return form.lower()
-    return word
+    stem = _stem(vectors, plain)
+    return stem if stem in vectors else word
+
+
+def _stem(vectors: Vectors, phrase: str) -> str:
+    """Vectors that connote trained record how their corpus was stemmed."""
+    corpus = vectors.info.get("corpus")
+    if not isinstance(corpus, dict) or not corpus.get("stem"):
+        return phrase
+    import Stemmer
+
+    words = (phrase if vectors.cased else phrase.lower()).split()
+    return "_".join(Stemmer.Stemmer(corpus["stem"], 0).stemWords(words))
 
 
 def glob(pattern: str) -> re.Pattern[str]:
