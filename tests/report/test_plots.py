@@ -48,6 +48,12 @@ def test_the_base_level_is_the_one_that_the_formula_chose(uses):
         cn.plot.coefficients(fit, labels={"party": "Party"})
 
 
+def test_a_small_slope_gets_its_own_scale(uses):
+    fit = uses.assign(days=lambda meta: 365 * meta["year"]).regress("party + days")
+    party, days = cn.plot.coefficients(fit, yardstick=False).child_axes
+    assert days.get_xlim()[1] < party.get_xlim()[1] / 1_000
+
+
 def test_the_yardstick_follows_a_subset_and_added_columns(toy, uses):
     def prepared(uses):
         return uses.subset(uses.meta["year"] > 2001).assign(left=lambda meta: meta["party"] == "D")
@@ -55,6 +61,14 @@ def test_the_yardstick_follows_a_subset_and_added_columns(toy, uses):
     table = yardstick.beside_yardstick(prepared(uses).regress("left"), ["the"])
     expected = prepared(toy.alc.embed(toy.corpus, "the")).regress("left").tidy()
     assert table["estimate"].iloc[1] == pytest.approx(expected["estimate"].iloc[0])
+
+
+def test_the_yardstick_keeps_to_the_documents_that_hold_the_target(toy):
+    fit = cn.regress("w40 ~ party", toy.corpus, toy.alc)
+    holding = toy.corpus.subset(["w40" in tokens for tokens in toy.lists])
+    assert len(holding) < len(toy.corpus)
+    expected = cn.regress("the ~ party", holding, toy.alc).tidy()["estimate"][0]
+    assert yardstick.beside_yardstick(fit, ["the"])["estimate"][1] == pytest.approx(expected)
 
 
 def test_a_covariate_of_single_uses_has_no_yardstick(uses):
@@ -170,6 +184,14 @@ def test_a_map_of_two_queries_has_them_as_axes(toy):
     ax = cn.plot.word_map(table)
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Cosine with w1", "Cosine with w2")
     assert ax.texts[0].xy == pytest.approx(list(table[table["word"] == "w3"]["estimate"]))
+
+
+def test_some_words_keep_their_places_on_the_whole_map(toy):
+    pca = cn.word_pca(toy.vectors)
+    drawn = cn.plot.word_map(pca, words=["w3", "w4"]).lines[0].get_xydata()
+    assert drawn == pytest.approx(pca.scores.set_index("word").loc[["w3", "w4"]].to_numpy())
+    with pytest.raises(cn.ConnoteError, match="has no 'absent'"):
+        cn.plot.word_map(pca, words=["w3", "absent"])
 
 
 def test_the_cut_through_a_tree_gives_k_clusters(toy):

@@ -51,7 +51,8 @@ def term_text(term: str) -> str:
 
 def compared_levels(fit: Fit) -> dict[str, tuple[str, str, str]]:
     """For each coefficient that sets one level against the base: its column, level and base."""
-    covariates, compared = fit.covariates, {}
+    covariates = fit.covariates
+    compared: dict[str, tuple[str, str, str]] = {}
     for factor, columns in covariates.terms.items():
         if (name := _column(factor)) not in covariates.categorical:
             continue

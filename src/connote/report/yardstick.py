@@ -1,4 +1,4 @@
-"""A fit's own regression, run again on function words."""
+"""A fit's own regression, run again on function words in the same documents."""
 
 import dataclasses
 import warnings
@@ -10,7 +10,6 @@ import pandas as pd
 from connote.errors import ConnoteError, ConnoteWarning, warn
 from connote.model.contexts import Origin
 from connote.model.fit import Fit
-from connote.model.grouping import from_documents
 from connote.studies.yardstick import function_words
 from connote.text.corpus import Corpus
 
@@ -28,7 +27,7 @@ def beside_yardstick(fit: Fit, words: bool | Iterable[str] = True) -> pd.DataFra
         return tables[0]
     if not isinstance(words, bool | Iterable):
         raise ConnoteError(f"yardstick is {words!r}, but must be a list of words, True or False.")
-    chosen = function_words(origin.corpus) if words is True else words
+    chosen = function_words(origin.corpus) if isinstance(words, bool) else words
     for word in [chosen] if isinstance(chosen, str) else dict.fromkeys(chosen):
         try:
             if word != fit.target:
@@ -56,26 +55,25 @@ def _refit(fit: Fit, origin: Origin, word: str) -> Fit:
 
 
 def _comparable(fit: Fit, origin: Origin, word: str) -> Corpus:
-    """Documents like those behind the fit: a random sample of them, if the word is very common."""
-    corpus, uses = origin.corpus, fit.uses
+    """The documents behind the fit: a random sample of them, if the word is very common.
+
+    In all documents, a word of the 1990s would be measured against two centuries of style.
+    """
+    corpus = origin.corpus
     columns = list(dict.fromkeys(filter(None, [*fit.right.columns, fit.clustering.column])))
-    if origin.is_complete and from_documents(uses, columns):
-        meta = corpus.meta[columns].reset_index(drop=True)
-        for name in fit.covariates.categorical:  # a group without the target could become the base
-            meta = meta[meta[fit.right.covariates[name]].isin(fit.covariates.frame[name].unique())]
-    else:
-        document = np.searchsorted(corpus.offsets, origin.windows.start, "right") - 1
-        meta = uses.meta[columns].set_axis(document).iloc[fit.units.rows]
-        if (meta.groupby(level=0).nunique() > 1).any(axis=None):
-            raise ConnoteError("The covariates vary within documents, so only the target has them.")
-        meta = meta[~meta.index.duplicated()].sort_index()
+    document = np.searchsorted(corpus.offsets, origin.windows.start, "right") - 1
+    meta = fit.uses.meta[columns].set_axis(document).iloc[fit.units.rows]
+    if (meta.groupby(level=0).nunique() > 1).any(axis=None):
+        raise ConnoteError("The covariates vary within documents, so only the target has them.")
+    meta = meta[~meta.index.duplicated()].sort_index()
 
     number = corpus.index.get(corpus.normalize(word))
-    count = 1 if number is None else max(1, corpus.counts[number])
-    most = max(_MIN_DOCUMENTS, int(len(corpus) * MAX_USES / count))
-    if len(meta) > most:
+    rate = 0 if number is None else corpus.counts[number] / len(corpus.ids)
+    expected = rate * np.diff(corpus.offsets)[meta.index].sum()
+    if expected > MAX_USES and len(meta) > _MIN_DOCUMENTS:
+        size = max(_MIN_DOCUMENTS, int(len(meta) * MAX_USES / expected))
         meta = meta.sample(
-            most, random_state=np.random.default_rng(fit.inference.seed)
+            size, random_state=np.random.default_rng(fit.inference.seed)
         ).sort_index()
     part = corpus if len(meta) == len(corpus) else corpus.take(meta.index.to_numpy())
     meta = meta.reset_index(drop=True).assign(doc_id=part.meta["doc_id"].array)

@@ -63,11 +63,17 @@ class _Account:
         if row["term"] in self.compared:
             _, level, base = self.compared[row["term"]]
             lead = f"The squared distance between “{level}” and “{base}” is"
-        elif self.term in self.fit.covariates.frame and row["term"] == self.term:
-            lead = f"Texts one unit of {self.term} apart differ by a squared distance of"
+        elif self.term in self.fit.right.covariates and row["term"] == self.term:
+            kind = self.fit.uses.meta[self.fit.right.covariates[self.term]].dtype.kind
+            pairs = {"b": f"where {self.term} is true and false", "M": "one year apart"}
+            pair = pairs.get(kind, f"one unit of {self.term} apart")
+            lead = f"Texts {pair} differ by a squared distance of"
         else:
             lead = f"The coefficient of {term_text(row['term'])} has a squared length of"
-        return f"{lead} {signed(row['estimate'])} ({self._interval(row)}; {self._p(p_value)})."
+        text = f"{lead} {signed(row['estimate'])} ({self._interval(row)}; {self._p(p_value)})."
+        if (row["conf_low"] > 0) != (p_value <= self.level):
+            text += " The test and the interval disagree, so the evidence is borderline."
+        return text
 
     def _several(self, p_value: float) -> str:
         text = f"A joint test of its coefficients gives {self._p(p_value)}."
@@ -80,7 +86,7 @@ class _Account:
                 f"differ{'s' * (count == 1)} from “{base}” at p ≤ {self.level:g}, with no "
                 "adjustment for the number of tests."
             )
-            if p_value <= self.level:
+            if p_value <= self.level and best["conf_low"] > 0:
                 text += (
                     f" The interval that starts highest is for “{level}”: a squared distance of "
                     f"{signed(best['estimate'])} ({self._interval(best)})."
@@ -96,8 +102,6 @@ class _Account:
             text += f": one as large as {signed(row['conf_high'])} would fit these texts too"
         if row["estimate"] < 0:
             text += ". The estimate is negative because noise is subtracted; read it as about zero"
-        if row["conf_low"] > 0:
-            text += ". The interval excludes zero, but the test is the more reliable of the two"
         return "no clear difference", f"{text}."
 
     def _against_yardstick(self) -> tuple[str, str]:
@@ -112,9 +116,10 @@ class _Account:
         if len(self.all_rows) == 1:
             text = f"The same regression on {words} gives {_span(self.yardstick['estimate'])}"
         else:
-            above &= rows["conf_low"] > 0
+            rejects = rows["p_value"] <= self.level
+            count, clearly = (above & rejects).sum(), clearly & rejects
             text = (
-                f"For {above.sum()} of {len(rows)} coefficients, the interval excludes zero and "
+                f"For {count} of {len(rows)} coefficients, p ≤ {self.level:g} and "
                 f"the estimate is larger than in the same regression on {words}"
             )
         if clearly.any():

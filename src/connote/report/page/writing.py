@@ -27,7 +27,7 @@ from connote.report.page.methods import methods, references
 from connote.report.page.passages import Passages
 from connote.report.page.timeline import Time, time_column, time_section
 from connote.report.plot.canvas import off_screen
-from connote.report.plot.regressions import draw_coefficients
+from connote.report.plot.regressions import MAX_SEPARATE, draw_coefficients, is_slope
 from connote.report.wording import in_words, quoted, term_names
 from connote.report.yardstick import beside_yardstick
 from connote.studies.change.periods import Period
@@ -122,7 +122,14 @@ def check_options(path: PathLike | None, n: int, min_count: int | None, passages
         check_count("min_count", min_count)
 
 
-def _sizes(fit: Fit, beside: pd.DataFrame) -> Picture:
+def _sizes(fit: Fit, beside: pd.DataFrame) -> list[Picture]:
+    """Among many coefficients, slopes get a figure of their own, since their unit differs."""
+    apart = beside["term"].map(is_slope) & (beside["term"].nunique() > MAX_SEPARATE)
+    names = iter(["coefficients", "slopes"])
+    return [_size_picture(next(names), fit, part) for _, part in beside.groupby(apart)]
+
+
+def _size_picture(name: str, fit: Fit, beside: pd.DataFrame) -> Picture:
     terms = beside["term"].unique()
     drawn = beside[beside["term"].isin(terms[:_MAX_DRAWN_TERMS])]
     caption = (
@@ -132,10 +139,10 @@ def _sizes(fit: Fit, beside: pd.DataFrame) -> Picture:
         counts = in_words(
             f"{quoted(w)} ({n:,} uses)" for w, n in others[["target", "n_uses"]].values
         )
-        caption += f" The yardstick is the same regression on {counts}."
+        caption += f" The yardstick is the same regression, in the same documents, on {counts}."
     if len(terms) > _MAX_DRAWN_TERMS:
         caption += f" The first {_MAX_DRAWN_TERMS} of {len(terms):,} coefficients are drawn."
-    return picture("coefficients", draw_coefficients(drawn, fit), caption)
+    return picture(name, draw_coefficients(drawn, fit), caption)
 
 
 def _table(fit: Fit) -> list[list[str]]:

@@ -37,7 +37,7 @@ def off_screen() -> Iterator[None]:
 
     So no window opens, and none needs closing.
     """
-    fonts = dict(rcParams.find_all(r"^font\.(?!size)"))
+    fonts: Any = dict(rcParams.find_all(r"^font\.(?!size)"))
     token = _off_screen.set(True)
     try:
         with style.context(["default", fonts]):
@@ -81,7 +81,12 @@ def grid_shape(count: int, most_columns: int) -> tuple[int, int]:
 
 
 def panels(
-    ax: Axes, titles: Sequence[str], columns: int, margin: float = 45, gutter: float = 0
+    ax: Axes,
+    titles: Sequence[str],
+    columns: int,
+    margin: float = 45,
+    gutter: float = 0,
+    own_scales: bool = False,
 ) -> list[Axes]:
     """Small multiples inside `ax`, which keeps the titles that they share.
 
@@ -94,20 +99,23 @@ def panels(
     headings = [_heading(title, (room + gutter) * (0.85 if gutter else 1)) for title in titles]
     head = 5 + 1.25 * font_size() * max(heading.count("\n") + 1 for heading in headings)
     shape = math.ceil(len(titles) / columns), columns
-    _grow(ax, head * shape[0])
+    foot = 1.25 * font_size() * own_scales
+    _grow(ax, head * shape[0] + foot * (shape[0] - 1))
     ax.spines[:].set_visible(False)
     ax.set(xticks=[], yticks=[])
     made: list[Axes] = []
     for place, heading in enumerate(headings):
-        panel = ax.inset_axes((0, 0, 1, 1), sharex=made[0] if made else None)
-        panel.set_axes_locator(partial(_cell, ax, shape, place, head, gutter))
+        panel = ax.inset_axes((0, 0, 1, 1), sharex=made[0] if made and not own_scales else None)
+        panel.set_axes_locator(partial(_cell, ax, shape, place, head, (gutter, foot)))
         _restyle(panel)
         _head(panel, heading, gutter)
         panel.tick_params(
-            labelbottom=place + columns >= len(titles),
+            labelbottom=own_scales or place + columns >= len(titles),
             labelleft=bool(gutter) or place % columns == 0,
         )
-        panel.xaxis.set_major_locator(MaxNLocator(max(2, int(room / 42)), steps=[1, 2, 5, 10]))
+        panel.xaxis.set_major_locator(
+            MaxNLocator(max(2, int(room / (50 if own_scales else 42))), steps=[1, 2, 5, 10])
+        )
         made.append(panel)
     return made
 
@@ -154,12 +162,13 @@ def _add_key(ax: Axes, key: Mapping[str, Artist], room: float, drop: float) -> f
     widths = [width(label) + 3.9 * font_size() for label in labels]
     columns = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
     rows = math.ceil(len(labels) / columns)
+    figure: Any = ax.figure
     legend = ax.legend(
         list(key.values()),
         ["-"] * len(key),  # matplotlib leaves out labels that start with an underscore
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        bbox_transform=offset_copy(ax.transAxes, ax.figure, y=-drop, units="points"),  # type: ignore[arg-type]
+        bbox_transform=offset_copy(ax.transAxes, figure, y=-drop, units="points"),
         ncols=math.ceil(len(labels) / rows),
         fontsize=font_size(),
         frameon=False,
@@ -191,12 +200,17 @@ def _restyle(ax: Axes) -> None:
 
 
 def _cell(
-    frame: Axes, shape: tuple[int, int], place: int, head: float, gutter: float, *_: Any
+    frame: Axes,
+    shape: tuple[int, int],
+    place: int,
+    head: float,
+    extra: tuple[float, float],
+    *_: Any,
 ) -> Bbox:
     """A panel's place, with gaps that keep their size however the figure is scaled."""
     (rows, columns), (row, column) = shape, divmod(place, shape[1])
     point, box = frame.figure.dpi / 72, frame.bbox
-    across, down = (_GAP + gutter) * point, (_GAP + head) * point
+    across, down = (_GAP + extra[0]) * point, (_GAP + head + extra[1]) * point
     wide = max((box.width - across * (columns - 1)) / columns, 1)
     high = max((box.height - head * point - down * (rows - 1)) / rows, 1)
     corner = box.x0 + column * (wide + across), box.y0 + (rows - 1 - row) * (high + down)

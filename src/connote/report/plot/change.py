@@ -16,12 +16,12 @@ from connote.report.plot.dots import dot_chart
 from connote.report.plot.inputs import check_size, is_continuous, leading_columns, table_of
 from connote.report.plot.lettering import fitted, font_size, joined, width
 from connote.report.plot.lines import line_chart, panels_and_series
-from connote.report.plot.style import GREY, INK
+from connote.report.plot.style import GREY, INK, Look
 from connote.report.wording import level_text, period_texts
 from connote.studies.change.breaks import find_break
 
-_BREAK: dict[str, Any] = {"color": INK, "linewidth": 0.9, "linestyle": (0, (4, 2))}
-_LEVEL: dict[str, Any] = {"color": INK, "linewidth": 0.9}
+_BREAK: Look = {"color": INK, "linewidth": 0.9, "linestyle": (0, (4, 2))}
+_LEVEL: Look = {"color": INK, "linewidth": 0.9}
 _RANK_EDGES = [1, 2, 4, 11, 31, 101, 10**9]
 _RANK_NAMES = ["1", "2–3", "4–10", "11–30", "31–100", "over 100"]
 _RANK_SHADES = ["#08306b", "#1764ab", "#6baed6", "#b7d4ea", "#deebf7", "#f0f0f0"]
@@ -105,9 +105,14 @@ def ranks(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def _draw_ranks(ax: Axes, grid: pd.DataFrame, cell: float) -> None:
     values = grid.to_numpy(float)
     edges = (np.arange(size + 1) - 0.5 for size in values.shape[::-1])
-    shading = {"cmap": ListedColormap(_RANK_SHADES), "norm": BoundaryNorm(_RANK_EDGES, 6)}
+    shading: Look = {"cmap": ListedColormap(_RANK_SHADES), "norm": BoundaryNorm(_RANK_EDGES, 6)}
     ax.pcolormesh(*edges, values, edgecolors="white", linewidth=min(0.8, cell / 12), **shading)
-    look = {"ha": "center", "va": "center_baseline", "size": 0.8 * font_size(), "in_layout": False}
+    look: Look = {
+        "ha": "center",
+        "va": "center_baseline",
+        "size": 0.8 * font_size(),
+        "in_layout": False,
+    }
     if cell > 1.3 * font_size():
         for row, column in np.argwhere(values <= 30):
             rank = values[row, column]
@@ -148,7 +153,7 @@ def _verdict(test: pd.Series) -> str:
     )
 
 
-def _draw_break(ax: Axes, periods: pd.Series, test: pd.Series) -> None:
+def _draw_break(ax: Any, periods: pd.Series, test: pd.Series) -> None:
     first, earlier = test["period"], periods[periods < test["period"]]
     at = first - (first - earlier.max()) / 2 if len(earlier) else first
     ax.axvline(at, **_BREAK)

@@ -13,9 +13,9 @@ from matplotlib.ticker import MaxNLocator
 from connote.report.plot.canvas import WIDE, WIDTH, canvas, describe, extent, grid_shape, panels
 from connote.report.plot.inputs import check_size
 from connote.report.plot.lettering import as_many_as_fit, fitted, font_size, width
-from connote.report.plot.style import GREY, PALE, RULE, point_style
+from connote.report.plot.style import GREY, PALE, RULE, Look, point_style
 
-HOLLOW = {"markerfacecolor": "white"}
+HOLLOW: Look = {"markerfacecolor": "white"}
 _MAX_ROWS = 400
 _LEAST_PANEL_WIDTH = 72
 
@@ -31,6 +31,7 @@ def dot_chart(
     styles: Mapping[str, Mapping[str, Any]] | None = None,
     null: float | None = None,
     ends: tuple[list[str], list[str]] | None = None,
+    own_scales: bool = False,
 ) -> Axes:
     """Draw `estimate`, and `conf_low` to `conf_high` if the table has them.
 
@@ -39,6 +40,7 @@ def dot_chart(
         styles: Each series' marker, in the key's order; by default, the palette's.
         null: Where to draw the line of no difference.
         ends: What the left and the right of the scale stand for; as many as fit are shown.
+        own_scales: Whether each panel has its own.
     """
     data = table.reindex(columns=["estimate", "conf_low", "conf_high"]).astype(float)
     data = data.assign(row=rows, panel=panel, series=series)
@@ -52,7 +54,7 @@ def dot_chart(
     margin = max(map(width, names.values())) + 6
     gutter = margin + 6 if len(set(listed)) > 1 else 0
     most = int((room - margin * (not gutter)) / (_LEAST_PANEL_WIDTH + 12 + gutter))
-    down, across = grid_shape(len(parts), min(most, 4))
+    down, across = grid_shape(len(parts), min(most, 2 if own_scales else 4))
     lines = max(name.count("\n") + 1 for name in names.values())
     stack = data.groupby(["panel", "row"]).size().max()
     pitch = max(font_size() * (1.2 * lines + 0.4), 7.5 * stack + 6 * (stack > 1))
@@ -62,7 +64,7 @@ def dot_chart(
     size = float(np.clip(needed, WIDTH, WIDE)), height + 14 * bool(ends)
 
     with canvas(ax, size) as ax:
-        drawn = panels(ax, list(parts), across, margin, gutter)
+        drawn = panels(ax, list(parts), across, margin, gutter, own_scales)
         for each, part in zip(drawn, parts.values(), strict=True):
             _draw(each, part, names, styles, longest)
             if null is not None:
@@ -92,7 +94,7 @@ def _draw(
         ax.hlines(own["y"], own["conf_low"], own["conf_high"], style["color"], linewidth=1.1)
         ax.plot(own["estimate"], own["y"], **_marker(style))
     for place in set(places) - set(places[part["estimate"].notna()]):
-        note = {"color": GREY, "size": font_size() * 0.9, "va": "center", "ha": "center"}
+        note: Look = {"color": GREY, "size": font_size() * 0.9, "va": "center", "ha": "center"}
         ax.text(0.5, place, "not estimable", transform=ax.get_yaxis_transform(), **note)
     ax.set_yticks(range(len(rows)), [names[row] for row in rows])
     ax.set_ylim(n_rows - 0.4, -0.6)

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.transforms import IdentityTransform
 
 from connote.report.plot.lettering import fitted, font_size, width
-from connote.report.plot.style import GREY, INK
+from connote.report.plot.style import GREY, INK, Look
 
 MAX_NAMED = 500
 # Offsets from a point to its name's edge, nearest first; to the right before anywhere else.
@@ -18,6 +18,7 @@ _ANGLES = np.radians([0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200, 70,
 _REACHES = (4, 8, 13, 19, 26, 34, 44, 56)
 _DIRECTIONS = np.tile(np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]), (len(_REACHES), 1))
 _REACH = np.repeat(_REACHES, len(_ANGLES))
+_LEADERS = (_DIRECTIONS * _REACH[:, None])[:, None] * np.linspace(0.2, 0.9, 6)[:, None]
 _POINT_RADIUS = 2.2
 
 
@@ -37,7 +38,7 @@ class _Placer(Artist):
         self._ax, self._points, size = ax, points, scale * font_size()
         labels = [fitted(name) for name in names]
         self._sizes = np.array([(scale * width(text) + 3, 1.15 * size + 0.6) for text in labels])
-        look = {"size": size, "color": INK, "textcoords": "offset points", "in_layout": False}
+        look: Look = {"size": size, "color": INK, "textcoords": "offset points", "in_layout": False}
         self._texts = [
             ax.annotate(text, tuple(point), (0, 0), ha="center", va="center", zorder=4, **look)
             for text, point in zip(labels, points, strict=False)
@@ -82,17 +83,32 @@ def _choose(
     `corner` is the size of a box at the lower right to keep clear.
     """
     centres, halves = np.array([[frame[1, 0], frame[0, 1]]]), corner[None]
+    # Named points and leader lines matter more than a crowd of nameless points.
+    marks, weights = points, np.where(np.arange(len(points)) < len(sizes), 6, 1)
     chosen = []
     for point, size in zip(points, sizes, strict=False):
         places, half = point + _offsets(size), size / 2
+        close = (np.abs(centres - point) < halves + size + _REACHES[-1]).all(axis=1)
+        others, reach = centres[close], halves[close]
         free = ((places - half >= frame[0]) & (places + half <= frame[1])).all(axis=1)
-        free &= ~(np.abs(places[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
+        free &= ~_inside(places, others, reach + half).any(axis=1)
         if not free.any():
             chosen.append(-1)
             continue
-        near = points[(np.abs(points - point) < size + _REACHES[-1] + 3).all(axis=1)][:2_000]
-        covered = (np.abs(places[:, None] - near) < half + _POINT_RADIUS).all(axis=2).sum(axis=1)
-        cost = _REACH + 30 * np.sqrt(covered)
-        chosen.append(int(np.where(free, cost, np.inf).argmin()))
-        centres, halves = np.vstack([centres, places[chosen[-1]]]), np.vstack([halves, half])
+        near = np.flatnonzero((np.abs(marks - point) < size + _REACHES[-1] + 3).all(axis=1))[:2_000]
+        covered = _inside(places, marks[near], half + _POINT_RADIUS) @ weights[near]
+        leaders = point + _LEADERS
+        crosses = (
+            _inside(leaders.reshape(-1, 2), others, reach).reshape(len(places), -1).any(axis=1)
+        )
+        cost = _REACH + 25 * np.sqrt(covered) + 50 * crosses
+        chosen.append(best := int(np.where(free, cost, np.inf).argmin()))
+        centres, halves = np.vstack([centres, places[best]]), np.vstack([halves, half])
+        if _REACH[best] > _REACHES[1]:
+            marks = np.vstack([leaders[best], marks])
+            weights = np.append(np.full(len(leaders[best]), 3), weights)
     return chosen
+
+
+def _inside(points: np.ndarray, centres: np.ndarray, halves: np.ndarray) -> np.ndarray:
+    return (np.abs(points[:, None] - centres) < halves).all(axis=2)

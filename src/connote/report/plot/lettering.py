@@ -59,9 +59,8 @@ def fitted(value: object, room: float = _MAX_WORD_WIDTH, lines: int = 1) -> str:
         parts = textwrap.wrap(text, columns)
         if len(parts) > lines:
             # Labels that are alike often differ at the end, so the middle goes.
-            rest = " ".join(parts[lines - 1 :])
             tail = columns // 3
-            parts[lines - 1 :] = [f"{rest[: columns - tail - 1]}…{rest[-tail:]}"]
+            parts[lines - 1 :] = [f"{parts[lines - 1][: columns - tail - 1]}…{text[-tail:]}"]
         if width(wrapped := "\n".join(parts)) <= room:
             return wrapped
     return text[:3] + "…"

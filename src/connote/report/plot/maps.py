@@ -1,86 +1,28 @@
-"""Uses and words laid out in two dimensions, and words in a tree."""
+"""Words laid out in two dimensions."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, MultipleLocator, StrMethodFormatter
 
-from connote.errors import ConnoteError, check_count, check_type, listing
-from connote.files.columns import find_column
-from connote.model.uses import Uses, check_uses
-from connote.report.plot.canvas import WIDTH, canvas, describe, extent, grid_shape, panels
-from connote.report.plot.inputs import check_size, table_of
+from connote.errors import ConnoteError, check_type, listing
+from connote.report.plot.canvas import WIDTH, canvas, describe, extent
+from connote.report.plot.inputs import table_of
 from connote.report.plot.labels import MAX_NAMED, name_points
-from connote.report.plot.lettering import fitted, font_size, joined, width
-from connote.report.plot.style import COLORS, FAINT_RULE, GREY, INK, PALE, RULE, point_style
-from connote.studies.senses import Senses
-from connote.studies.word_groups import WordTree
+from connote.report.plot.lettering import fitted, width
+from connote.report.plot.style import COLORS, FAINT_RULE, INK, PALE, point_style
 from connote.studies.word_maps import WordComponents
+from connote.vectors.lookup import Words, word_list
 
-_MAX_LEAVES = 400
 _STEPS = (0.01, 0.02, 0.05, 0.1, 0.2)
-
-
-def uses(
-    result: Uses | Senses,
-    by: str | None = None,
-    *,
-    n: int = 3_000,
-    seed: int = 0,
-    ax: Axes | None = None,
-) -> Axes:
-    """Single uses on the first two principal components of their directions.
-
-    Args:
-        by: A column whose groups to tell apart; for `Senses`, the sense. Over three get a panel
-            each. A large marker is the mean of a group's dots.
-        n: With more uses than this, a random sample of this size is drawn.
-    """
-    if isinstance(result, Senses):
-        result, by = result.uses, by or "sense"
-    check_uses(result)
-    check_count("n", n, minimum=3)
-    check_count("seed", seed, minimum=0)
-    columns = [] if by is None else [find_column(by, result.meta.columns)]
-    rows = np.flatnonzero(result.meta[columns].notna().all(axis=1))
-    rows = np.random.default_rng(seed).permutation(rows)[:n]
-    points, shares = _components(result.matrix[rows])
-    meta = result.meta[columns].iloc[rows].reset_index(drop=True)
-    groups = ("Sense " if by == "sense" else "") + joined(meta, columns)
-    names = list(groups[meta.sort_values(columns).index].unique())
-    overlaid = len(names) <= 3
-    down, across = grid_shape(1 if overlaid else len(names), 2 if len(names) == 4 else 3)
-    with canvas(ax, (WIDTH, 340 if overlaid else 45 + 135 * down)) as ax:
-        drawn = [ax] * len(names) if overlaid else panels(ax, names, across)
-        key, whole = {}, np.array([points.min(axis=0), points.max(axis=0)])
-        for place, (each, name) in enumerate(zip(drawn, names, strict=True)):
-            own, style = points[groups == name], point_style(place if overlaid else 0)
-            if not overlaid:
-                each.plot(*points[: n // 12].T, ".", color="#d5d5d5", markersize=3, mew=0)
-            alpha = float(np.clip(16 / np.sqrt(len(own)), 0.3, 0.75))
-            each.plot(*own.T, ls="none", markersize=3.2, mew=0, alpha=alpha, **style)
-            if columns:
-                mean = {
-                    **style,
-                    "markersize": 8,
-                    "mec": INK if overlaid and place < 2 else "white",
-                    "mew": 1.3,
-                    "zorder": 5,
-                }
-                mean |= {} if overlaid else {"color": INK}
-                [key[f"{name} (mean)"]] = each.plot(*own.mean(axis=0), ls="none", **mean)
-            each.update_datalim(whole)
-            each.yaxis.set_major_locator(MaxNLocator(5 if overlaid else 3, steps=[1, 2, 5, 10]))
-        x, y = (f"Component {i + 1} ({share:.0%} of variance)" for i, share in enumerate(shares))
-        describe(ax, x, y, key if overlaid else None)
-    return ax
 
 
 def word_map(
     result: WordComponents | pd.DataFrame,
     *,
+    words: Words | None = None,
     clusters: pd.DataFrame | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -89,6 +31,7 @@ def word_map(
     Args:
         result: From `word_pca` or `word_tsne`; or from `Vectors.similarity` with two queries,
             which become the axes, with a line where a word is as near to one as to the other.
+        words: Show only these, in the places that the whole map gives them.
         clusters: From `word_clusters` or a tree's `cut`, to mark each word by its cluster.
     """
     two_queries = "query" in getattr(result, "columns", ())
@@ -96,13 +39,14 @@ def word_map(
         if len(result.variance) < 2:
             raise ConnoteError("A map needs two components. Call word_pca with n=2 or more.")
         table = result.scores.rename(columns={"PC1": "x", "PC2": "y"})
-        shares = result.variance["share"][:2]
-        titles = [f"Component {i + 1} ({share:.0%} of variance)" for i, share in enumerate(shares)]
+        titles = component_titles(result.variance["share"][:2])
     elif two_queries:
         table, titles = _by_query(table_of(result, ["word", "estimate"], "similarity"))
     else:
         table = table_of(result, ["word", "x", "y"], "word_pca or word_tsne")
         titles = ["t-SNE 1", "t-SNE 2"]
+    if words is not None:
+        table = _only(table, word_list(words, set(table["word"])))
     groups = pd.Series(0, table.index)
     if clusters is not None:
         clusters = table_of(clusters, ["cluster", "word"], "word_clusters").drop_duplicates("word")
@@ -123,10 +67,14 @@ def word_map(
     return ax
 
 
+def component_titles(shares: Iterable[float]) -> list[str]:
+    return [f"Component {i} ({share:.0%} of variance)" for i, share in enumerate(shares, 1)]
+
+
 def map_size(words: pd.Series) -> tuple[float, float]:
-    """Large enough for the names, which crowd the middle, to take about a tenth of the area."""
+    """Large enough for the names, which crowd the middle, to have room."""
     length = sum(width(fitted(word)) + 6 for word in words[:MAX_NAMED])
-    side = float(np.clip(6.5 * length**0.5, WIDTH, 950))
+    side = float(np.clip(8.5 * length**0.5, WIDTH, 950))
     return side, 0.85 * side
 
 
@@ -148,36 +96,10 @@ def scree(result: WordComponents, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def dendrogram(tree: WordTree, k: int | None = None, *, ax: Axes | None = None) -> Axes:
-    """The tree from `word_tree`, with a line where it falls into `k` clusters."""
-    from scipy.cluster import hierarchy
-
-    check_type("tree", tree, WordTree, "Make one with word_tree(vectors, words).")
-    check_size(count := len(tree.words), _MAX_LEAVES, "words")
-    cut = 0.0
-    if k is not None:
-        check_count("k", k, minimum=2, maximum=count)
-        heights = np.append(0, tree.linkage[:, 2])
-        cut = heights[count - k : count - k + 2].mean()
-    layout = hierarchy.dendrogram(tree.linkage, no_plot=True, color_threshold=cut)
-    links = np.stack([layout["dcoord"], (np.array(layout["icoord"]) - 5) / 10], axis=2)
-    # SciPy calls the links above the cut "C0", and those of each cluster "C1", "C2" and so on.
-    colors = [COLORS[(int(c[1:]) - 1) % 2] if c != "C0" else GREY for c in layout["color_list"]]
-    with canvas(ax, (WIDTH, 60 + 1.35 * font_size() * max(count, 6))) as ax:
-        ax.add_collection(LineCollection(list(links), colors=colors if k else INK, linewidths=1.1))
-        ax.set_yticks(range(count), [fitted(tree.words[leaf]) for leaf in layout["leaves"]])
-        ax.set(xlim=(0, 1.03 * links[..., 0].max()), ylim=(count - 0.3, -0.7))
-        ax.tick_params(axis="y", length=0)
-        ax.spines["left"].set_visible(False)
-        if k:
-            ax.axvline(cut, **RULE)
-        distance = (
-            "Ward's distance" if tree.method == "ward" else f"1 − cosine, {tree.method} linkage"
-        )
-        describe(
-            ax, distance, key={f"Cut into {k} clusters": Line2D([], [], **RULE)} if k else None
-        )
-    return ax
+def _only(table: pd.DataFrame, words: list[str]) -> pd.DataFrame:
+    if absent := sorted(set(words) - set(table["word"])):
+        raise ConnoteError(f"The map has no {listing(absent)}. Make it with these words too.")
+    return table_of(table[table["word"].isin(words)], [], "word_pca or word_tsne")
 
 
 def _by_query(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -186,15 +108,3 @@ def _by_query(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     x, y = (table[table["query"] == query].set_index("word")["estimate"] for query in queries)
     points = pd.DataFrame({"x": x[~x.index.duplicated()], "y": y[~y.index.duplicated()]})
     return points.dropna().reset_index(), [f"Cosine with {query}" for query in queries]
-
-
-def _components(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Scores and shares of variance. Importing scikit-learn would take longer than the plot."""
-    if min(matrix.shape) < 2:
-        raise ConnoteError("A map needs two or more uses, in two or more dimensions.")
-    centred = matrix / np.linalg.norm(matrix.astype(float), axis=1, keepdims=True)
-    centred -= centred.mean(axis=0)
-    variances, directions = np.linalg.eigh(centred.T @ centred)
-    leading = directions[:, :-3:-1]
-    leading *= np.sign(leading[np.abs(leading).argmax(axis=0), [0, 1]])
-    return centred @ leading, variances[:-3:-1] / (variances.sum() or 1)

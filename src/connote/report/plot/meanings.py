@@ -52,7 +52,8 @@ def contrast(table: pd.DataFrame, a: Any = None, b: Any = None, *, ax: Axes | No
     error = (table["cosine_a"] - table["cosine_b"] - table["estimate"]).abs()
     null = int(error.median() > 0.05)  # the table holds differences, or else ratios
     kinds = [f"Nearer to {a}", f"Nearer to {b}", f"Interval includes {null}"]
-    styles = [point_style(0), point_style(1), {**point_style(0), **HOLLOW, "color": GREY}]
+    # Other plots colour groups in sorted order, and a group should keep its colour.
+    styles = [point_style(a > b), point_style(a <= b), {**point_style(0), **HOLLOW, "color": GREY}]
     clear = [table["conf_low"] > null, table["conf_high"] < null]
     panel = _named_groups(table, leading_columns(table, "word"))
     return dot_chart(

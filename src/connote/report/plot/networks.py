@@ -10,10 +10,10 @@ from connote.report.plot.canvas import WIDE, WIDTH, canvas, describe, extent, gr
 from connote.report.plot.dots import HOLLOW
 from connote.report.plot.inputs import check_size, leading_columns, table_of
 from connote.report.plot.lettering import fitted, font_size, joined, width
-from connote.report.plot.style import COLORS, GREY, INK
+from connote.report.plot.style import COLORS, GREY, INK, Look
 
 _SPOKE, _LINK = "#c4c4c4", COLORS[0]
-_NODE = {"marker": "o", "linestyle": "none", "markersize": 5, "color": INK, "zorder": 3}
+_NODE: Look = {"marker": "o", "linestyle": "none", "markersize": 5, "color": INK, "zorder": 3}
 
 
 def network(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -67,7 +67,7 @@ def _draw(ax: Axes, edges: pd.DataFrame, earlier: set[str], room: float) -> None
     arcs = [_arc(at[a], at[b]) for a, b in zip(links["source"], links["target"], strict=True)]
     ax.add_collection(LineCollection(arcs, colors=_LINK, linewidths=links["thickness"], alpha=0.75))
     names = {word: fitted(word, 0.33 * room) for word in words}
-    look = {"textcoords": "offset points", "va": "center", "size": font_size(), "color": INK}
+    look: Look = {"textcoords": "offset points", "va": "center", "size": font_size(), "color": INK}
     for word, point in at.items():
         ax.plot(*point, **_NODE, **(HOLLOW if word in earlier else {}))
         offset, side = ((6, 0), "left") if point[0] > 0 else ((-6, 0), "right")

@@ -14,14 +14,14 @@ from connote.report.plot.labels import name_points
 from connote.report.plot.lettering import as_many_as_fit, fitted, font_size
 from connote.report.plot.lines import tick_along
 from connote.report.plot.maps import map_size
-from connote.report.plot.style import COLORS, FAINT_RULE, INK, RULE
+from connote.report.plot.style import COLORS, FAINT_RULE, INK, RULE, Look
 from connote.studies.scaling.scale import Scale
 from connote.vectors.axes import Axis
 from connote.vectors.lookup import Words
 
 _MAX_DOTS = 4_000
 _MAX_GROUPS = 100
-_DOT = {"marker": "o", "ls": "none", "markersize": 3, "mew": 0, "color": COLORS[0]}
+_DOT: Look = {"marker": "o", "ls": "none", "markersize": 3, "mew": 0, "color": COLORS[0]}
 
 
 def axis(
@@ -69,7 +69,8 @@ def scale(result: Scale, by: str | None = None, *, ax: Axes | None = None) -> Ax
     """
     check_type("result", result, Scale, "Make one with scale_documents.")
     data = pd.DataFrame({"score": result.scores})
-    poles = result.poles().query("kept").groupby("pole", sort=False)["word"].agg(list)
+    commonest = result.poles().query("kept").sort_values("count", ascending=False, kind="stable")
+    poles = commonest.groupby("pole")["word"].agg(list)
     title = _between(poles["negative"], poles["positive"], "Score")
     if by is None:
         with canvas(ax, (WIDTH, 240)) as ax:
@@ -113,7 +114,7 @@ def _scores_by_group(
         y = quartiles.index.get_indexer(shown["x"]) + jitter
         [dots] = ax.plot(shown["score"], y, alpha=_alpha(shown), **_DOT)
         ax.hlines(range(places), quartiles[0.25], quartiles[0.75], INK, linewidth=1.6, zorder=3)
-        middle = {"color": INK, "marker": "D", "markersize": 5, "mfc": "white", "zorder": 4}
+        middle: Look = {"color": INK, "marker": "D", "markersize": 5, "mfc": "white", "zorder": 4}
         ax.plot(quartiles[0.5], range(places), ls="none", **middle)
         ax.set_yticks(range(places), names)
         ax.set_ylim(places - 0.4, -0.6)
@@ -133,4 +134,4 @@ def _alpha(shown: pd.DataFrame) -> float:
 
 
 def _between(negative: list[str], positive: list[str], title: str) -> str:
-    return f"{title}\n← {as_many_as_fit(negative, 95)} | {as_many_as_fit(positive, 95)} →"
+    return f"{title}\n← {as_many_as_fit(negative, 120)} | {as_many_as_fit(positive, 120)} →"

@@ -1,5 +1,6 @@
 """Plots of regressions: one fit's coefficients, and a scan of the vocabulary."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -13,11 +14,12 @@ from connote.report.plot.canvas import WIDTH, canvas, describe
 from connote.report.plot.dots import HOLLOW, dot_chart
 from connote.report.plot.inputs import table_of
 from connote.report.plot.labels import MAX_NAMED, name_points
-from connote.report.plot.style import COLORS, GREY, INK, RULE, point_style
+from connote.report.plot.style import COLORS, GREY, INK, RULE, Look, point_style
 from connote.report.wording import compared_levels, term_names, term_text
 from connote.report.yardstick import beside_yardstick
 
 SIZE_TITLE = "Squared distance in meaning, less noise"
+MAX_SEPARATE = 6
 
 
 def coefficients(
@@ -29,10 +31,12 @@ def coefficients(
 ) -> Axes:
     """Each coefficient's size and interval, beside those of function words.
 
+    Among up to six terms, a slope that would be too small to see gives each term its own scale.
+
     Args:
         result: A fit, or the table from `regress_many`, which holds its own yardstick.
-        yardstick: For a fit, the function words to run the same regression on: those of
-            `regress_many`, a list of your own, or False for none.
+        yardstick: For a fit, the function words to run the same regression on, in the
+            documents that hold the target: those of `regress_many`, your own, or False for none.
         labels: New names for terms, such as `{"party[T.R]": "Republican"}`.
     """
     fit = result if isinstance(result, Fit) else None
@@ -49,20 +53,24 @@ def draw_coefficients(
     if unknown := [term for term in labels or {} if term not in terms]:
         raise ConnoteError(f"labels names {listing(unknown)}, but the terms are {listing(terms)}.")
     names, heading = term_names(fit) if fit else {term: term_text(term) for term in terms}, ""
-    compared = compared_levels(fit) if fit else {}
+    compared = {t: c for t, c in (compared_levels(fit) if fit else {}).items() if t in terms}
     bases = {(column, base) for column, _, base in compared.values()}
     if len(bases) == 1 and len(compared) == len(terms) > 2:  # one factor: name its base only once
         heading = "{}, compared with {}".format(*bases.pop())
         names = {term: level for term, (_, level, _) in compared.items()}
-    names |= labels or {}
+    names.update(labels or {})
     table = table.assign(**{c: "target" for c in ("target", "role") if c not in table})
     term, word, is_target = table["term"].map(names), table["target"], table["role"] == "target"
 
+    # A slope per year can be a thousandth of a difference between groups, and would look like 0.
+    reach = table.filter(["estimate", "conf_high"]).abs().max(axis=1).groupby(term).max()
+    slopes = any(map(is_slope, terms)) and len(terms) <= MAX_SEPARATE
+    own_scales = slopes and bool(reach.max() > 10 * reach.min())
     styles: dict[str, Any]
-    if word[is_target].nunique() > 1 or (len(terms) <= 2 and word.nunique() > 1):
+    if own_scales or word[is_target].nunique() > 1 or (len(terms) <= 2 and word.nunique() > 1):
         styles = {"Target": point_style(0), "Function word": _yardstick_style(1)}
         series = is_target.map({True: "Target", False: "Function word"})
-        layout = {"rows": word, "panel": term, "series": series}
+        layout = {"rows": word, "panel": term, "series": series, "own_scales": own_scales}
     else:
         series = word.where(is_target, word + " (function word)")
         styles = {name: _yardstick_style(i) for i, name in enumerate(series.unique())}
@@ -71,7 +79,12 @@ def draw_coefficients(
     return dot_chart(ax, table, title=SIZE_TITLE, styles=styles, null=0, **layout)
 
 
-def scan(table: pd.DataFrame, n: int = 20, *, ax: Axes | None = None) -> Axes:
+def is_slope(term: str) -> bool:
+    """Whether a coefficient has a covariate's own unit, as `year` and `party[T.R]:year` do."""
+    return not all(part.endswith("]") for part in re.sub(r"\[.*?\]", "[]", term).split(":"))
+
+
+def scan(table: pd.DataFrame, n: int = 15, *, ax: Axes | None = None) -> Axes:
     """Every scanned word's difference against its frequency, with the first `n` named.
 
     Filled dots pass at a false discovery rate of 5%.
@@ -80,10 +93,13 @@ def scan(table: pd.DataFrame, n: int = 20, *, ax: Axes | None = None) -> Axes:
     table = table_of(table, ["word", "estimate", "q_value", "n_uses"], "scan")
     table = table.dropna(subset="estimate")
     found, key = table["q_value"] <= 0.05, {}
-    kinds = [(~found, "q > 0.05", {"color": "#a8a8a8", **HOLLOW}), (found, "q ≤ 0.05", {})]
+    kinds: list[tuple[pd.Series, str, Look]] = [
+        (~found, "q > 0.05", {"color": "#a8a8a8", **HOLLOW}),
+        (found, "q ≤ 0.05", {}),
+    ]
     with canvas(ax, (WIDTH + 40, 330)) as ax:
         for chosen, name, look in kinds:
-            style = {"color": COLORS[-1], "markersize": 2.8, "markeredgewidth": 0.5, **look}
+            style: Look = {"color": COLORS[-1], "markersize": 2.8, "markeredgewidth": 0.5, **look}
             [dots] = ax.plot(table["n_uses"][chosen], table["estimate"][chosen], "o", **style)
             key[f"{name} ({chosen.sum():,} of {len(table):,} words)"] = dots
         for chosen, _, look in kinds:
