@@ -8,12 +8,14 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_count, listing, warn
 from connote.files.tables import as_frame
+from connote.model.candidates import word_vectors
 from connote.model.meanings import Meanings
 from connote.model.tables import beside
 from connote.stats.breaks import MIN_PERIODS, likeliest_shift
 
 _RESULTS = ["period", "p_value", "statistic", "before", "after", "autocorrelation", "n_periods"]
 _TOO_FEW = f"fewer than {MIN_PERIODS} periods with a value"
+_CONTEXT_WORDS = 500
 _POOL = 50
 _SHOWN = 6
 
@@ -102,7 +104,16 @@ def telling_words(sides: Meanings) -> tuple[str, str]:
     """Of two groups' neighbours, those that most favour the first, and the second, as text."""
     if sides.uses.vectors is None or any(sides.groups()["note"]):
         return "", ""
-    origin = sides.uses.origin
-    table = sides.contrast(*sides.labels.iloc[:, 0], n=_POOL, seen_only=origin is not None)
+    table = sides.contrast(*sides.labels.iloc[:, 0], n=_POOL, candidates=_common_context(sides))
     first, second = table[table["estimate"] > 0], table[table["estimate"] < 0][::-1]
     return ", ".join(first["word"][:_SHOWN]), ", ".join(second["word"][:_SHOWN])
+
+
+def _common_context(sides: Meanings) -> list[str] | None:
+    """The commonest words around the uses. Rare words would lead the contrast, and say little."""
+    if (origin := sides.uses.origin) is None:
+        return None
+    counts = origin.context_counts(sides.all_members) * (origin.vector_rows >= 0)
+    commonest = np.argsort(-counts, kind="stable")[: min(_CONTEXT_WORDS, np.count_nonzero(counts))]
+    words = word_vectors(sides.uses).words
+    return [words[row] for row in origin.vector_rows[commonest]]

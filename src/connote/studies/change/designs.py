@@ -15,7 +15,7 @@ from connote.runtime.progress import progress
 from connote.studies.change.models import Chain, PeriodModels, aligned_chain, naming_period
 from connote.studies.change.periods import Period, Periods
 from connote.text.corpus import Corpus, check_corpus
-from connote.train.replicates import Replicates
+from connote.train.replicates import Replicates, run_trainings
 from connote.train.vocabulary import MIN_COUNT
 from connote.train.weights import choose_dim
 from connote.vectors.lookup import Words, report_unknown, word_list
@@ -87,7 +87,7 @@ def train_periods(
     if design == "chronological" and start is None:
         whole = Replicates.plan(corpus, seed=seed, threads=threads, **settings)
         chains = replace(chains, start=whole.train(0, threads=threads))
-    runs = Replicates.run(chains, range(reps + 1), threads=threads, client=client)  # type: ignore[arg-type]
+    runs = run_trainings(_train_chain, range(reps + 1), chains, threads=threads, client=client)
     models, *replicates = progress(runs, label="Training periods", total=reps + 1, unit="chains")
     counts = [_word_counts(part) for part in parts]
     trained = PeriodModels(periods, design, models, replicates, counts, kept)
@@ -126,15 +126,7 @@ class _Chains:
                 "this machine's memory. Name the words that you will ask about with keep=[...]."
             )
 
-    def train(self, rep: int, threads: int | None = None) -> Chain:
-        models = self._models(rep, threads)
-        if self.design == "aligned":
-            models = aligned_chain(models, self.labels)
-        if rep == 0 or self.keep is None:
-            return list(models)
-        return [model and _only(model, self.keep) for model in models]
-
-    def _models(self, rep: int, threads: int | None) -> Iterator[Vectors | None]:
+    def models(self, rep: int, threads: int | None) -> Iterator[Vectors | None]:
         """Each replicate continues from its own last model, so it carries all its resamples."""
         start, resample = self.start, self.resample if rep else False
         seeds = np.random.default_rng(self.seed).integers(1 << 31, size=len(self.parts)).tolist()
@@ -157,6 +149,15 @@ class _Chains:
             # A word that this period never uses has only an older vector, which would mislead.
             trained = len(model) - (model.info["start"] or {}).get("untrained_words", 0)
             yield Vectors(model.words[:trained], model.matrix[:trained], info=model.info)
+
+
+def _train_chain(rep: int, chains: _Chains, threads: int | None) -> Chain:
+    models = chains.models(rep, threads)
+    if chains.design == "aligned":
+        models = aligned_chain(models, chains.labels)
+    if rep == 0 or chains.keep is None:
+        return list(models)
+    return [model and _only(model, chains.keep) for model in models]
 
 
 def _check_comparable(periods: pd.DataFrame) -> None:
