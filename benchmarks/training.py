@@ -8,11 +8,14 @@ from pathlib import Path
 
 from benchmarks.harness import print_table
 from benchmarks.training_data import NAMES, load
-from benchmarks.training_quality import quality
-from benchmarks.training_resources import memory, threads
+from benchmarks.training_peers import HAS_GENSIM
+from benchmarks.training_quality import cbow_start, defaults, quality
+from benchmarks.training_resources import growth, memory, threads
 from benchmarks.training_speed import counting, glove, job, word2vec
 
-PARTS = {part.__name__: part for part in (word2vec, glove, counting, job, threads, memory, quality)}
+MEASURED = (word2vec, glove, counting, job, threads, memory, growth)
+JUDGED = (quality, cbow_start, defaults)
+PARTS = {part.__name__: part for part in MEASURED + JUDGED}
 ALGORITHMS = ("skipgram", "cbow", "glove")
 
 
@@ -29,6 +32,9 @@ def main():
     if options.cache:
         options.cache.mkdir(parents=True, exist_ok=True)
     for part in options.parts or PARTS:
+        if PARTS[part] in JUDGED and not HAS_GENSIM:
+            print(f"Skipped {part}: gensim, which scores the vectors, is not installed.")
+            continue
         print_table(row for name in options.corpus for row in PARTS[part](load(name), options))
 
 

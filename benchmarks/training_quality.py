@@ -1,13 +1,16 @@
 """Whether connote's vectors are as good as the peers', as gensim's own evaluations judge them."""
 
 import json
+from functools import partial
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 
 import connote as cn
 from benchmarks import training_peers as peers
 from benchmarks.harness import DATA
+from connote.train.word2vec_epochs import CbowRun
 
 SEEDS = (0, 1, 2)
 EPOCHS = {
@@ -76,9 +79,6 @@ def _judged(train, text, algorithm, dim, seed, cache):
 
 
 def quality(text, options):
-    if not peers.HAS_GENSIM:
-        yield {"Quality": "gensim, which scores the vectors, is not installed"}
-        return
     for algorithm in options.algorithm:
         tools = {
             "Stanford" if algorithm == "glove" else "gensim": train_peer,
@@ -90,3 +90,23 @@ def quality(text, options):
             for tool, train in tools.items():
                 judged = [_judged(train, text, algorithm, dim, s, options.cache) for s in SEEDS]
                 yield {"Model": f"{text.name}, {algorithm}, {dim}", "Tool": tool} | summary(judged)
+
+
+def cbow_start(text, options):
+    """How CBOW's scores depend on the spread of its starting weights, at gensim's default rate."""
+    models = (peers.train_gensim(text.file, "cbow", 100, 5, seed=s, alpha=0.025) for s in SEEDS)
+    judged = [judge(cn.Vectors.from_gensim(vectors), text.corpus) for vectors, _ in models]
+    yield {"Tool": f"{text.name}, gensim", "Spread": 1} | summary(judged)
+    train = partial(cn.train_word2vec, text.corpus, algorithm="cbow", epochs=5, learning_rate=0.025)
+    for spread in (0.5, 1, 4):
+        with patch.object(CbowRun, "SPREAD", spread):
+            judged = [judge(train(seed=seed), text.corpus) for seed in SEEDS]
+        yield {"Tool": f"{text.name}, connote", "Spread": spread} | summary(judged)
+
+
+def defaults(text, options):
+    """Scores with every setting left alone, for one seed."""
+    for algorithm in options.algorithm:
+        [vectors] = cn.train_replicates(text.corpus, reps=1, algorithm=algorithm)
+        model = {"Model": f"{text.name}, {algorithm}", "Epochs": len(vectors.info["loss"])}
+        yield model | judge(vectors, text.corpus)["scores"]

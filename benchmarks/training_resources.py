@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tracemalloc
 from functools import partial
 from pathlib import Path
 
@@ -33,12 +34,13 @@ print(kilobytes("VmHWM") - before)
 
 def threads(text, options):
     corpus, counts = text.corpus, cn.count_cooccurrences(text.corpus)
+    epochs = 3 if text.name == "sotu" else 1
     for dim in options.dim:
-        word2vec = partial(cn.train_word2vec, corpus, dim=dim, epochs=1)
+        word2vec = partial(cn.train_word2vec, corpus, dim=dim, epochs=epochs)
         tasks = {
             "skipgram": word2vec,
             "cbow, repeatable=False": partial(word2vec, algorithm="cbow", repeatable=False),
-            "glove": partial(cn.train_glove, counts, dim=dim, epochs=3, tolerance=0),
+            "glove": partial(cn.train_glove, counts, dim=dim, epochs=3 * epochs, tolerance=0),
             "two replicates": partial(cn.train_replicates, corpus, reps=2, dim=dim, epochs=1),
         }
         for name, task in tasks.items():
@@ -71,4 +73,29 @@ def memory(text, options):
             yield {"Task": f"{text.name}, {algorithm}, {dim}", **sizes} | {
                 "Budget, MB": sum(sizes.values()) + sizes["Model, MB"],
                 "Peak, MB": int(subprocess.check_output(command)) * 1024 / 1e6,
+            }
+
+
+def growth(text, options):
+    """The text repeated. The longer corpus is memory-mapped, and is not counted as allocated."""
+    tasks = {
+        "skipgram": partial(cn.train_word2vec, epochs=1),
+        "cbow": partial(cn.train_word2vec, algorithm="cbow", epochs=1),
+        "counting": cn.count_cooccurrences,
+    }
+    for task in tasks.values():
+        task(text.corpus.take(range(3)))
+    least = round(15e6 / text.corpus.n_tokens)
+    for times in (least, 10 * least):
+        corpus = text.corpus.replace(texts=None).take(list(range(len(text.corpus))) * times)
+        for name, task in tasks.items():
+            tracemalloc.start()
+            seconds = best_time(partial(task, corpus, min_count=5 * times), 1)
+            _, peak = tracemalloc.get_traced_memory()
+            tracemalloc.stop()
+            yield {
+                "Task": f"{text.name}, {name}",
+                "Tokens, millions": corpus.n_tokens / 1e6,
+                "Seconds": seconds,
+                "Allocated, MB": peak / 1e6,
             }

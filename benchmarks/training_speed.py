@@ -18,39 +18,45 @@ Word2Vec(corpus_file={file!r}, **{settings}).wv.save_word2vec_format({saved!r})
 """
 
 
+def epoch_seconds(train, text, counts=None, **settings):
+    """A third of one three-epoch fit, with its start and finish. The kernels are loaded first."""
+    train(text.corpus.take(range(3)), epochs=1)
+    start = time.perf_counter()
+    train(counts or text.corpus, epochs=3, **settings)
+    return (time.perf_counter() - start) / 3
+
+
 def word2vec(text, options):
-    """One epoch. Our time includes choosing the vocabulary and making the result."""
     for (algorithm, dim), target in TARGETS.items():
         if algorithm not in options.algorithm or dim not in options.dim:
             continue
-        train = partial(cn.train_word2vec, text.corpus, algorithm=algorithm, dim=dim, epochs=1)
+        train = partial(cn.train_word2vec, algorithm=algorithm, dim=dim)
         for threads in THREADS:
             peer = None
             if peers.HAS_GENSIM:
                 _, peer = peers.train_gensim(text.file, algorithm, dim, 1, threads)
             task = f"{text.name}, {algorithm}, {dim}, threads={threads}"
-            yield Timing(task, "gensim", peer, best_time(partial(train, threads=threads)), target)
+            yield Timing(task, "gensim", peer, epoch_seconds(train, text, threads=threads), target)
             if algorithm == "cbow" and threads > 1:
-                ours = best_time(partial(train, threads=threads, repeatable=False))
+                ours = epoch_seconds(train, text, threads=threads, repeatable=False)
                 yield Timing(f"{task}, repeatable=False", "gensim", peer, ours, target)
 
 
 def glove(text, options):
-    """One epoch. Ours is a third of a three-epoch fit, start and finish included."""
     counts = cn.count_cooccurrences(text.corpus)
     for dim in options.dim:
         for threads in THREADS:
             peer = None
             if peers.HAS_STANFORD:
                 _, peer = peers.train_stanford(text.file, dim, 1, threads)
-            train = partial(cn.train_glove, counts, dim=dim, epochs=3, tolerance=0, threads=threads)
+            train = partial(cn.train_glove, dim=dim, tolerance=0, threads=threads)
             task = f"{text.name}, glove, {dim}, threads={threads}"
-            yield Timing(task, "Stanford", peer, best_time(train, 2) / 3, 8)
+            yield Timing(task, "Stanford", peer, epoch_seconds(train, text, counts=counts), 8)
 
 
 def counting(text, options):
     for threads, peer in zip(THREADS, peers.time_quanteda(text.file), strict=True):
-        ours = best_time(partial(cn.count_cooccurrences, text.corpus, threads=threads))
+        ours = best_time(partial(cn.count_cooccurrences, text.corpus, threads=threads), 2)
         task = f"{text.name}, counting, threads={threads}"
         yield Timing(task, "quanteda", peer, ours, 8)
         if threads == 1:

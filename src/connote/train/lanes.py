@@ -116,7 +116,8 @@ class Row:
         self.code.builder.store(lanes.value, self._vector_at(column), align=4)
 
     def prefetch(self, column: ir.Value) -> None:
-        self.code.prefetch((self + column).pointer)
+        # Asking for a row as its writer saves a second trip if another core holds it.
+        self.code.prefetch((self + column).pointer, writing=True)
 
     def _vector_at(self, column: ir.Value) -> ir.Value:
         return self.code.builder.bitcast((self + column).pointer, self.code.floats.as_pointer())
@@ -198,9 +199,9 @@ class Code:
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
         return self.builder.call(function, arguments, **options)
 
-    def prefetch(self, pointer: ir.Value) -> None:
+    def prefetch(self, pointer: ir.Value, *, writing: bool = False) -> None:
         address = self.builder.bitcast(pointer, cgutils.voidptr_t)
-        self.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
+        self.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(int(writing)), _INT(3), _INT(1))
 
     def wrap(self, kind: Any, value: ir.Value) -> Any:
         """An argument as a `Matrix`, a list, or one int32 or float32."""
@@ -233,8 +234,7 @@ def vector_code(emit: Callable[..., Any]) -> Any:
     return intrinsic(typed)
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: types.Array, index: types.Integer) -> Any:
+def _prefetch(typing_context: Any, array: types.Array, index: types.Integer) -> Any:
     """Start loading `array[index]` into the cache. An index out of bounds does no harm."""
 
     def generate(context: Any, builder: ir.IRBuilder, _: Any, values: Any) -> None:
@@ -242,3 +242,6 @@ def prefetch(typing_context: Any, array: types.Array, index: types.Integer) -> A
         Code(context, builder).prefetch(builder.gep(first, [values[1]]))
 
     return types.void(array, types.intp), generate
+
+
+prefetch: Any = intrinsic(_prefetch)

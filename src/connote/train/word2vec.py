@@ -55,7 +55,7 @@ def train_word2vec(
         start: Vectors to continue from. Their words that this corpus lacks are kept unchanged.
         seed: Fixes every random choice.
         threads: Cores to use; all by default.
-        repeatable: False lets CBOW use several threads, at the price of results that vary from
+        repeatable: False lets CBOW train on several threads, at the price of results that vary from
             run to run. Skip-gram is always repeatable, and uses several threads anyway.
 
     Returns:

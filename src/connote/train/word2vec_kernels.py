@@ -186,7 +186,7 @@ def _reach(windows: np.ndarray, at: int) -> int:
 
 
 @_inlined
-def _either_side(windows: np.ndarray, at: int, distance: int) -> tuple[tuple[int, int], ...]:
+def _either_side(windows: np.ndarray, at: int, distance: int) -> tuple[Any, Any]:
     """The two words at this distance, and whether each counts. The centre stands in if not."""
     left = windows[np.uint64(at - distance if distance <= windows[at, 1] else at), 0]
     right = windows[np.uint64(at + distance if distance <= windows[at, 2] else at), 0]
