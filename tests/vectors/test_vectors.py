@@ -48,7 +48,7 @@ def test_case_is_ignored_only_where_the_vectors_have_none(space):
 
 def test_words_are_stemmed_as_the_training_text_was():
     corpus = cn.Corpus.from_frame({"text": ["Immigrants fear taxes"] * 9}, stem="english")
-    vectors = cn.train_word2vec(corpus, dim=4, epochs=1)
+    vectors = cn.train_word2vec(corpus, dim=4, epochs=1, subsample=0)
     assert vectors.known(["Immigration", "tax", "feared"]) == ["immigr", "tax", "fear"]
 
 
