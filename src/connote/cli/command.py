@@ -39,9 +39,11 @@ def _with_groups_spread(function: Callable[..., None]) -> Callable[..., None]:
     for name, parameter in inspect.signature(function).parameters.items():
         if dataclasses.is_dataclass(parameter.annotation):
             groups[name] = parameter.annotation
-            spread += inspect.signature(groups[name]).parameters.values()
         else:
             spread.append(parameter)
+    # The help lists a command's own options first, then the shared ones, the longest group last.
+    for group in sorted(groups.values(), key=lambda group: len(dataclasses.fields(group))):
+        spread += inspect.signature(group).parameters.values()
 
     @functools.wraps(function)
     def command(**values: Any) -> None:

@@ -51,12 +51,23 @@ class CorpusOptions:
     ] = None
     keep_case: Annotated[bool, flag("--keep-case", "Do not lower-case the text.")] = False
     stopwords: Annotated[str | None, text_option("Words to remove.", "FILE")] = None
+    min_length: Annotated[int | None, count_option("Remove shorter words.")] = None
+    gaps: Annotated[bool, flag("--gaps", "Let removed words keep their place in windows.")] = False
+    split_apostrophes: Annotated[bool, flag("--split-apostrophes", "Read l'état as two words.")] = (
+        False
+    )
     stem: Annotated[str | None, text_option("Reduce words to Snowball stems.", "LANGUAGE")] = None
     tokenizer: Annotated[
-        str | None, text_option("For text without spaces: japanese or chinese.", "LANGUAGE")
+        str | None, text_option("japanese, chinese, or spacy:PIPELINE.", "NAME")
+    ] = None
+    parts_of_speech: Annotated[
+        str | None, text_option("Keep only these, by spaCy's tags: NOUN,VERB.", "TAGS")
     ] = None
     encoding: Annotated[str | None, text_option("If the file leaves it open.", "NAME")] = None
     separator: Annotated[str | None, text_option("If the file leaves it open.", "MARK")] = None
+    quoted: Annotated[
+        bool | None, flag("--quoted/--unquoted", "Whether double quotes enclose cells.")
+    ] = None
     decimal: Annotated[str | None, text_option("If the file leaves it open.", "MARK")] = None
     dayfirst: Annotated[
         bool | None, flag("--dayfirst/--monthfirst", "How to read a date such as 01/02/2020.")
