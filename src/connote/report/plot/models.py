@@ -11,6 +11,7 @@ from connote.report.plot.dots import dot_chart
 from connote.report.plot.inputs import table_of
 from connote.report.plot.lettering import joined
 from connote.report.plot.lines import line_chart, panels_and_series
+from connote.report.plot.regressions import needs_own_scales
 from connote.report.plot.style import INK, point_style
 from connote.report.wording import term_text
 from connote.studies.validation.summaries import ALL
@@ -94,11 +95,13 @@ def sensitivity(result: Any, *, ax: Axes | None = None) -> Axes:
     sizes = {"relative": "estimate", "relative_low": "conf_low", "relative_high": "conf_high"}
     table = table_of(result, ["algorithm", "window", "dim", "term", *sizes], "sensitivity")
     rows = table["algorithm"] + ", window " + joined(table, ["window"])
+    relative = table[["term", *sizes]].rename(columns=sizes)
     return dot_chart(
         ax,
-        table[list(sizes)].rename(columns=sizes),
+        relative,
         rows=rows + ", " + joined(table, ["dim"]) + "-d",
         panel=table["term"].map(term_text),
         title="Squared distance ÷ the variance of the uses",
         null=0,
+        own_scales=needs_own_scales(relative),
     )

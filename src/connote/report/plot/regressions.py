@@ -62,10 +62,7 @@ def draw_coefficients(
     table = table.assign(**{c: "target" for c in ("target", "role") if c not in table})
     term, word, is_target = table["term"].map(names), table["target"], table["role"] == "target"
 
-    # A slope per year can be a thousandth of a difference between groups, and would look like 0.
-    reach = table.filter(["estimate", "conf_high"]).abs().max(axis=1).groupby(term).max()
-    slopes = any(map(is_slope, terms)) and len(terms) <= MAX_SEPARATE
-    own_scales = slopes and bool(reach.max() > 10 * reach.min())
+    own_scales = len(terms) <= MAX_SEPARATE and needs_own_scales(table)
     styles: dict[str, Any]
     if own_scales or word[is_target].nunique() > 1 or (len(terms) <= 2 and word.nunique() > 1):
         styles = {"Target": point_style(0), "Function word": _yardstick_style(1)}
@@ -77,6 +74,12 @@ def draw_coefficients(
         styles |= {name: {**point_style(0), "markersize": 5.5} for name in series[is_target]}
         layout = {"rows": term, "series": series, "panel": heading}
     return dot_chart(ax, table, title=SIZE_TITLE, styles=styles, null=0, **layout)
+
+
+def needs_own_scales(table: pd.DataFrame) -> bool:
+    """A slope per year can be a thousandth of a gap between groups, and would look like 0."""
+    reach = table.filter(["estimate", "conf_high"]).abs().max(axis=1).groupby(table["term"]).max()
+    return any(map(is_slope, reach.index)) and bool(reach.max() > 10 * reach.min())
 
 
 def is_slope(term: str) -> bool:
