@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import connote as cn
 from connote.text.patterns import find
-from tests.text.reference import corpus_of, words_of
+from tests.text.reference import corpus_of, stretches
 
 
 def passage(corpus, target, window):
@@ -57,9 +57,9 @@ def test_every_position_leads_back_to_its_word(written, options, gaps, min_count
         corpus = cn.detect_phrases(corpus, threshold=0.5, min_count=1, passes=passes)
     positions = np.flatnonzero(corpus.ids >= 0)
     found = corpus.passages(positions, positions + 1, 99)
-    for position, match in zip(positions, found["match"], strict=True):
-        words = [word for word in words_of(match, **options) if word in kept]
-        assert "_".join(words) == corpus.words[corpus.ids[position]]
+    reread = stretches(corpus_of(*found["match"], **options))
+    joined = ["_".join(word for word in words if word in kept) for words in reread]
+    assert joined == [corpus.words[word] for word in corpus.ids[positions]]
     assert (np.diff(found["before"].str.len()) > 0).all()
 
 

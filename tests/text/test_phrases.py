@@ -35,6 +35,7 @@ def test_two_passes_agree_with_the_formula(speeches, monkeypatch, pairs_at_once,
     assert stretches(result, True) == expected
     counts = Counter(word for words in expected for word in words if word and "_" in word)
     assert dict(zip(result.phrases["phrase"], result.phrases["count"], strict=True)) == counts
+    assert result.settings["phrases"] == len(counts)
     assert max(phrase.count("_") for phrase in counts) >= 2
 
 

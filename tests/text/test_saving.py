@@ -21,7 +21,7 @@ def test_a_saved_corpus_opens_mapped_and_whole(speeches, tmp_path):
     assert is_mapped(opened.ids)
     assert is_mapped(opened.texts.data)
     assert stretches(opened, True) == stretches(corpus, True)
-    assert (opened.cluster, opened.settings) == ("party", corpus.settings)
+    assert (opened.cluster, opened.tokenizer) == ("party", corpus.tokenizer)
     pd.testing.assert_frame_equal(opened.meta, corpus.meta)
     assert set(opened.phrases["phrase"]) == {word for word in opened.words if "_" in word}
     spans = find(opened, "United States")

@@ -164,7 +164,8 @@ class Corpus:
     @property
     def settings(self) -> dict[str, Any]:
         """How the text became words, as plain JSON data."""
-        return {**self.tokenizer.settings, "phrases": self.phrases is not None}
+        n_phrases = 0 if self.phrases is None else len(self.phrases)
+        return {**self.tokenizer.settings, "phrases": n_phrases}
 
     @cached_property
     def index(self) -> dict[str, int]:
