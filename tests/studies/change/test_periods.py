@@ -80,6 +80,7 @@ def test_ambiguous_dates_need_dayfirst():
     dates = ["01/02/2020", "01/04/2020"]
     with pytest.raises(cn.ConnoteError, match="ambiguous"):
         cut(dates)
+    assert cut(dates, "month", dayfirst=True).locate("02/03/2020") == 1
     assert [cut(dates, "month", first).labels[0] for first in (True, False)] == [
         "2020-02",
         "2020-01",
@@ -91,7 +92,7 @@ def test_ambiguous_dates_need_dayfirst():
     [
         (["2020-01-01", "soon"], None, "'soon', which is no date"),
         (["2020-02-30"], None, "no day of the calendar"),
-        ([True, False], None, "no date"),
+        (["pre", "post"], None, "ordered categorical"),
         ([[1], [2]], None, "no date"),
         ([None, None], None, "empty"),
         ([1990, 2000], "month", "needs dates"),

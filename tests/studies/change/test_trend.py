@@ -193,7 +193,7 @@ def test_find_break_takes_any_table_and_notes_short_lines():
         .melt("period", value_name="estimate")
     )
     with pytest.warns(cn.ConnoteWarning, match="2 of 3 lines"):
-        found = cn.find_break(table[::-1]).set_index("variable")
+        found = cn.find_break(table[::-1].astype({"period": str})).set_index("variable")
     assert found["period"].dropna().to_dict() == {"steps": 10}
     assert "fewer than 8" in found["note"]["short"] and "the same" in found["note"]["flat"]
 
@@ -210,6 +210,7 @@ def test_find_break_takes_any_table_and_notes_short_lines():
         (lambda h: cn.trend(h.uses, "year", period=5).test(), "8 or more periods.*are 5"),
         (lambda h: cn.trend(h.uses, "year", cluster="year").drift(), "one cluster"),
         (lambda h: h.trend.distance(), "needs groups"),
+        (lambda h: h.trend.drift("soon"), "One year, number or date"),
         (lambda h: h.trend.drift(1900), "no period"),
         (lambda h: h.trend.split(1936), "No period comes before"),
         (lambda h: h.trend.test(h.trend.groups()), "needs the columns"),

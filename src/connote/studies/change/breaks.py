@@ -12,6 +12,7 @@ from connote.model.candidates import word_vectors
 from connote.model.meanings import Meanings
 from connote.model.tables import beside
 from connote.stats.breaks import MIN_PERIODS, likeliest_shift
+from connote.studies.change.times import read_times
 
 _RESULTS = ["period", "p_value", "statistic", "before", "after", "autocorrelation", "n_periods"]
 _TOO_FEW = f"fewer than {MIN_PERIODS} periods with a value"
@@ -46,6 +47,8 @@ def find_break(series: Any, *, reps: int = 999, seed: int = 0) -> pd.DataFrame:
         )
     if table["estimate"].dtype.kind not in "iuf":
         raise ConnoteError("The series' estimate must hold only numbers.")
+    if table["period"].dtype.kind == "O" and not getattr(table["period"].dtype, "ordered", False):
+        table = table.assign(period=read_times(table["period"], None))  # as text, 10 precedes 9
     keys = names[names.index("period") + 1 : names.index("estimate")]
     line = table.groupby(keys, sort=False, dropna=False).ngroup() if keys else table.index * 0
     parts = [part for _, part in table.groupby(np.asarray(line))]

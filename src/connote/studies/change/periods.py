@@ -1,7 +1,6 @@
 """Cutting a column of years, dates or turn numbers into periods."""
 
 import numbers
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,6 +13,7 @@ from connote.errors import ConnoteError, listing, warn
 from connote.files.columns import find_column
 from connote.files.dates import parse_dates
 from connote.model.levels import find_level
+from connote.studies.change.times import as_years, automatic_unit, is_year, read_times
 
 Unit = Literal["century", "decade", "year", "quarter", "month", "week", "day"]
 Period = Unit | int | float | Sequence[Any] | None
@@ -22,7 +22,6 @@ Period = Unit | int | float | Sequence[Any] | None
 MAX_PERIODS = 50_000
 _YEARS = {"century": 100, "decade": 10, "year": 1}
 _FREQUENCIES = {"quarter": "Q", "month": "M", "week": "W", "day": "D"}
-_MIN_AUTOMATIC = 8
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,7 @@ class Periods:
     labels: list[str]
     edges: pd.Index
     times: pd.Series
+    dayfirst: bool | None = None
 
     @classmethod
     def of(
@@ -52,19 +52,19 @@ class Periods:
             levels = pd.CategoricalIndex(column.cat.categories, dtype=column.dtype)
             codes = column.cat.codes.where(column.notna())
             return cls(name, levels, list(map(str, levels)), pd.RangeIndex(len(levels) + 1), codes)
-        times = _times(column, dayfirst)
+        times = read_times(column, dayfirst)
         if times.isna().all():
             raise ConnoteError(f"The column {name!r} is empty, so it makes no periods.")
         if times.dtype.kind == "M":
-            period = _automatic_unit(times) if period is None else period
+            period = automatic_unit(times) if period is None else period
             if isinstance(period, str) and period in _FREQUENCIES:
-                return cls(name, *_calendar(times, period), times)
-            if isinstance(period, list) and not all(map(_is_year, period)):
+                return cls(name, *_calendar(times, period), times, dayfirst)
+            if isinstance(period, list) and not all(map(is_year, period)):
                 edges = pd.Index(parse_dates(pd.Series(period, name="period"), dayfirst=dayfirst))
-                return cls(name, *_between_dates(edges), times)
-            times = _as_years(times)
+                return cls(name, *_between_dates(edges), times, dayfirst)
+            times = as_years(times)
             period = period if isinstance(period, list | str) else _whole_years(period)
-        return cls(name, *_numbered(times, period), times)
+        return cls(name, *_numbered(times, period), times, dayfirst)
 
     @classmethod
     def of_documents(
@@ -82,7 +82,7 @@ class Periods:
     @classmethod
     def starting_at(cls, starts: list[Any]) -> "Periods":
         """Periods from each of these times to the next. The last two are equally long."""
-        times = _times(pd.Series(starts, name="period"), None)
+        times = read_times(pd.Series(starts, name="period"), None)
         if times.nunique() < max(len(times), 2):
             raise ConnoteError(f"Two or more different times are needed, not [{listing(starts)}].")
         edges = times.sort_values().tolist()
@@ -122,13 +122,13 @@ class Periods:
 
     def on_scale(self, moment: Any) -> Any:
         """A year, number or date, made comparable with `times`."""
-        if pd.api.types.is_list_like(moment) or pd.isna(moment):
+        if pd.api.types.is_list_like(moment) or not any(map(str.isdigit, str(moment))):
             raise ConnoteError(f"One year, number or date was needed, but {moment!r} came.")
         given = pd.Series([moment], name="time")
         if self.times.dtype.kind == "M":
-            return parse_dates(given).iloc[0]
-        time = _times(given, None)
-        return (_as_years(time) if time.dtype.kind == "M" else time).iloc[0]
+            return parse_dates(given, dayfirst=self.dayfirst).iloc[0]
+        time = read_times(given, self.dayfirst)
+        return (as_years(time) if time.dtype.kind == "M" else time).iloc[0]
 
 
 def typed_period(text: str | None) -> Any:
@@ -157,50 +157,12 @@ def _checked(period: Any) -> Any:
     )
 
 
-def _times(column: pd.Series, dayfirst: bool | None) -> pd.Series:
-    """The column as floats, or else as dates."""
-    if isinstance(column.dtype, pd.PeriodDtype):
-        return column.dt.start_time
-    if column.dtype.kind == "M":
-        return parse_dates(column)
-    plain = column if column.dtype.kind in "iuf" else column.astype(str).where(column.notna())
-    values = pd.to_numeric(plain, errors="coerce").astype(float)
-    if values.count() < column.count():
-        return parse_dates(plain, dayfirst=dayfirst)
-    values = values.where(np.isfinite(values))
-    written = [f"{value:.10g}" for value in values.dropna().unique()[:1_000]]
-    for shape, scale, day in ((r"\d\d", 1, 0), ("", 100, 1)):  # 20240131 and 202401 are dates
-        date = re.compile(r"(1[5-9]|20)\d\d(0[1-9]|1[0-2])" + shape)
-        if written and all(map(date.fullmatch, written)):
-            return parse_dates(values * scale + day)
-    return values
-
-
-def _is_year(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and 0 < float(value) < 10_000
-
-
-def _as_years(dates: pd.Series) -> pd.Series:
-    """Years with a fraction, which keeps the dates in order."""
-    return dates.dt.year + (dates.dt.day_of_year - 1) / 366
-
-
 def _whole_years(width: Any) -> Any:
     if width % 1:
         raise ConnoteError(
             f'period is {width}, but dates need whole years, or a unit such as "quarter".'
         )
     return width
-
-
-def _automatic_unit(dates: pd.Series) -> str:
-    """The longest unit that gives enough periods to test, but none finer than the dates are."""
-    present = dates.dropna()
-    months = 12 * present.dt.year + present.dt.month
-    firsts = bool((present.dt.day == 1).all())
-    if np.ptp(present.dt.year) + 1 >= _MIN_AUTOMATIC or (firsts and (months % 12 == 1).all()):
-        return "year"
-    return "month" if firsts or np.ptp(months) + 1 >= _MIN_AUTOMATIC else "day"
 
 
 def _calendar(dates: pd.Series, unit: str) -> tuple[pd.Index, list[str], pd.Index]:

@@ -214,7 +214,7 @@ class Trend:
             words = [word for found, _ in nearest for word in found]
         known = word_vectors(self._uses).known(words)
         table = self.similarity(known, debias=debias).join(rank_table(self.meanings, known, pool))
-        return table[[*table.columns[: len(self.by) + 2], "rank", "estimate", "n_uses"]]
+        return table[[*table.columns[: len(self.by) + 2], "estimate", "rank", "n_uses"]]
 
     def network(self, n: int = 10, *, links: int = 2, **options: Any) -> pd.DataFrame:
         """Each period's neighbours as an edge list: `source`, `target`, `estimate` and `kind`.
