@@ -78,7 +78,9 @@ def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
     """
     column = pd.Series(column)
     if column.dtype.kind == "M":
-        return column.dt.tz_localize(None)
+        has_zone = getattr(getattr(column.dtype, "pyarrow_dtype", column.dtype), "tz", None)
+        local = column.dt.tz_localize(None) if has_zone else column
+        return local.astype("datetime64[us]")
     codes, texts = pd.factorize(as_text(column))
     where = "The column" if column.name is None else f"The column {column.name!r}"
     parts = [_parts(text, where) for text in texts]
