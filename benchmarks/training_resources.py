@@ -1,4 +1,4 @@
-"""What a second thread gains, how much memory training takes, and how it grows with the text."""
+"""How much memory training takes, and how it grows with the text."""
 
 import subprocess
 import sys
@@ -30,27 +30,6 @@ before = kilobytes("VmRSS")
 train(cn.read_corpus(large))
 print(kilobytes("VmHWM") - before)
 """
-
-
-def threads(text, options):
-    corpus, counts = text.corpus, cn.count_cooccurrences(text.corpus)
-    epochs = 3 if text.name == "sotu" else 1
-    for dim in options.dim:
-        word2vec = partial(cn.train_word2vec, corpus, dim=dim, epochs=epochs)
-        tasks = {
-            "skipgram": word2vec,
-            "cbow, repeatable=False": partial(word2vec, algorithm="cbow", repeatable=False),
-            "glove": partial(cn.train_glove, counts, dim=dim, epochs=3 * epochs, tolerance=0),
-            "two replicates": partial(cn.train_replicates, corpus, reps=2, dim=dim, epochs=1),
-        }
-        for name, task in tasks.items():
-            one, two = (best_time(partial(task, threads=n), 2) for n in (1, 2))
-            yield {
-                "Task": f"{text.name}, {name}, {dim}",
-                "One thread, s": one,
-                "Two, s": two,
-                "Ratio": one / two,
-            }
 
 
 def memory(text, options):
