@@ -128,3 +128,11 @@ def test_own_attention_checks():
 def test_bad_options(options, message):
     with pytest.raises(cn.ConnoteError, match=message):
         cn.turing_test(*word_lists(), **options)
+
+
+def test_a_table_of_neighbours_is_a_side_and_a_list_of_models_is_not(toy):
+    table = toy.vectors.neighbors(["tax", "the"], candidates=toy.vectors.words[:12], n=3)
+    test = cn.turing_test(table, {"tax": ["a", "b"], "the": ["c", "d"]})
+    assert list(test.lists.query("source == 'candidate'")["word"]) == list(table["word"])
+    with pytest.raises(cn.ConnoteError, match="average_models"):
+        cn.turing_test([toy.vectors] * 2, table)

@@ -194,3 +194,10 @@ def test_the_published_lists(data):
     shared = [len(words["glove", cue] & words["human", cue]) for cue in table["cue"][:-1]]
     assert list(table["overlap"][:-1]) == pytest.approx(np.array(shared) / 100)
     assert table["conf_low"].iloc[-1] < people.truth()[-1] < table["conf_high"].iloc[-1]
+
+
+def test_a_partly_sorted_sheet_is_caught_in_any_script():
+    test = cn.turing_test({"мир": ["покой", "свет"]}, {"мир": ["дружба", "земля"]}, checks=0)
+    sheet = filled(test, 1)
+    with pytest.raises(cn.ConnoteError, match="only some columns were sorted"):
+        cn.score_turing(sheet.assign(item=sheet["item"].to_numpy()[::-1]), test)

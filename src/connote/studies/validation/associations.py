@@ -9,6 +9,7 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_count, listing, suggestion, warn
 from connote.files.columns import plain_name
+from connote.files.tables import as_frame
 from connote.studies.validation.cells import is_path, shown, text_table
 from connote.vectors.lookup import strings
 
@@ -56,6 +57,8 @@ def _as_table(responses: Any) -> pd.DataFrame:
         is_columns = "cue" in responses and any(_WORD_COLUMN(str(name)) for name in responses)
         columns = ["source", "cue", "word"]
         responses = responses if is_columns else pd.DataFrame(_rows_of(responses), columns=columns)
+    elif list(getattr(responses, "columns", ()))[:3] == ["query", "rank", "word"]:
+        responses = as_frame(responses).rename(columns={"query": "cue"})  # from Vectors.neighbors
     return text_table(responses, "cue", what="a table of associations")
 
 
@@ -117,7 +120,7 @@ def _numbers(table: pd.DataFrame, column: str, name: str) -> pd.Series:
     values = pd.to_numeric(pd.Series(digits, table.index), errors="coerce")
     if len(bad := table[column][~((values >= 0) & (values % 1 == 0))]):
         raise ConnoteError(
-            f"In {name}, the column {column!r} holds {listing(bad.unique(), 3)}, but needs a whole "
+            f"{name} has {listing(bad.unique(), 3)} in the column {column!r}, which needs a whole "
             "number in every row."
         )
     return values.astype(int)
@@ -146,7 +149,8 @@ def _in_given_order(table: pd.DataFrame, name: str) -> pd.DataFrame:
 def _by_mentions(table: pd.DataFrame, name: str) -> pd.DataFrame:
     columns = _word_columns(table, name)
     table = _filled(table, columns, name)
-    counts = next((_numbers(table, c, name) for c in _COUNT_COLUMNS if c in table), 1)
+    counted = [column for column in _COUNT_COLUMNS if any(table.get(column, ()))]
+    counts = _numbers(table, counted[0], name) if counted else 1
     rows = table.index.astype(str).to_series(index=table.index)
     person = table["rater"].mask(table["rater"] == "", "\n" + rows) if "rater" in table else rows
     cells = [";".join(row) for row in table[columns].to_numpy().tolist()]

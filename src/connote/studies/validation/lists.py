@@ -1,7 +1,7 @@
 """Each cue's top words, whether they come from people or from a model."""
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,8 +37,13 @@ class Source:
         """From Vectors, associations, or a file of either; `FILE:NAME` picks a table's source."""
         if isinstance(source, Vectors):
             return cls("model", source)
-        if not is_path(source):
+        if isinstance(source, Mapping) or hasattr(source, "columns"):
             return cls("human", as_lists(tally_associations(source, None)))
+        if not is_path(source):
+            raise ConnoteError(
+                f"Vectors, a table or dict of each cue's words, or a file was needed, not "
+                f"{type(source).__name__}. For several models as one, use average_models."
+            )
         file, label = as_path(source), None
         if not file.exists() and ":" in file.name:
             name, _, label = file.name.rpartition(":")

@@ -1,5 +1,6 @@
 """Word-similarity and analogy scores, with how much of each set the model covers."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -29,18 +30,22 @@ class _Caseless:
         check_vectors(vectors)
         if n_words is not None:
             check_count("n_words", n_words)
-        self._row_of: dict[str, int] = {}
-        usable = np.flatnonzero(vectors.norms[:n_words])
-        self.first = np.full(len(vectors.norms[:n_words]), -1, np.int32)
-        words = vectors.words
-        self.first[usable] = [self._row_of.setdefault(words[r].lower(), r) for r in usable.tolist()]
+        usable, words = vectors.norms[:n_words] > 0, vectors.words[:n_words]
+        self.first = np.where(usable, np.arange(len(words)), -1).astype(np.int32)
+        self._find: Callable[[Iterable[str]], Any] = vectors.rows
+        if (text := "".join(words)) != text.lower():
+            row_of: dict[str, int] = {}
+            rows = np.flatnonzero(usable).tolist()
+            self.first[usable] = [row_of.setdefault(words[row].lower(), row) for row in rows]
+            self._find = lambda wanted: np.array([row_of.get(word, -1) for word in wanted], int)
 
     def rows(self, words: pd.DataFrame) -> np.ndarray:
         """Each cell's row, or -1."""
         codes, distinct = pd.factorize(words.to_numpy().ravel())
-        find = self._row_of.get
-        rows = [find(word.lower(), find(shown(word).replace(" ", "_"), -1)) for word in distinct]
-        return np.array(rows, np.int32)[codes].reshape(words.shape)
+        rows = self._find(word.lower() for word in distinct)
+        rows[rows < 0] = self._find(shown(word).replace(" ", "_") for word in distinct[rows < 0])
+        found = np.append(self.first, -1)[np.minimum(rows, len(self.first))]
+        return found.astype(np.int32)[codes].reshape(words.shape)
 
 
 def score_similarity(

@@ -47,11 +47,12 @@ def read_answers(answers: Any, key: pd.DataFrame, key_source: Any) -> pd.DataFra
         raise ConnoteError("No answers came. Give the raters' files, or the folder that has them.")
     names = Counter(source.stem for source in sources if isinstance(source, Path))
     expected = dict(zip(key.index, key[SHOWN[1:]].to_numpy().tolist(), strict=True))
+    known = {word for words in expected.values() for word in words}
     rows = []
     for number, source in enumerate(sources, 1):
         name = str(source) if isinstance(source, Path) else f"table {number}"
         rater = source.stem if isinstance(source, Path) and names[source.stem] == 1 else name
-        rows += _sheet_answers(source, name, rater, expected)
+        rows += _sheet_answers(source, name, rater, expected, known)
     table = pd.DataFrame(rows, columns=["rater", "item", "choice"]).astype({"choice": float})
     return _without_repeats(table)
 
@@ -87,7 +88,7 @@ def _files(path: Path) -> list[Path]:
 
 
 def _sheet_answers(
-    source: Any, name: str, rater: str, expected: dict[str, list[str]]
+    source: Any, name: str, rater: str, expected: dict[str, list[str]], known: set[str]
 ) -> list[tuple[str, str, int | None]]:
     table = text_table(source, "item", what="an answer sheet")
     if "target" in table and "kind" in table:
@@ -108,7 +109,7 @@ def _sheet_answers(
                 f"{next(iter(expected))!r}). Is this the key to another test, or was the column "
                 "`item` changed?"
             )
-        if any(map(_differs, words, expected[item])):
+        if _is_moved(words, expected[item], known):
             raise ConnoteError(
                 f"In {name}, item {item} shows {listing(words)}, but was handed out as "
                 f"{listing(expected[item])}. If only some columns were sorted, the answers no "
@@ -129,9 +130,11 @@ def _raters(table: pd.DataFrame, default: str, name: str) -> list[str]:
     return cells
 
 
-def _differs(seen: str, word: str) -> bool:
-    # Spreadsheets rewrite words such as 9/11 and lose accents, so those are not compared.
-    return seen not in (word, "") and word.isascii() and word.isalpha() and shown(seen) != word
+def _is_moved(seen: list[str], own: list[str], known: set[str]) -> bool:
+    """Whether a cell holds another of the test's words. One that a spreadsheet rewrote does not."""
+    return seen != own and any(
+        shown(cell) in known and shown(cell) != word for cell, word in zip(seen, own, strict=True)
+    )
 
 
 def _choice(typed: str, words: list[str], where: str) -> int | None:
