@@ -101,10 +101,15 @@ def test_missing_values_can_be_named_in_a_typed_file(tmp_path):
 
 
 def test_a_legacy_encoding_is_found_far_into_a_file_and_named(read):
-    content = ("n,x\n" + "1,plain\n" * 50_000 + "2,the café’s menu\n").encode("cp1252")
+    content = ("n,x\n" + "1,plain\n" * 20_000 + "2,the café’s menu\n").encode("cp1252")
     with pytest.warns(cn.ConnoteWarning, match="read as cp1252"):
         assert read(content)["x"][-1] == "the café’s menu"
     assert read("x\nŁódź\n".encode("cp1250"), encoding="cp1250") == {"x": ["Łódź"]}
+
+
+def test_a_utf8_letter_that_the_sample_cuts_in_two(read):
+    for start in ("x\n", "xy\n", "xyz\n"):
+        assert read(start + "平和平和平和平和\n" * 10_000)[start.strip()][-1] == "平和平和平和平和"
 
 
 @given(st.text(st.characters(min_codepoint=0xA0, categories=["L", "P", "S"]), min_size=1))
@@ -221,7 +226,7 @@ def zip_of_two():
         ("t.csv", "n,x\n1,a\n2,b, c\n3,d\n", "Line 3 .* has 3 cells, but the header has 2"),
         ("t.csv", "n,x\n1,a\nbroken line\n3,d\n", "Line 3"),
         ("t.csv", "x,x\n1,2\n", "several columns named 'x'"),
-        ("t.csv", "x\né\n".encode() + b"a\n" * 9000 + b"\xe9\n", "not utf-8 text throughout"),
+        ("t.csv", "x\né\n".encode() + b"a\n" * 120_000 + b"\xe9\n", "not utf-8 text throughout"),
         ("t.csv.gz", gzip.compress(b"x\n" + b"1\n" * 999)[:-12], "cut short"),
         ("t.zip", zip_of_two(), r"'a\.csv', 'b\.csv'"),
         ("t.zip", zip_of_two()[:50], "cut short"),

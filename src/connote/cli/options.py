@@ -90,6 +90,8 @@ class CorpusOptions:
     def read(self) -> "Corpus":
         handled_here = ("corpus", "text", "cluster", "where", "save_corpus")
         options = given(**{k: v for k, v in vars(self).items() if k not in handled_here})
+        if self.parts_of_speech:
+            options["parts_of_speech"] = split(self.parts_of_speech)
         independent = str(self.cluster).lower() == "false"
         cluster: str | Literal[False] | None = False if independent else self.cluster
         corpus = connote.read_corpus(self.corpus, self.text, cluster, **options)

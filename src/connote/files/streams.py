@@ -17,10 +17,9 @@ from connote.errors import ConnoteError, listing, warn
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 # Encodings that can be told apart from a few words. Any other must be named by the user.
-_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp932", "gb18030"]
-_SAMPLE_BYTES = 1024
-_SEARCHED_BLOCKS = 256
+_SAMPLE_BYTES = 200_000
 
 
 def _open_zstd(stream: IO[bytes]) -> IO[bytes]:
@@ -99,9 +98,10 @@ def open_text(file: Path, encoding: str | None = None) -> Iterator[IO[str]]:
     try:
         name = codecs.lookup(encoding or _encoding_of(file)).name
         "".encode(name)
+        name = name.replace("ascii", "utf-8")
     except (LookupError, TypeError):
         raise ConnoteError(f'encoding is {encoding!r}, but must be a name like "cp1250".') from None
-    if not encoding and not name.startswith(("utf", "ascii")):
+    if not encoding and not name.startswith("utf"):
         warn(
             f"Text that is not Unicode was read as {name}. If its letters look wrong, name its "
             'encoding, as in encoding="cp1250".'
@@ -117,22 +117,9 @@ def open_text(file: Path, encoding: str | None = None) -> Iterator[IO[str]]:
 
 
 def _encoding_of(file: Path) -> str:
-    sample = _telling_bytes(file)
-    if not sample:
-        return "utf-8"
     import chardet
 
+    with open_bytes(file) as stream:
+        sample = stream.read(_SAMPLE_BYTES)
     found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
     return found["encoding"] or "utf-8"
-
-
-def _telling_bytes(file: Path) -> bytes:
-    """The first stretch that is not plain ASCII, which may lie far into an English corpus."""
-    with open_bytes(file) as stream:
-        for _ in range(_SEARCHED_BLOCKS):
-            if not (block := stream.read(1 << 18)):
-                break
-            if not block.isascii() or b"\0" in block[:2]:
-                first = len(block) - len(block.lstrip(bytes(range(1, 128))))
-                return (block[max(0, first - 100) :] + stream.read(_SAMPLE_BYTES))[:_SAMPLE_BYTES]
-    return b""
