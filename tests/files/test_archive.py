@@ -52,7 +52,7 @@ def test_a_newer_format_asks_for_an_upgrade(saved):
 
 def test_the_wrong_kind_of_file_is_named(toy, tmp_path):
     toy.corpus.save(tmp_path / "saved")
-    with pytest.raises(cn.ConnoteError, match="holds a saved corpus, but a saved ALC"):
+    with pytest.raises(cn.ConnoteError, match="holds a saved Corpus, but a saved ALC"):
         cn.read_alc(tmp_path / "saved")
 
 

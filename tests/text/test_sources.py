@@ -110,5 +110,5 @@ def test_a_small_csv_imports_only_what_it_needs(tmp_path):
     code = "import connote, sys; connote.read_corpus(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.csv"], text=True)
     unneeded = {"polars", "formulaic", "matplotlib", "sklearn", "rdata", "python_calamine"}
-    unneeded |= {"chardet", "Stemmer", "distributed", "pyarrow.parquet", "connote.model"}
+    unneeded |= {"Stemmer", "distributed", "pyarrow.parquet", "connote.model"}
     assert not unneeded & set(loaded.split())

@@ -13,6 +13,7 @@ from connote.cli.options import (
     Debias,
     ModelOptions,
     Neighbors,
+    ScanOptions,
     Target,
     count_option,
     flag,
@@ -191,19 +192,13 @@ def _verdicts(tests: "pd.DataFrame", by: list[str]) -> str:
 
 def changed(
     source: CorpusOptions,
+    chosen: ScanOptions,
     when: TimeOptions,
     model: ModelOptions,
     out: Output,
     at: Annotated[
         str | None, text_option("Where the later time starts; by default, halfway.", "TIME")
     ] = None,
-    n_words: Annotated[int, count_option("Rank this many of the commonest words.")] = 5_000,
-    min_count: Annotated[int, count_option("Only words with this many uses.")] = 50,
-    words: Annotated[str | None, text_option("Rank just these.", "WORDS|FILE")] = None,
-    n: Annotated[
-        int, count_option("Rows to describe and show; CSV and JSON hold all.", "--n", "-n")
-    ] = 30,
-    conf_level: ConfLevel = 0.95,
 ) -> None:
     """Rank the words whose meaning changed most.
 
@@ -217,16 +212,13 @@ def changed(
         corpus,
         alc,
         at=at,
-        describe=n,
-        words=word_option(words),
-        n_words=n_words,
-        min_count=min_count,
-        conf_level=conf_level,
+        describe=chosen.n,
         threads=source.threads,
+        **chosen.arguments(),
         **when.arguments(source),
     )
     brief = table[["word", "period", "estimate", "q_value", "words_before", "words_after"]]
-    out.show(table, table_text(brief.head(n)))
+    out.show(table, table_text(brief.head(chosen.n)))
 
 
 COMMANDS = (trend, changed)

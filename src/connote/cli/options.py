@@ -134,6 +134,19 @@ class ModelOptions:
         return alc
 
 
+@dataclass
+class ScanOptions:
+    n_words: Annotated[int, count_option("Rank this many of the commonest words.")] = 5_000
+    min_count: Annotated[int, count_option("Only words with this many uses.")] = 50
+    words: Annotated[str | None, text_option("Rank just these.", "WORDS|FILE")] = None
+    n: Annotated[int, count_option("Rows to show; CSV and JSON hold all.", "--n", "-n")] = 30
+    conf_level: ConfLevel = 0.95
+
+    def arguments(self) -> dict[str, Any]:
+        counts = {"n_words": self.n_words, "min_count": self.min_count}
+        return {**counts, "words": word_option(self.words), "conf_level": self.conf_level}
+
+
 def prepare(
     source: CorpusOptions,
     model: ModelOptions,

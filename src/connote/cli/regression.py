@@ -12,6 +12,7 @@ from connote.cli.options import (
     Debias,
     ModelOptions,
     Neighbors,
+    ScanOptions,
     Target,
     count_option,
     embedded,
@@ -162,15 +163,9 @@ def contrast(
 def scan(
     formula: Annotated[str, Argument(help='The term to test, then controls: "party + year".')],
     source: CorpusOptions,
+    chosen: ScanOptions,
     model: ModelOptions,
     out: Output,
-    n_words: Annotated[int, count_option("Scan this many of the commonest words.")] = 5_000,
-    min_count: Annotated[int, count_option("Only words with this many uses.")] = 50,
-    words: Annotated[str | None, text_option("Scan just these.", "WORDS|FILE")] = None,
-    n: Annotated[
-        int, count_option("Rows to show in a table; CSV and JSON hold all.", "--n", "-n")
-    ] = 30,
-    conf_level: ConfLevel = 0.95,
 ) -> None:
     """Rank all words by how differently groups use them.
 
@@ -184,11 +179,8 @@ def scan(
         formula,
         corpus,
         alc,
-        words=word_option(words),
-        n_words=n_words,
-        min_count=min_count,
-        conf_level=conf_level,
         threads=source.threads,
+        **chosen.arguments(),
     )
     found = f"{(table['q_value'] <= 0.05).sum():,} of {len(table):,} words differ at q <= 0.05"
-    out.show(table, f"{found}\n\n{table_text(table.head(n))}")
+    out.show(table, f"{found}\n\n{table_text(table.head(chosen.n))}")

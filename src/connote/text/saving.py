@@ -38,7 +38,7 @@ def save_corpus(corpus: "Corpus", path: PathLike) -> None:
         parts |= {"text.npy": texts.data, "text_spans.npy": np.stack([texts.starts, texts.stops])}
     if corpus.phrases is not None:
         parts["phrases.parquet"] = corpus.phrases
-    save_archive(path, "corpus", parts)
+    save_archive(path, "Corpus", parts)
 
 
 def _without_unused_words(corpus: "Corpus") -> "Corpus":
@@ -55,7 +55,7 @@ def _without_unused_words(corpus: "Corpus") -> "Corpus":
 
 def open_parts(path: PathLike) -> dict[str, Any]:
     """The arguments that make the saved `Corpus` again."""
-    with open_archive(path, "corpus") as archive:
+    with open_archive(path, "Corpus") as archive:
         about = archive.json("corpus.json")
         parts: dict[str, Any] = {
             name: archive.array(f"{name}.npy") for name in ("ids", "offsets", "sentences", "counts")

@@ -1,0 +1,77 @@
+site_name: connote
+site_description: Word embeddings for social science and the humanities
+
+theme:
+  name: material
+  font: false
+  features: [navigation.sections, content.code.copy]
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: { permalink: true, toc_depth: 3 }
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            separate_signature: true
+            members_order: source
+            filters: ["!^_"]
+            docstring_section_style: list
+            docstring_options: { warnings: false }
+
+validation:
+  anchors: warn
+  omitted_files: warn
+
+nav:
+  - index.md
+  - Tutorial: tutorial.md
+  - Text:
+      - corpora.md
+      - Targets: targets.md
+      - Other languages: languages.md
+      - large-corpora.md
+  - Groups:
+      - Regression: regression.md
+      - Readings: readings.md
+      - Scan and senses: scan.md
+      - Inference: inference.md
+  - Time:
+      - time.md
+      - Retraining: retraining.md
+  - Vectors:
+      - Training: training.md
+      - The transform: transform.md
+      - Exploring: vectors.md
+      - Axes: axes.md
+      - Scaling documents: scaling.md
+      - Validation: validation.md
+      - The Turing test: turing.md
+  - Output:
+      - Figures: figures.md
+      - The report: report.md
+  - Reference:
+      - commands.md
+      - api.md
+      - formats.md
+      - coming-from-r.md
+      - architecture.md
+  - Benchmarks:
+      - Every feature: benchmarks.md
+      - Calibration: benchmarks/calibration.md
+      - Regression: benchmarks/regression.md
+      - Training: benchmarks/training.md
+      - Text: benchmarks/text.md
+      - Vectors: benchmarks/vectors.md
+      - Time: benchmarks/time.md
+      - Validation: benchmarks/validation.md
+      - A billion tokens: benchmarks/scale.md
