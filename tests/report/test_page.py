@@ -12,7 +12,7 @@ import connote as cn
 from connote.report.page import passages
 from connote.report.page.account import findings
 from connote.report.page.timeline import choose_period
-from connote.report.yardstick import beside_yardstick
+from connote.studies.yardstick import beside_yardstick
 from tests.report.looking import page_data, plain_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
@@ -98,7 +98,7 @@ def test_the_methods_give_settings_counts_versions_and_works(page, uses):
     for fact in ("144 documents", f"{len(uses)} uses in 24 clusters by speaker", "6 words on each"):
         assert fact in text
     assert f"connote {cn.__version__}" in text
-    assert "Khodak et al. (2018)" in text
+    assert "Stewart and Arora (2018)" in text
     assert "Mikolov" not in text  # these vectors are not word2vec's
 
 

@@ -19,6 +19,18 @@ def test_without_english_function_words_the_commonest_serve(toy):
     assert set(table["target"][1:]) == {"tax", "the", "unknown"}
 
 
+def test_the_yardstick_keeps_to_the_targets_documents(toy):
+    early = toy.corpus.meta["year"] < 2003
+    lists = [
+        [*tokens, "w1", "rare"] if has else tokens
+        for tokens, has in zip(toy.lists, early, strict=True)
+    ]
+    corpus = cn.Corpus.from_tokens(lists, toy.corpus.meta, cluster="speaker")
+    table = cn.regress_many("rare", "party", corpus, toy.alc, yardstick=["the"])
+    alone = cn.regress("the ~ party", corpus.subset(early), toy.alc).tidy()
+    pd.testing.assert_frame_equal(table[alone.columns][1:].reset_index(drop=True), alone)
+
+
 def test_an_error_names_its_target(toy):
     with pytest.raises(cn.ConnoteError, match="For taxx: "):
         cn.regress_many(["tax", "taxx"], "party", toy.corpus, toy.alc)

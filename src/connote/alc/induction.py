@@ -23,7 +23,8 @@ def induce(alc: ALC, corpus: Corpus, targets: Iterable[str] | None, min_count: i
     check_count("min_count", min_count)
     context, bounds = alc.context_vectors(corpus), corpus.boundaries(alc.sentences)
     if targets is None:
-        ids = {corpus.words[word]: word for word in np.flatnonzero(corpus.counts >= min_count)}
+        common = np.flatnonzero(corpus.counts >= min_count).tolist()
+        ids = {corpus.words[word]: word for word in common}
     else:
         listed = word_list(targets, corpus.index, "targets")
         ids = {target: corpus.index.get(corpus.normalize(target), -1) for target in listed}

@@ -13,6 +13,7 @@ from connote.cli.options import (
     Debias,
     ModelOptions,
     Neighbors,
+    Reps,
     ScanOptions,
     Target,
     count_option,
@@ -120,7 +121,7 @@ def trend(
         Option(help="The table to give."),
     ] = "series",
     n: Neighbors = 10,
-    reps: Annotated[int, count_option("Bootstrap draws behind each p-value.")] = 999,
+    reps: Reps = 999,
     debias: Debias = True,
     conf_level: ConfLevel = 0.95,
 ) -> None:

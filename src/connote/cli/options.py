@@ -11,6 +11,7 @@ from connote.errors import ConnoteError
 
 if TYPE_CHECKING:
     from connote import ALC, Corpus, Uses
+    from connote.model.fit import Inference
 
 
 def text_option(help_text: str, metavar: str, *names: str) -> Any:
@@ -26,6 +27,8 @@ def count_option(help_text: str, *names: str) -> Any:
 
 
 Target = Annotated[str, Argument(help='A word, "a phrase", glob*, /regex/ or [list, of, these].')]
+Formula = Annotated[str, Argument(help='Such as "immigration ~ party + gender".')]
+Reps = Annotated[int, count_option("Bootstrap draws behind each p-value.")]
 Seed = Annotated[int, count_option("Fixes every random choice.")]
 ConfLevel = Annotated[float, text_option("The intervals' level.", "SHARE")]
 Neighbors = Annotated[int, count_option("How many words.", "--n", "-n")]
@@ -132,6 +135,24 @@ class ModelOptions:
         if self.save_transform:
             alc.save(self.save_transform)
         return alc
+
+
+@dataclass
+class InferenceOptions:
+    weights: Annotated[Literal["unit", "use", "cluster"], Option(help="What counts equally.")] = (
+        "unit"
+    )
+    vcov: Annotated[Literal["CR2", "CR1"], Option(help="CR1 is conText's correction.")] = "CR2"
+    interval: Annotated[Literal["inverted", "jackknife"], Option(help="The kind of interval.")] = (
+        "inverted"
+    )
+    reps: Reps = 999
+    conf_level: ConfLevel = 0.95
+
+    def checked(self, seed: int) -> "Inference":
+        from connote.model.fit import Inference
+
+        return Inference(**vars(self), seed=seed)
 
 
 @dataclass

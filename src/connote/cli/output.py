@@ -43,16 +43,18 @@ class Output:
         elif is_json:
             text = _json(table)
         elif self.output and not self.format:
-            return write_table(table, self.output)
+            write_table(table, self.output)
+            return
         else:
             text = to_csv_text(table)
         if self.output:
-            return write_text(self.output, text)
+            write_text(self.output, text)
+            return
         # Programs get UTF-8 everywhere; a terminal gets what it can show.
         encoding = sys.stdout.encoding if self.is_readable else "utf-8"
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode(encoding, "replace"))
-        return sys.stdout.buffer.flush()
+        sys.stdout.buffer.flush()
 
 
 def printable(text: str) -> str:

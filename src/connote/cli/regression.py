@@ -10,6 +10,8 @@ from connote.cli.options import (
     ConfLevel,
     CorpusOptions,
     Debias,
+    Formula,
+    InferenceOptions,
     ModelOptions,
     Neighbors,
     ScanOptions,
@@ -31,19 +33,11 @@ MinCount = Annotated[int | None, count_option("Only words that the corpus has th
 
 
 def regress(
-    formula: Annotated[str, Argument(help='Such as "immigration ~ party + gender".')],
+    formula: Formula,
+    settings: InferenceOptions,
     source: CorpusOptions,
     model: ModelOptions,
     out: Output,
-    weights: Annotated[
-        Literal["unit", "use", "cluster"], Option(help="What counts equally.")
-    ] = "unit",
-    vcov: Annotated[Literal["CR2", "CR1"], Option(help="CR1 is conText's correction.")] = "CR2",
-    interval: Annotated[
-        Literal["inverted", "jackknife"], Option(help="The kind of interval.")
-    ] = "inverted",
-    reps: Annotated[int, count_option("Bootstrap draws behind each p-value.")] = 999,
-    conf_level: ConfLevel = 0.95,
 ) -> None:
     """Test whether a word's meaning differs between groups.
 
@@ -51,10 +45,10 @@ def regress(
     connote regress "immigration ~ party" speeches.csv --text speech --cluster speaker
     connote regress "immigr* ~ party | year" speeches.csv --cluster speaker --format json
     """
-    from connote.model.fit import Fit, Inference
+    from connote.model.fit import Fit
     from connote.model.target import split_formula
 
-    inference = Inference(weights, vcov, interval, reps, conf_level, model.seed)
+    inference = settings.checked(model.seed)
     pattern, right = split_formula(formula)
     corpus, alc = prepare(source, model, pattern, formula=right)
     with warnings.catch_warnings(record=True) as caught:

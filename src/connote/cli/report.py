@@ -1,13 +1,12 @@
 """The command that writes a page to explore."""
 
-from typing import Annotated, Literal
-
-from typer import Argument, Option
+from typing import Annotated
 
 import connote
 from connote.cli.options import (
-    ConfLevel,
     CorpusOptions,
+    Formula,
+    InferenceOptions,
     ModelOptions,
     Neighbors,
     count_option,
@@ -19,7 +18,8 @@ from connote.cli.regression import MinCount
 
 
 def report(
-    formula: Annotated[str, Argument(help='Such as "immigration ~ party + gender".')],
+    formula: Formula,
+    settings: InferenceOptions,
     source: CorpusOptions,
     model: ModelOptions,
     output: Annotated[
@@ -42,11 +42,6 @@ def report(
         str | None, text_option("Function words to compare with; or false.", "WORDS|FILE")
     ] = None,
     passages: Annotated[int, count_option("Passages behind each word; 0 quotes no text.")] = 3,
-    weights: Annotated[
-        Literal["unit", "use", "cluster"], Option(help="What counts equally.")
-    ] = "unit",
-    reps: Annotated[int, count_option("Bootstrap draws behind each p-value.")] = 999,
-    conf_level: ConfLevel = 0.95,
 ) -> None:
     """Write a page about a word for co-authors to open.
 
@@ -58,14 +53,14 @@ def report(
     connote report "immigr* ~ party + year" speeches.csv --cluster speaker --period 5 -o page.html
     """
     from connote.alc.regression import check_question
-    from connote.model.fit import Fit, Inference
+    from connote.model.fit import Fit
     from connote.model.target import split_formula
     from connote.report.page.timeline import Time, time_column
     from connote.report.page.writing import check_options
     from connote.studies.change.periods import typed_period
     from connote.vectors.lookup import word_list
 
-    inference = Inference(weights, "CR2", "inverted", reps, conf_level, model.seed)
+    inference = settings.checked(model.seed)
     check_options(output, n, min_count, passages)
     pattern, right = split_formula(formula)
     when: Time = False if _is_false(time) else time

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 IntervalKind = Literal["inverted", "jackknife"]
 _COLUMNS = ["term", "estimate", "raw", "std_error", "conf_low", "conf_high", "p_value"]
-_FEW_DEGREES = 4 + 1e-6
+FEW_DEGREES = 4 + 1e-6
 
 
 @dataclass(frozen=True)
@@ -190,7 +190,7 @@ class Fit:
                 f"No inference for {listing(alone)}: it rests on one cluster, so its variance "
                 "cannot be estimated."
             )
-        if len(weak := table["term"][table["df"] <= _FEW_DEGREES]):
+        if len(weak := table["term"][table["df"] <= FEW_DEGREES]):
             cautions.append(
                 f"Few clusters lie behind {listing(weak)} (4 or fewer degrees of freedom): "
                 "the test has little power, and the interval is rough."

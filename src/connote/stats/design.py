@@ -105,7 +105,7 @@ class Design:
         own, triangle = np.linalg.qr(deviations - nuisance @ (nuisance.T @ deviations))
         for column in np.flatnonzero(np.abs(np.diag(triangle)) < _REDUNDANT).tolist():
             shares = np.linalg.solve(triangle[:column, :column], triangle[:column, column])
-            partners = [names[j] for j in np.flatnonzero(np.abs(shares) > 1e-6)]
+            partners = [names[j] for j in np.flatnonzero(np.abs(shares) > 1e-6).tolist()]
             causes = [listing(partners)] * bool(partners) + ["the fixed effects"] * self._absorbs
             raise ConnoteError(
                 f"{names[column]!r} is collinear with {' and '.join(causes)} among these uses, "

@@ -6,11 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from connote.model.fit import Fit
+from connote.model.fit import FEW_DEGREES, Fit
 from connote.model.summary import number, p_text
 from connote.report.wording import compared_levels, in_words, quoted, term_names, term_text
-
-_FEW_DEGREES = 4 + 1e-6
 
 
 @dataclass(frozen=True)
@@ -143,7 +141,7 @@ class _Account:
         if lost := len(self.all_rows) - len(self.rows):
             verb = "rests" if lost == 1 else "rest"
             yield f"{lost} more {verb} on one cluster, and cannot be tested."
-        if (self.rows["df"] <= _FEW_DEGREES).any():
+        if (self.rows["df"] <= FEW_DEGREES).any():
             some = "it" if len(self.all_rows) == 1 else "some of it"
             yield f"Few clusters lie behind {some}, so tests are weak and intervals rough."
         own = set(self.term.split(":"))

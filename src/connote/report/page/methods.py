@@ -12,19 +12,32 @@ from connote.report.page.cards import counted
 from connote.report.wording import in_words, quoted
 
 _REFERENCES = {
-    "Green et al. 2025": "Green et al. (2025): correcting distances for noise.",
-    "Khodak et al. 2018": "Khodak et al. (2018): à la carte embedding.",
-    "Mikolov et al. 2013": "Mikolov et al. (2013): word2vec.",
-    "Pennington, Socher and Manning": "Pennington, Socher and Manning: GloVe.",
-    "Rodriguez, Spirling and Stewart": (
-        "Rodriguez, Spirling and Stewart: “Embedding Regression: Models for Context-Specific "
-        "Description and Inference”."
+    "Green et al. 2025": (
+        "Green, Hobbs, Avila, Rodriguez, Spirling and Stewart (2025). “Measuring Distances in High "
+        "Dimensional Spaces.” Political Analysis 33(3): 266–273. doi:10.1017/pan.2024.22"
+    ),
+    "Khodak et al. 2018": (
+        "Khodak, Saunshi, Liang, Ma, Stewart and Arora (2018). “A La Carte Embedding: Cheap but "
+        "Effective Induction of Semantic Feature Vectors.” ACL. doi:10.48550/arXiv.1805.05388"
+    ),
+    "Mikolov et al. 2013": (
+        "Mikolov, Sutskever, Chen, Corrado and Dean (2013). “Distributed Representations of Words "
+        "and Phrases and Their Compositionality.” Neural Information Processing Systems 26."
+    ),
+    "Pennington et al. 2014": (
+        "Pennington, Socher and Manning (2014). “GloVe: Global Vectors for Word Representation.” "
+        "EMNLP: 1532–1543. doi:10.3115/v1/D14-1162"
+    ),
+    "Rodriguez et al. 2023": (
+        "Rodriguez, Spirling and Stewart (2023). “Embedding Regression: Models for "
+        "Context-Specific Description and Inference.” American Political Science Review 117(4): "
+        "1255–1274. doi:10.1017/S0003055422001228"
     ),
 }
 _ALGORITHMS = {
     "skipgram": ("skip-gram word2vec", "Mikolov et al. 2013"),
     "cbow": ("CBOW word2vec", "Mikolov et al. 2013"),
-    "glove": ("GloVe", "Pennington, Socher and Manning"),
+    "glove": ("GloVe", "Pennington et al. 2014"),
 }
 _TRAINING = {"window": "window", "epochs": "epochs", "min_count": "minimum count", "seed": "seed"}
 _WEIGHTS = {
@@ -123,7 +136,7 @@ def _inference(fit: Fit) -> Iterator[str]:
     if fit.clustering.column is not None:
         sample = f"in {fit.n_clusters:,} clusters by {fit.clustering.column}"
     yield (
-        f"The embedding regression (Rodriguez, Spirling and Stewart) was {fit.formula}, on "
+        f"The embedding regression (Rodriguez et al. 2023) was {fit.formula}, on "
         f"{fit.n_uses:,} uses {sample}."
     )
     if fit.clustering.column is not None:

@@ -29,8 +29,8 @@ from connote.report.page.timeline import Time, time_column, time_section
 from connote.report.plot.canvas import off_screen
 from connote.report.plot.regressions import MAX_SEPARATE, draw_coefficients, is_slope
 from connote.report.wording import in_words, quoted, term_names
-from connote.report.yardstick import beside_yardstick
 from connote.studies.change.periods import Period
+from connote.studies.yardstick import beside_yardstick
 
 MAX_WORDS = 25
 MAX_PASSAGES = 10

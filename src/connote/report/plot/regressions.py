@@ -16,7 +16,7 @@ from connote.report.plot.inputs import table_of
 from connote.report.plot.labels import MAX_NAMED, name_points
 from connote.report.plot.style import COLORS, GREY, INK, RULE, Look, point_style
 from connote.report.wording import compared_levels, term_names, term_text
-from connote.report.yardstick import beside_yardstick
+from connote.studies.yardstick import beside_yardstick
 
 SIZE_TITLE = "Squared distance in meaning, less noise"
 MAX_SEPARATE = 6
