@@ -34,8 +34,8 @@ def some_clusters(uses, random, count):
     return uses.subset(clusters.isin(random.choice(clusters.unique(), count, replace=False)))
 
 
-def placebos():
-    """How often a label that means nothing is significant at 5%."""
+def placebo_designs():
+    """Uses, how many clusters to draw, the label's levels, a name, and the test."""
     corpus, alc = congress()
     speeches = alc.embed(corpus, "immigration")
     corpus, alc = debates()
@@ -46,11 +46,11 @@ def placebos():
     def tested(formula, **options):
         return lambda uses: uses.regress(formula, **options).joint_tests()["p_value"][0]
 
-    def contrasted(formula=None):
+    def contrasted(formula=None, words=COMPARED):
         def p_values(uses):
             at = {"label": ["a", "b"]}
             groups = uses.regress(formula, reps=1).predict(at) if formula else uses.by("label")
-            return groups.contrast("a", "b", words=COMPARED)["p_value"]
+            return groups.contrast("a", "b", words=words)["p_value"]
 
         return p_values
 
@@ -70,12 +70,18 @@ def placebos():
             (countries, count, "ab", "contrast, `label + decade`", contrasted("label + decade")),
             (countries, count, "ab", "contrast, decade effects", contrasted("label | decade")),
         ]
-    for seed, (uses, count, levels, name, p_value) in enumerate(designs):
+    own = ("ab", "contrast of the groups' own neighbours", contrasted(words=None))
+    return [*designs, (speeches, None, *own), (countries, None, *own), (countries, 20, *own)]
+
+
+def placebos(first=0):
+    """How often a label that means nothing is significant at 5%."""
+    for seed, (uses, count, levels, name, p_value) in enumerate(placebo_designs()[first:], first):
         random = np.random.default_rng(seed)
         drawn = (some_clusters(uses, random, count) if count else uses for _ in range(DRAWS))
         p_values = np.hstack([p_value(with_placebo(each, random, levels)) for each in drawn])
         yield {
-            "Text": "Congress, by speech" if uses is speeches else "UN, by country",
+            "Text": "UN, by country" if uses.cluster == "iso3" else "Congress, by speech",
             "Clusters": count or uses.meta[uses.cluster].nunique(),
             "Test": name,
             "Rejected, %": percent(p_values <= 0.05),

@@ -211,4 +211,4 @@ def test_turing_puts_the_mean_last_and_the_candidate_on_the_right():
     table = pd.DataFrame({"cue": ["a", "b", "(all)"], "estimate": [0.5, 1.3, 0.9]})
     ax = cn.plot.turing(table.assign(candidate="model", baseline="people"))
     assert list(dots(ax).items()) == [("b", [1.3]), ("a", [0.5]), ("All cues", [0.9])]
-    assert "model preferred →" in words_in(ax)
+    assert "For model →" in words_in(ax)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
@@ -67,6 +67,9 @@ def tick_along(ax: Axes, x: pd.Series, room: float) -> None:
     if pd.api.types.is_datetime64_any_dtype(x):
         locator = AutoDateLocator(minticks=max(2, bins // 2), maxticks=max(5, bins + 3))
         ax.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+        # Labels at the edges of narrow panels would run into their neighbours'.
+        ax.set_xmargin(max(0.05, 10 / room))
+        ax.set_xticks([tick for tick in ax.get_xticks() if tick <= date2num(x.max())])
     else:
         whole = bool((x.dropna() % 1 == 0).all())
         ax.xaxis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10], integer=whole))

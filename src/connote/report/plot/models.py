@@ -53,7 +53,7 @@ def turing(result: Any, *, ax: Axes | None = None) -> Axes:
     layout: dict[str, Any]
     if pairs.nunique() == 1:
         first = table.iloc[0]
-        ends = [f"{first['baseline']} preferred"], [f"{first['candidate']} preferred"]
+        ends = [f"For {first['baseline']}"], [f"For {first['candidate']}"]
         mean = {"color": INK, "marker": "D", "markersize": 5.5}
         styles = {"One cue": point_style(0), "Mean over cues": mean}
         series = overall.map({False: "One cue", True: "Mean over cues"})
