@@ -102,11 +102,3 @@ def cbow_start(text, options):
         with patch.object(CbowRun, "SPREAD", spread):
             judged = [judge(train(seed=seed), text.corpus) for seed in SEEDS]
         yield {"Tool": f"{text.name}, connote", "Spread": spread} | summary(judged)
-
-
-def defaults(text, options):
-    """Scores with every setting left alone, for one seed."""
-    for algorithm in options.algorithm:
-        [vectors] = cn.train_replicates(text.corpus, reps=1, algorithm=algorithm)
-        model = {"Model": f"{text.name}, {algorithm}", "Epochs": len(vectors.info["loss"])}
-        yield model | judge(vectors, text.corpus)["scores"]

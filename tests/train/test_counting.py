@@ -41,9 +41,9 @@ def test_counts_equal_a_plain_count(weighted, window, by_distance, min_count, se
 @pytest.mark.parametrize("segment", [9_000, 1 << 27])
 def test_many_words_and_threads(segment, monkeypatch):
     monkeypatch.setattr(counting, "_SEGMENT", segment)
-    corpus = topical(n_words=2_000, n_documents=200)
+    corpus = topical(n_words=2_000, n_documents=200, length=400)
     lists = [[corpus.words[i] for i in ids] for ids in corpus.ids.reshape(200, -1)]
-    one, three = (cn.count_cooccurrences(corpus, min_count=8, threads=n) for n in (1, 3))
+    one, three = (cn.count_cooccurrences(corpus, min_count=35, threads=n) for n in (1, 3))
     assert (one.to_sparse() != three.to_sparse()).nnz == 0
     np.testing.assert_allclose(one.to_sparse().toarray(), plain_counts(lists, one.words, 6), 1e-6)
 

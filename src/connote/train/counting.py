@@ -8,7 +8,7 @@ from connote.runtime.parallel import run_jobs
 from connote.text.corpus import Corpus
 from connote.text.tokens import count_words
 from connote.train import checks
-from connote.train.counting_kernels import count_rows, deal_cells, find_uses
+from connote.train.counting_kernels import CHUNK, count_rows, deal_cells, find_uses, sort_by_block
 from connote.train.schedule import MOST_BLOCKS, reporting
 from connote.train.vocabulary import Vocabulary
 
@@ -70,8 +70,7 @@ class Counter:
                 if start != starts[-1] and not weights.any():
                     report(self.blocks)
                     continue
-                uses = count_words(self.corpus.ids[start : start + _SEGMENT], len(self.row_of) - 1)
-                segment = (start, bounds, weights, uses[self.counted - 1])
+                segment = (start, bounds, weights, self._index(start))
                 for part in run_jobs(self._count, range(self.blocks), *segment, threads=threads):
                     _check_counts_fit(len(part.counts) * self.blocks)
                     if isinstance(part, Band):
@@ -89,17 +88,30 @@ class Counter:
         documents = np.searchsorted(self.corpus.offsets[:-1], bounds[:-1], "right") - 1
         return bounds, self.document_weights[documents]
 
+    def _index(self, start: int) -> tuple[np.ndarray, ...]:
+        """How often a segment uses each counted word, and its positions by block."""
+        ids = self.corpus.ids[start : start + _SEGMENT]
+        block_of = np.where(self.row_of < 0, self.blocks, self.row_of % self.blocks)
+        order = np.empty(len(ids), np.uint16)
+        starts = np.zeros((-(-len(ids) // CHUNK), self.blocks + 3), np.int64)
+        sort_by_block(ids, block_of.astype(np.uint8), order, starts)
+        return count_words(ids, len(self.row_of) - 1)[self.counted - 1], order, starts
+
     def _count(
-        self, block: int, start: int, bounds: np.ndarray, weights: np.ndarray, n_uses: np.ndarray
+        self,
+        block: int,
+        start: int,
+        bounds: np.ndarray,
+        weights: np.ndarray,
+        index: tuple[np.ndarray, ...],
     ) -> _Rows | Band:
         """Add a segment to a block's counts, which become a band once the last is in."""
         ids, ours = self.corpus.ids, slice(block, None, self.blocks)
-        n_uses = n_uses[ours]
+        n_uses = index[0][ours]
         slots = np.full(len(self.row_of), -1, np.int32)
         slots[self.counted[ours]] = np.arange(len(n_uses))
         use_ends, uses = np.cumsum(n_uses) - n_uses, np.empty((n_uses.sum(), 2), np.uint32)
-        hits = np.empty(4_096, np.uint32)
-        find_uses(ids[start : start + _SEGMENT], bounds, slots, use_ends, uses, hits, start)
+        find_uses(ids, start, bounds, index[1:], block, slots, use_ends, uses)
 
         earlier = self.earlier.pop(block, None) or _empty_rows(len(n_uses), 0)
         sizes = np.diff(earlier.ends, prepend=0) + n_uses * 2 * len(self.shares)
@@ -109,7 +121,7 @@ class Counter:
         found = rows.ends[-1] if len(n_uses) else 0
         rows = _Rows(rows.ends, rows.others[:found], rows.counts[:found])
         if start + _SEGMENT < len(ids):
-            self.earlier[block] = rows
+            self.earlier[block] = _Rows(*map(np.copy, rows))  # without the spare room
             return rows
 
         cells, counts = np.empty((found, 2), np.uint32), np.empty(found, np.float32)

@@ -10,36 +10,54 @@ from numba import uint32, uint64
 from connote.runtime.jit import kernel
 from connote.train.lanes import prefetch
 
+CHUNK = 1 << 16  # so that a position within one takes two bytes
 _AHEAD = 12  # uses between fetching a window into the cache and reading it
+
+
+@kernel(_nrt=False, no_cfunc_wrapper=True)
+def sort_by_block(
+    ids: np.ndarray, block_of: np.ndarray, order: np.ndarray, starts: np.ndarray
+) -> None:
+    """Order each chunk's positions by block. Chunk c's block b starts at `starts[c, b]`."""
+    for chunk in range(len(starts)):
+        first, places = chunk * CHUNK, starts[chunk]
+        part = ids[first : first + CHUNK]
+        for word in part:
+            places[uint64(block_of[uint32(word + 1)] + 2)] += 1
+        places[0] = places[1] = first
+        for later in range(2, len(places)):
+            places[later] += places[later - 1]
+        for at in range(len(part)):
+            block = uint64(block_of[uint32(part[at] + 1)] + 1)
+            order[uint64(places[block])] = at
+            places[block] += 1
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
 def find_uses(
     ids: np.ndarray,
+    start: int,
     bounds: np.ndarray,
+    index: tuple[np.ndarray, ...],
+    block: int,
     slots: np.ndarray,
     ends: np.ndarray,
     uses: np.ndarray,
-    hits: np.ndarray,
-    start: int,
 ) -> None:
-    """List the (position, stretch) of each use of each word that has a slot, word by word.
+    """List the (position after `start`, stretch) of each use of a block's words, word by word.
 
-    `ids` begins at position `start` of the text that `bounds` divides. `ends` comes in as where
-    each word's uses start. `hits` is scratch.
+    `index` is what `sort_by_block` filled. `ends` comes in as where each word's uses start.
     """
+    order, starts = index
     stretch = 0
-    for first in range(0, len(ids), len(hits)):
-        part, found = ids[first : first + len(hits)], 0
-        for at in range(len(part)):  # without a branch, which could not be predicted
-            hits[uint64(found)] = at
-            found += slots[uint32(part[at] + 1)] >= 0
-        for at in hits[:found]:
-            while bounds[uint64(stretch + 1)] <= start + first + at:
+    for chunk in range(len(starts)):
+        for hit in order[starts[chunk, block] : starts[chunk, block + 1]]:
+            at = chunk * CHUNK + hit
+            while bounds[uint64(stretch + 1)] <= start + at:
                 stretch += 1
-            slot = uint32(slots[uint32(part[at] + 1)])
+            slot = uint32(slots[uint32(ids[uint64(start + at)] + 1)])
             place = uint64(ends[slot])
-            uses[place, 0], uses[place, 1], ends[slot] = first + at, stretch, place + uint64(1)
+            uses[place, 0], uses[place, 1], ends[slot] = at, stretch, place + uint64(1)
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
