@@ -36,8 +36,10 @@ def test_every_use_is_traced_to_its_passage_as_written(toy):
 
 def test_windows_can_stop_at_sentence_ends(toy):
     corpus = cn.Corpus.from_frame({"text": ["W1 w2. W3 tax w4. W5 w6."]})
-    uses = cn.ALC(toy.vectors, np.eye(8), sentences=True).embed(corpus, "tax")
-    np.testing.assert_allclose(uses.matrix[0], toy.vectors[["w3", "w4"]].mean(axis=0), atol=1e-6)
+    alc = cn.ALC(toy.vectors, np.eye(8), sentences=True)
+    for target, context in {"tax": ["w3", "w4"], "w4 w5": ["w3", "tax", "w6"]}.items():
+        [found] = alc.embed(corpus, target).matrix
+        np.testing.assert_allclose(found, toy.vectors[context].mean(axis=0), atol=1e-6)
 
 
 def test_a_corpus_that_shares_no_word_with_the_vectors(toy):
@@ -57,8 +59,10 @@ def test_vectors_for_words_and_phrases_that_the_vectors_lack(toy):
     np.testing.assert_allclose(toy.alc.induce(toy.corpus)["unknown"], expected[0], atol=1e-5)
 
 
-def test_ngram_document_vectors(toy):
-    small = SimpleNamespace(lists=toy.lists[:6], vectors=toy.vectors, alc=toy.alc)
+@pytest.mark.parametrize("n_sources", [6, 12])
+def test_ngram_document_vectors(toy, n_sources, monkeypatch):
+    monkeypatch.setattr("connote.alc.ngrams._NGRAMS_A_BATCH", 50)
+    small = SimpleNamespace(lists=toy.lists[:n_sources], vectors=toy.vectors, alc=toy.alc)
     tokens = small.lists[2]
 
     def total(vectors):
@@ -68,5 +72,6 @@ def test_ngram_document_vectors(toy):
     for n in (2, 3):
         ngrams = (tokens[start : start + n] for start in range(len(tokens) - n + 1))
         blocks.append(total(induced(small, ngram) for ngram in ngrams) / n)
-    uses = toy.alc.embed_ngrams(cn.Corpus.from_tokens(small.lists), 3)
+    source = None if n_sources == 6 else cn.Corpus.from_tokens(small.lists[::-1])
+    uses = toy.alc.embed_ngrams(cn.Corpus.from_tokens(toy.lists[:6]), 3, source=source)
     np.testing.assert_allclose(uses.matrix[2], np.concatenate(blocks), atol=1e-4)

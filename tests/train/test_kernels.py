@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit, log_expit
 
+from connote.runtime.lanes import LINE, aligned_zeros, padded
 from connote.train.glove_kernel import BIAS, BIAS_SQUARES, train_cells
-from connote.train.lanes import LINE, aligned_zeros, padded
 from connote.train.word2vec_kernels import BATCH, GOLDEN, SHARED, train_pairs, train_windows
 
 WORDS, RATE, DRAW = 9, 0.05, 4_000_000_000  # so few words that rows often coincide

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from connote.alc.embedding import pool_each
 from connote.alc.pooling import ContextVectors
+from connote.alc.word_contexts import sorted_positions
 from connote.errors import check_count
 from connote.model.contexts import Windows
 from connote.model.uses import Uses
+from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
 from connote.text.corpus import Corpus
+from connote.text.tokens import count_words
 
 if TYPE_CHECKING:
     from connote.alc.transform import ALC
@@ -35,59 +39,88 @@ def embed_ngrams(alc: ALC, corpus: Corpus, n: int, source: Corpus) -> Uses:
     alc.context_vectors(source)
     blocks = [
         _ngram_block(alc, corpus, source, length, own, theirs)[known] / length
-        for length, own, theirs in _ngram_codes(corpus, source, n)
+        for length, own, theirs in _ngrams(corpus, source, n)
     ]
     dropped = {"no known word": int(np.sum(~known))}
     meta = corpus.meta[known].reset_index(drop=True)
     return Uses(np.hstack([unigrams, *blocks]), meta, None, corpus.cluster, dropped)
 
 
-def _ngram_codes(
-    corpus: Corpus, source: Corpus, n: int
-) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """For each length from 2, the code of the n-gram at each position of both corpora, or -1."""
-    id_in_corpus = np.array([*(corpus.index.get(word, -1) for word in source.words), -1])
-    ids = [corpus.ids.astype(np.int64), id_in_corpus[source.ids]]
-    codes = ids
+class _Places(NamedTuple):
+    """N-gram i starts at `positions[firsts[i]:firsts[i + 1]]`."""
+
+    positions: np.ndarray
+    firsts: np.ndarray
+
+    @classmethod
+    def of(cls, codes: np.ndarray, n_codes: int) -> _Places:
+        counts = count_words(codes, n_codes)
+        return cls(sorted_positions(codes, counts, np.arange(n_codes)), np.r_[0, counts.cumsum()])
+
+    def run(self, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of a run of n-grams, and where each one's begin among them."""
+        firsts = self.firsts[first : last + 1]
+        return self.positions[firsts[0] : firsts[-1]], firsts - firsts[0]
+
+
+def _ngrams(corpus: Corpus, source: Corpus, n: int) -> Iterator[tuple[int, _Places, _Places]]:
+    """For each length from 2, where the corpus's n-grams lie in it and in the source."""
+    texts = [(corpus.ids, corpus.offsets)]
+    if source is not corpus:
+        id_in_corpus = np.array([*(corpus.index.get(w, -1) for w in source.words), -1], np.int32)
+        texts.append((id_in_corpus[source.ids], source.offsets))
+    codes = [ids for ids, _ in texts]
     for length in range(2, n + 1):
-        keys = [
-            _extended(code, own, length, text.offsets, len(corpus.words))
-            for code, own, text in zip(codes, ids, (corpus, source), strict=True)
-        ]
-        types = pd.Index(pd.unique(keys[0][keys[0] >= 0]))
-        codes = [types.get_indexer(key) for key in keys]
-        yield length, codes[0], codes[1]
+        codes, n_codes = _extended(codes, texts, length, len(corpus.words))
+        places = [_Places.of(own, n_codes) for own in codes]
+        yield length, places[0], places[-1]
 
 
 def _extended(
-    codes: np.ndarray, ids: np.ndarray, length: int, offsets: np.ndarray, n_words: int
-) -> np.ndarray:
-    """A key for each shorter n-gram with its next word, unless a gap or a document's end comes."""
-    following = ids.copy()
-    following[offsets[offsets < len(ids)]] = -1
-    following = np.concatenate([following, np.full(length - 1, -1)])[length - 1 :]
-    return np.where((codes >= 0) & (following >= 0), codes * n_words + following, -1)
+    codes: list[np.ndarray], texts: list[tuple[np.ndarray, np.ndarray]], length: int, n_words: int
+) -> tuple[list[np.ndarray], int]:
+    """Number each shorter n-gram with its next word; -1 where a gap or a document's end comes."""
+    longer, known = [], None
+    for shorter, (ids, offsets) in zip(codes, texts, strict=True):
+        following = np.concatenate([ids, np.full(length - 1, -1, np.int32)])
+        following[offsets] = -1
+        following = following[length - 1 :]
+        broken = (shorter < 0) | (following < 0)
+        keys = shorter * np.int64(n_words)
+        keys += following
+        keys[broken] = -1
+        if known is None:
+            keys, distinct = pd.factorize(keys)
+            known = pd.Index(distinct)
+        else:
+            keys = known.get_indexer(keys)
+        keys[broken] = -1
+        longer.append(keys.astype(np.int32))
+    return longer, len(distinct)
 
 
 def _ngram_block(
-    alc: ALC, corpus: Corpus, source: Corpus, length: int, own: np.ndarray, theirs: np.ndarray
+    alc: ALC, corpus: Corpus, source: Corpus, length: int, own: _Places, theirs: _Places
 ) -> np.ndarray:
     """Vectors are made for a batch of n-grams at a time: all at once would not fit in memory."""
     context, bounds = alc.context_vectors(source), source.boundaries(alc.sentences)
-    here = np.flatnonzero(own >= 0)
-    documents = np.searchsorted(corpus.offsets, here, "right") - 1
-    shape = len(corpus), own.max(initial=-1) + 1
-    counts = sparse.csc_array((np.ones(len(here), np.float32), (documents, own[here])), shape)
-    order = np.argsort(theirs, kind="stable")
-    ordered, right = theirs[order], alc.matrix.T.astype(np.float32)
-    block = np.zeros((len(corpus), alc.vectors.dim), np.float32)
-    for first in progress(range(0, shape[1], _NGRAMS_A_BATCH), label=f"Embedding {length}-grams"):
-        last = min(first + _NGRAMS_A_BATCH, shape[1])
-        start = order[slice(*np.searchsorted(ordered, [first, last]))]
+    right = alc.matrix.T.astype(np.float32)
+
+    def part(first: int) -> np.ndarray:
+        start, firsts = theirs.run(first, first + _NGRAMS_A_BATCH)
+        size = len(firsts) - 1
         windows = Windows.around(start, start + length, bounds, alc.window)
-        sums, _ = context.pool(source.ids, windows, theirs[start] - first, last - first, "sum")
-        block += counts[:, first:last] @ _unit(sums.astype(np.float32) @ right)
-    return block
+        slots = np.repeat(np.arange(size), np.diff(firsts))
+        sums, _ = context.pool(source.ids, windows, slots, size, "sum")
+        start, firsts = own.run(first, first + _NGRAMS_A_BATCH)
+        documents = np.searchsorted(corpus.offsets, start, "right") - 1
+        uses = (np.ones(len(start), np.float32), documents, firsts)
+        return sparse.csc_array(uses, (len(corpus), size)) @ _unit(sums.astype(np.float32) @ right)
+
+    batches = range(0, len(own.firsts) - 1, _NGRAMS_A_BATCH)
+    parts = progress(run_jobs(part, batches), label=f"Embedding {length}-grams", total=len(batches))
+    with threadpool_limits(1):
+        return sum(parts, np.zeros((len(corpus), alc.vectors.dim), np.float32))
 
 
 def _unit(matrix: np.ndarray) -> np.ndarray:

@@ -7,13 +7,14 @@ import numpy as np
 
 from connote.model.contexts import Windows
 from connote.runtime.jit import kernel
+from connote.runtime.lanes import prefetch
 from connote.text.corpus import Corpus
 from connote.vectors.vectors import Vectors
 
 Pooling = Literal["mean", "sum"]
 MAX_WINDOW = 10_000
-# float32 sums are twice as fast; handing them on this often keeps long documents exact enough.
-_FLOAT32_RUN = 32
+_AT_ONCE = 6
+_AHEAD = 8
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class ContextVectors:
         known = np.empty(len(windows), np.int64)
         edges = (windows.low, windows.start, windows.stop, windows.high)
         inputs = map(_read_only, (ids, self.rows, self.matrix, *edges, np.asarray(slots, np.int64)))
-        _pool(*inputs, pooling == "mean", totals, known)
+        found = np.zeros((windows.high - windows.low).max(initial=0) + _AT_ONCE, np.uint32)
+        _pool(*inputs, pooling == "mean", totals, known, found)
         return totals, known
 
     def averages(
@@ -63,7 +65,7 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     return view
 
 
-@kernel()
+@kernel(fastmath={"contract"}, _nrt=False)
 def _pool(
     ids: np.ndarray,
     rows: np.ndarray,
@@ -76,26 +78,37 @@ def _pool(
     average: bool,
     totals: np.ndarray,
     known: np.ndarray,
+    found: np.ndarray,
 ) -> None:
-    dim = matrix.shape[1]
-    run = np.zeros(dim, np.float32)
     for i in range(len(start)):
+        # One word's uses lie far apart, so waiting for their ids would take most of the time.
+        later = min(i + _AHEAD, len(start) - 1)
+        prefetch(ids, low[later])
+        prefetch(ids, high[later])
         count = 0
         for position in range(low[i], high[i]):
-            if not start[i] <= position < stop[i] and ids[position] >= 0:
-                count += rows[ids[position]] >= 0
+            word = ids[position]
+            row = rows[word] if word >= 0 and not start[i] <= position < stop[i] else -1
+            found[count] = max(row, 0)
+            count += row >= 0
         known[i] = count
         scale = 1.0 / count if average and count else 1.0
-        added = 0
-        for position in range(low[i], high[i]):
-            if start[i] <= position < stop[i] or ids[position] < 0 or rows[ids[position]] < 0:
-                continue
-            row = rows[ids[position]]
-            for d in range(dim):
-                run[d] += matrix[row, d]
-            added += 1
-            if added == count or added % _FLOAT32_RUN == 0:
-                slot = slots[i]
-                for d in range(dim):
-                    totals[slot, d] += scale * run[d]
-                    run[d] = 0
+        for first in range(0, count, _AT_ONCE):
+            _add_six(matrix, found[first:], count - first, scale, totals[slots[i]])
+
+
+@kernel(fastmath={"contract"}, inline="always")
+def _add_six(
+    matrix: np.ndarray, rows: np.ndarray, count: int, scale: float, total: np.ndarray
+) -> None:
+    """Rows are summed in float32 registers, and only their sum goes to the float64 total.
+
+    Those past `count` are left from earlier windows, and get no weight.
+    """
+    a, b, c, d, e, f = rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]
+    has_b, has_c, has_d = np.float32(count > 1), np.float32(count > 2), np.float32(count > 3)
+    has_e, has_f = np.float32(count > 4), np.float32(count > 5)
+    for k in range(matrix.shape[1]):
+        three = matrix[a, k] + has_b * matrix[b, k] + has_c * matrix[c, k]
+        six = three + has_d * matrix[d, k] + has_e * matrix[e, k] + has_f * matrix[f, k]
+        total[k] += scale * six

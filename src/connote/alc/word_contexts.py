@@ -7,6 +7,7 @@ import numpy as np
 
 from connote.alc.pooling import ContextVectors, Pooling
 from connote.model.contexts import Windows
+from connote.runtime.jit import kernel
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
 
@@ -71,3 +72,22 @@ def compacted(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`np.unique` with its inverse, in linear time for small non-negative codes."""
     present = np.bincount(codes) > 0
     return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
+
+
+def sorted_positions(ids: np.ndarray, counts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The positions of each wanted id in turn, found in one pass. `counts` is for every id."""
+    ends = np.cumsum(counts[wanted])
+    next_free = np.full(len(counts) + 1, -1)  # the last entry serves gaps
+    next_free[wanted] = ends - counts[wanted]
+    positions = np.empty(counts[wanted].sum(), np.int64)
+    _place(ids, next_free, positions)
+    return positions
+
+
+@kernel()
+def _place(ids: np.ndarray, next_free: np.ndarray, positions: np.ndarray) -> None:
+    for position in range(len(ids)):
+        place = next_free[ids[position]]
+        if place >= 0:
+            positions[place] = position
+            next_free[ids[position]] = place + 1

@@ -1,5 +1,7 @@
 """The `connote` command. Its modules import the library only once a command runs."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -42,6 +44,11 @@ def _version(version: Annotated[bool, typer.Option("--version", help="Print it."
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A failure is one message; warnings follow a result as notes."""
+    if arguments is None:
+        # Importing makes many lasting objects. Searching them for garbage, then and at exit, would
+        # take a third of a short command's time.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConnoteWarning)
         try:

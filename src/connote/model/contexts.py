@@ -21,10 +21,11 @@ class Windows:
     @classmethod
     def around(cls, start: np.ndarray, stop: np.ndarray, bounds: np.ndarray, window: int) -> Self:
         """Reach `window` positions to each side, but not past `bounds`."""
-        first = np.searchsorted(bounds, start, side="right") - 1
-        last = np.searchsorted(bounds, stop, side="left")
-        low = np.maximum(start - window, bounds[first])
-        return cls(low, start, stop, np.clip(bounds[last], stop, stop + window))
+        following = np.searchsorted(bounds, start, side="right")
+        low, end = np.maximum(start - window, bounds[following - 1]), bounds[following]
+        crossing = np.flatnonzero(stop > end)  # a phrase can run on into the next sentence
+        end[crossing] = bounds[np.searchsorted(bounds, stop[crossing])]
+        return cls(low, start, stop, np.minimum(end, stop + window))
 
     def __len__(self) -> int:
         return len(self.start)

@@ -8,7 +8,7 @@ import numpy as np
 from numba import uint32, uint64
 
 from connote.runtime.jit import kernel
-from connote.train.lanes import prefetch
+from connote.runtime.lanes import prefetch
 
 CHUNK = 1 << 16  # so that a position within one takes two bytes
 _AHEAD = 12  # uses between fetching a window into the cache and reading it

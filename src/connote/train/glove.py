@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from connote.errors import ConnoteError, check_count, listing
+from connote.runtime.lanes import LINE, aligned_zeros, padded
 from connote.runtime.parallel import thread_count
 from connote.text.corpus import Corpus
 from connote.train import checks
 from connote.train.cooccurrence import Cooccurrences, count_vocabulary
 from connote.train.glove_kernel import BIAS, BIAS_SQUARES, train_cells
-from connote.train.lanes import LINE, aligned_zeros, padded
 from connote.train.schedule import Crew, reporting
 from connote.train.vocabulary import MIN_COUNT, choose_vocabulary
 from connote.train.weights import choose_dim, fill_uniform, finish, record, shared_rows

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from connote.runtime.jit import kernel
-from connote.train.lanes import LINE, Code, Matrix, Total, vector_code
+from connote.runtime.lanes import LINE, Code, Matrix, Total, vector_code
 
 BIAS, BIAS_SQUARES = -LINE, 1 - LINE
 _AHEAD = 4  # cells between fetching a row into the cache and using it

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from connote.runtime.jit import kernel
+from connote.runtime.lanes import prefetch
 from connote.text.corpus import GAP, Corpus
-from connote.train.lanes import prefetch
 from connote.train.vocabulary import Vocabulary
 
 PIECE = 1024  # positions read at a stretch; windows reach across the ends of a piece

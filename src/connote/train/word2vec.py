@@ -5,10 +5,10 @@ from typing import Any, Literal
 import numpy as np
 
 from connote.errors import check_choice, check_count
+from connote.runtime.lanes import aligned_zeros, padded
 from connote.runtime.parallel import thread_count
 from connote.text.corpus import Corpus
 from connote.train import checks
-from connote.train.lanes import aligned_zeros, padded
 from connote.train.vocabulary import MIN_COUNT, choose_vocabulary
 from connote.train.weights import choose_dim, fill_uniform, finish, record, shared_rows, unpadded
 from connote.train.windows import WindowStream

@@ -10,9 +10,9 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from connote.runtime.lanes import aligned_zeros
 from connote.runtime.parallel import run_jobs
 from connote.train.checks import check_any_pairs, check_converging
-from connote.train.lanes import aligned_zeros
 from connote.train.pairs import pairs_by_tile
 from connote.train.schedule import Crew, reporting
 from connote.train.windows import WindowStream

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from connote.runtime.jit import kernel
-from connote.train.lanes import Code, Lanes, Matrix, Total, vector_code
+from connote.runtime.lanes import Code, Lanes, Matrix, Total, vector_code
 
 SHARED = 3  # examples that share their negatives; more would not fit in the registers
 BATCH = 5  # negatives held in registers at once

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from connote.alc.pooling import ContextVectors, Pooling
-from connote.alc.word_contexts import compacted
+from connote.alc.word_contexts import compacted, sorted_positions
 from connote.errors import ConnoteError
 from connote.model.contexts import Windows
-from connote.runtime.jit import kernel
 from connote.stats.least_squares import LeastSquares
 from connote.stats.norms import squared_norm
 from connote.stats.sign_test import SignTest
@@ -41,21 +40,9 @@ class Scanner:
 
 def scan_batch(words: np.ndarray, scanner: Scanner) -> list[dict[str, Any]]:
     """One row of `RESULTS` for each word."""
-    ends = np.cumsum(scanner.counts[words])
-    next_free = np.full(len(scanner.counts) + 1, -1)  # the last entry serves gaps
-    next_free[words] = ends - scanner.counts[words]
-    positions = np.empty(ends[-1], np.int64)
-    _sort_positions(scanner.ids, next_free, positions)
-    return [_test(*_unit_means(own, scanner), scanner) for own in np.split(positions, ends[:-1])]
-
-
-@kernel()
-def _sort_positions(ids: np.ndarray, next_free: np.ndarray, positions: np.ndarray) -> None:
-    for position in range(len(ids)):
-        place = next_free[ids[position]]
-        if place >= 0:
-            positions[place] = position
-            next_free[ids[position]] = place + 1
+    positions = sorted_positions(scanner.ids, scanner.counts, words)
+    each = np.split(positions, np.cumsum(scanner.counts[words])[:-1])
+    return [_test(*_unit_means(own, scanner), scanner) for own in each]
 
 
 def _unit_means(positions: np.ndarray, scanner: Scanner) -> tuple[np.ndarray, np.ndarray, int]:
