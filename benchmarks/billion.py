@@ -73,8 +73,9 @@ def stages(files, saved, vectors):
     yield "Open"
     alc = cn.fit_alc(corpus, vectors)
     yield "Fit the transform"
-    find(corpus, TARGET)
-    yield "Find uses"
+    for _ in range(10):  # one search is too short to time
+        find(corpus, TARGET)
+    yield "Find uses, ten times"
     uses = alc.embed(corpus, TARGET)
     yield "Find and embed uses"
     assert uses.regress("region + year").tidy()["estimate"].notna().all()

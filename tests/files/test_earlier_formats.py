@@ -1,0 +1,54 @@
+"""Files that each format version wrote still open, whole. Never regenerate them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import connote as cn
+
+TEXTS = ["Cut the Tax. Fund roads!", "The tax—café tax—funds schools."]
+WORDS = ["cut", "the", "tax", "fund"]
+MATRIX = np.arange(1.0, 9).reshape(4, 2) / 4
+
+
+@pytest.fixture(params=["version_1"])
+def folder(request):
+    return Path(__file__).parent / request.param
+
+
+def test_corpus(folder):
+    corpus = cn.read_corpus(folder / "corpus.connote")
+    words = [corpus.words[word] if word >= 0 else None for word in corpus.ids]
+    assert words[:5] == ["cut", None, "tax", "fund", "roads"]
+    assert corpus.boundaries(sentences=True).tolist() == [0, 3, 5, 11]
+    assert corpus.meta["party"].tolist() == ["R", "D"]
+    assert corpus.meta["date"].dt.year.tolist() == [1999, 2001]
+    assert (corpus.cluster, corpus.settings["stopwords"]) == ("party", ["the"])
+    passage = corpus.passages([7], [8], window=2).iloc[0]
+    assert (passage["before"], passage["match"]) == ("The tax—", "café")
+
+
+def test_alc_and_its_vectors(folder):
+    alc = cn.read_alc(folder / "alc.connote")
+    assert (alc.window, alc.pooling, alc.sentences) == (3, "sum", True)
+    assert alc.matrix.tolist() == [[1, 2], [3, 4]]
+    assert list(alc.vectors.words) == WORDS
+    np.testing.assert_array_equal(alc.vectors.matrix, MATRIX)
+
+
+def test_trained_vectors_can_be_trained_on(folder):
+    vectors = cn.read_vectors(folder / "vectors.connote")
+    assert vectors.info["settings"]["epochs"] == 2
+    assert [array.shape for array in vectors.state.values()] == [vectors.matrix.shape]
+    corpus = cn.Corpus.from_frame({"text": TEXTS * 50})
+    assert cn.train_word2vec(corpus, start=vectors).info["start"]["untrained_words"] == 0
+
+
+def test_period_models(folder):
+    models = cn.read_period_models(folder / "periods.connote")
+    series = models.similarity("tax", ["roads"])
+    assert series["period"].tolist() == [1999, 2001]
+    assert series["std_error"].notna().all()
+    assert series["estimate"].tolist() == pytest.approx([0.425279, 0.362615], abs=1e-5)
+    assert [len(chain) for chain in (models.models, *models.replicates)] == [2, 2, 2]
