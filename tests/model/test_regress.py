@@ -149,6 +149,7 @@ def test_summary_in_a_notebook_keeps_markup_as_text(uses):
         ("tax ~ score + I(2 * score)", {}, "collinear with 'score'"),
         ("tax ~ party | speaker", {}, "collinear with the fixed effects"),
         ("tax ~ party - 1", {}, "removes the intercept"),
+        ("tax ~ .", {}, "Name the covariates"),
         ("tax ~ 1", {}, "no covariate"),
         ("tax party", {}, "has no '~'"),
         ("~ party", {}, "Cannot read the target"),

@@ -156,6 +156,8 @@ def _parse(text: str) -> tuple[Any, Any]:
     """The covariates' terms and the absorbed ones."""
     if len(text) > _MAX_CHARACTERS:
         raise ConnoteError(f"The formula has {len(text):,} characters; the limit is 2,000.")
+    if text == ".":
+        raise ConnoteError("'.' on the right side would take ids too. Name the covariates.")
     with _explained(text):
         if _count_terms(DefaultFormulaParser().get_ast(text)) > _MAX_TERMS:
             raise ConnoteError(
