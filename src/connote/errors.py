@@ -83,10 +83,8 @@ def check_share(name: str, value: object) -> None:
 def check_type(name: str, value: object, expected: type, hint: str) -> None:
     """Refuse an argument of the wrong kind; `hint` says how to make the right one."""
     if not isinstance(value, expected):
-        article = "an" if expected.__name__[0] in "AEIO" else "a"
-        raise ConnoteError(
-            f"{name} must be {article} {expected.__name__} object, not {type(value).__name__}. {hint}"
-        )
+        kind = f"{'an' if expected.__name__[0] in 'AEIO' else 'a'} {expected.__name__}"
+        raise ConnoteError(f"{name} must be {kind} object, not {type(value).__name__}. {hint}")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
