@@ -74,9 +74,9 @@ def placebo_designs():
     return [*designs, (speeches, None, *own), (countries, None, *own), (countries, 20, *own)]
 
 
-def placebos(first=0):
+def placebos():
     """How often a label that means nothing is significant at 5%."""
-    for seed, (uses, count, levels, name, p_value) in enumerate(placebo_designs()[first:], first):
+    for seed, (uses, count, levels, name, p_value) in enumerate(placebo_designs()):
         random = np.random.default_rng(seed)
         drawn = (some_clusters(uses, random, count) if count else uses for _ in range(DRAWS))
         p_values = np.hstack([p_value(with_placebo(each, random, levels)) for each in drawn])

@@ -113,7 +113,7 @@ def _ngram_block(
         slots = np.repeat(np.arange(size), np.diff(firsts))
         sums, _ = context.pool(source.ids, windows, slots, size, "sum")
         start, firsts = own.run(first, first + _NGRAMS_A_BATCH)
-        documents = np.searchsorted(corpus.offsets, start, "right") - 1
+        documents = corpus.documents_at(start)
         uses = (np.ones(len(start), np.float32), documents, firsts)
         return sparse.csc_array(uses, (len(corpus), size)) @ _unit(sums.astype(np.float32) @ right)
 

@@ -9,6 +9,7 @@ from connote.model.contexts import Windows
 from connote.runtime.jit import kernel
 from connote.runtime.lanes import prefetch
 from connote.text.corpus import Corpus
+from connote.text.storage import read_only
 from connote.vectors.vectors import Vectors
 
 Pooling = Literal["mean", "sum"]
@@ -41,7 +42,8 @@ class ContextVectors:
         totals = np.zeros((n_slots, self.matrix.shape[1]))
         known = np.empty(len(windows), np.int64)
         edges = (windows.low, windows.start, windows.stop, windows.high)
-        inputs = map(_read_only, (ids, self.rows, self.matrix, *edges, np.asarray(slots, np.int64)))
+        arrays = (ids, self.rows, self.matrix, *edges, np.asarray(slots, np.int64))
+        inputs = (read_only(np.ascontiguousarray(array)) for array in arrays)
         found = np.zeros((windows.high - windows.low).max(initial=0) + _AT_ONCE, np.uint32)
         _pool(*inputs, pooling == "mean", totals, known, found)
         return totals, known
@@ -56,13 +58,6 @@ class ContextVectors:
         totals, known = self.pool(ids, windows, slots, n_slots, "sum")
         counted = known if pooling == "mean" else np.ones(len(known))
         return totals, np.bincount(slots, counted, n_slots) * totals.any(axis=1)
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """One array type for the kernel, whatever came, so that it compiles once."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
 
 
 @kernel(fastmath={"contract"}, _nrt=False)

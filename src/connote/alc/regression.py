@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from connote.alc.embedding import columns_of_uses
 from connote.alc.transform import ALC, check_alc
 from connote.files.columns import find_column
-from connote.model.clusters import Cluster, default_cluster
+from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.fit import Fit, Inference, IntervalKind
 from connote.model.formula import RightSide
 from connote.model.target import split_formula
@@ -72,5 +72,4 @@ def check_question(
         find_column(column, known)
     if pattern is not None:
         find(corpus, pattern)
-    if corpus.cluster is None:
-        default_cluster(corpus.meta)
+    chosen_cluster(corpus)

@@ -33,6 +33,7 @@ Seed = Annotated[int, count_option("Fixes every random choice.")]
 ConfLevel = Annotated[float, text_option("The intervals' level.", "SHARE")]
 Neighbors = Annotated[int, count_option("How many words.", "--n", "-n")]
 Debias = Annotated[bool, Option(help="Correct cosines for the noise in small groups.")]
+MinCount = Annotated[int | None, count_option("Only words that the corpus has this often.")]
 VectorsFile = Annotated[
     str | None, text_option("Word vectors. By default they are trained on the corpus.", "FILE")
 ]
@@ -95,8 +96,7 @@ class CorpusOptions:
         options = given(**{k: v for k, v in vars(self).items() if k not in handled_here})
         if self.parts_of_speech:
             options["parts_of_speech"] = split(self.parts_of_speech)
-        independent = str(self.cluster).lower() == "false"
-        cluster: str | Literal[False] | None = False if independent else self.cluster
+        cluster: str | Literal[False] | None = False if is_false(self.cluster) else self.cluster
         corpus = connote.read_corpus(self.corpus, self.text, cluster, **options)
         if self.where:
             from connote.model.levels import typed_conditions
@@ -156,6 +156,23 @@ class InferenceOptions:
 
 
 @dataclass
+class NeighborOptions:
+    n: Neighbors = 10
+    candidates: Annotated[
+        str | None, text_option("Choose neighbours among these only.", "WORDS|FILE")
+    ] = None
+    seen_only: Annotated[bool, flag("--seen-only", "Only words seen in the target's contexts.")] = (
+        False
+    )
+    min_count: MinCount = None
+    debias: Debias = True
+    conf_level: ConfLevel = 0.95
+
+    def arguments(self) -> dict[str, Any]:
+        return vars(self) | {"candidates": word_option(self.candidates)}
+
+
+@dataclass
 class ScanOptions:
     n_words: Annotated[int, count_option("Rank this many of the commonest words.")] = 5_000
     min_count: Annotated[int, count_option("Only words with this many uses.")] = 50
@@ -190,6 +207,10 @@ def embedded(target: str, source: CorpusOptions, model: ModelOptions, *columns: 
     pattern = parse_target(target)
     corpus, alc = prepare(source, model, pattern, columns=columns)
     return alc.embed(corpus, pattern)
+
+
+def is_false(text: str | None) -> bool:
+    return str(text).lower() == "false"
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -7,16 +7,13 @@ from typer import Argument, Option
 
 import connote
 from connote.cli.options import (
-    ConfLevel,
     CorpusOptions,
-    Debias,
     Formula,
     InferenceOptions,
     ModelOptions,
-    Neighbors,
+    NeighborOptions,
     ScanOptions,
     Target,
-    count_option,
     embedded,
     flag,
     prepare,
@@ -26,10 +23,6 @@ from connote.cli.options import (
 )
 from connote.cli.output import Output, table_text
 from connote.errors import ConnoteError, warn
-
-Candidates = Annotated[str | None, text_option("Choose neighbours among these only.", "WORDS|FILE")]
-SeenOnly = Annotated[bool, flag("--seen-only", "Only words seen in the target's contexts.")]
-MinCount = Annotated[int | None, count_option("Only words that the corpus has this often.")]
 
 
 def regress(
@@ -61,19 +54,14 @@ def regress(
 
 def neighbors(
     target: Target,
+    chosen: NeighborOptions,
     source: CorpusOptions,
     model: ModelOptions,
     out: Output,
     by: Annotated[
         list[str] | None, text_option("The columns that make the groups.", "COLUMNS")
     ] = None,
-    n: Neighbors = 10,
     passages: Annotated[bool, flag("--passages", "Show nearest passages, not words.")] = False,
-    candidates: Candidates = None,
-    seen_only: SeenOnly = False,
-    min_count: MinCount = None,
-    debias: Debias = True,
-    conf_level: ConfLevel = 0.95,
 ) -> None:
     """List each group's nearest words or passages.
 
@@ -84,23 +72,15 @@ def neighbors(
     columns = split(by or [])
     meanings = embedded(target, source, model, *columns).by(*columns)
     if passages:
-        table = meanings.passages(n)
+        table = meanings.passages(chosen.n)
         brief = table[[*meanings.labels, "estimate", "doc_id", "before", "match", "after"]]
         return out.show(table, table_text(brief))
-    return out.show(
-        meanings.neighbors(
-            n,
-            debias=debias,
-            candidates=word_option(candidates),
-            seen_only=seen_only,
-            min_count=min_count,
-            conf_level=conf_level,
-        )
-    )
+    return out.show(meanings.neighbors(**chosen.arguments()))
 
 
 def contrast(
     target: Target,
+    chosen: NeighborOptions,
     source: CorpusOptions,
     model: ModelOptions,
     out: Output,
@@ -119,12 +99,6 @@ def contrast(
     words: Annotated[
         str | None, text_option("By default, both groups' neighbours.", "WORDS|FILE")
     ] = None,
-    n: Neighbors = 10,
-    candidates: Candidates = None,
-    seen_only: SeenOnly = False,
-    min_count: MinCount = None,
-    debias: Debias = True,
-    conf_level: ConfLevel = 0.95,
 ) -> None:
     """Say which words set two groups' meanings apart.
 
@@ -144,12 +118,7 @@ def contrast(
         column=columns[0],
         measure=measure,
         words=word_option(words),
-        n=n,
-        debias=debias,
-        candidates=word_option(candidates),
-        seen_only=seen_only,
-        min_count=min_count,
-        conf_level=conf_level,
+        **chosen.arguments(),
     )
     out.show(table, f"a is {first} and b is {second}\n\n{table_text(table)}")
 

@@ -7,14 +7,15 @@ from connote.cli.options import (
     CorpusOptions,
     Formula,
     InferenceOptions,
+    MinCount,
     ModelOptions,
     Neighbors,
     count_option,
+    is_false,
     text_option,
     word_option,
 )
 from connote.cli.output import printable
-from connote.cli.regression import MinCount
 
 
 def report(
@@ -63,12 +64,12 @@ def report(
     inference = settings.checked(model.seed)
     check_options(output, n, min_count, passages)
     pattern, right = split_formula(formula)
-    when: Time = False if _is_false(time) else time
+    when: Time = False if is_false(time) else time
     corpus, length = source.read(), typed_period(period)
     check_question(corpus, pattern, right, [by] if by else [])
     time_column(corpus.meta, when, length)
     words: bool | list[str] = yardstick is None
-    if yardstick is not None and not _is_false(yardstick):
+    if yardstick is not None and not is_false(yardstick):
         words = word_list(word_option(yardstick) or [], corpus.index)
 
     fit = Fit(model.alc(corpus, source.threads).embed(corpus, pattern), right, None, inference)
@@ -85,10 +86,6 @@ def report(
     )
     quotes = " It quotes the corpus, so share it with care." * (passages > 0)
     print(printable(f"Wrote {file}. Open it in a web browser.{quotes}"))
-
-
-def _is_false(text: str | None) -> bool:
-    return str(text).lower() == "false"
 
 
 COMMANDS = (report,)

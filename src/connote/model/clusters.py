@@ -1,12 +1,14 @@
 """Which uses are not independent of each other."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError
 from connote.files.columns import find_column
+from connote.text.corpus import Corpus
 from connote.text.metadata import Cluster as Cluster
 
 _MIN_LEVELS = 10
@@ -53,6 +55,12 @@ def level_codes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
             f"The column {column.name!r} holds values that cannot be ordered, such as lists. "
             "Make it text or numbers."
         ) from error
+
+
+def chosen_cluster(corpus: Corpus, cluster: Cluster = None) -> str | Literal[False]:
+    """The cluster named in a call, or else on the corpus, or else the default."""
+    cluster = corpus.cluster if cluster is None else cluster
+    return default_cluster(corpus.meta) if cluster is None else cluster
 
 
 def default_cluster(documents: pd.DataFrame) -> str:

@@ -80,6 +80,6 @@ def from_documents(uses: Uses, columns: list[str]) -> bool:
     """Whether these columns still hold the documents' own values."""
     if uses.origin is None or not set(columns) <= set(uses.documents.columns):
         return False
-    document = np.searchsorted(uses.origin.corpus.offsets, uses.origin.windows.start, "right") - 1
+    document = uses.origin.corpus.documents_at(uses.origin.windows.start)
     own = uses.documents[columns].iloc[document]
     return own.reset_index(drop=True).equals(uses.meta[columns].reset_index(drop=True))

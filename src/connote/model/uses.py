@@ -21,6 +21,7 @@ from connote.model.tables import beside
 from connote.stats.least_squares import Vcov
 from connote.stats.sums import row_dots
 from connote.stats.units import Weighting
+from connote.text.storage import read_only
 from connote.vectors.axes import Axis
 from connote.vectors.vectors import Vectors, check_vectors
 
@@ -47,8 +48,7 @@ class Uses:
         dropped: dict[str, int],
         origin: Origin | None = None,
     ) -> None:
-        self.matrix = matrix.view()
-        self.matrix.flags.writeable = False
+        self.matrix = read_only(matrix)
         self.meta, self.vectors, self.cluster, self.origin = meta, vectors, cluster, origin
         self.dropped = reported(dropped, len(matrix))
 
@@ -121,8 +121,8 @@ class Uses:
         if not mask.any():
             raise ConnoteError("The subset holds no uses. Loosen the condition.")
         subset = copy.copy(self)
-        subset.matrix, subset.meta = self.matrix[mask], self.meta[mask].reset_index(drop=True)
-        subset.matrix.flags.writeable = False
+        subset.matrix = read_only(self.matrix[mask])
+        subset.meta = self.meta[mask].reset_index(drop=True)
         if self.origin:
             subset.origin = replace(
                 self.origin, windows=self.origin.windows[mask], is_complete=False

@@ -3,7 +3,7 @@
 import numpy as np
 
 from connote.stats.least_squares import LeastSquares
-from connote.stats.sums import weighted_sums
+from connote.stats.sums import row_dots, weighted_sums
 
 _COLUMNS_A_BATCH = 16
 _REPS_A_BATCH = 4_096
@@ -48,7 +48,7 @@ class SignTest:
         for done in range(0, reps, _REPS_A_BATCH):
             shape = min(_REPS_A_BATCH, reps - done), len(self.form)
             signs = random.integers(2, size=shape, dtype=bool) * 2.0 - 1
-            values = np.einsum("ij,ij->i", signs @ self.form, signs)
+            values = row_dots(signs @ self.form, signs)
             # Signs that all agree reproduce the sample, and must count despite rounding.
             exceedances += int(np.sum(values >= self.threshold * (1 - 1e-9)))
         return (1 + exceedances) / (1 + reps)

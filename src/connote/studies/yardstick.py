@@ -10,7 +10,7 @@ import pandas as pd
 from connote.alc.embedding import columns_of_uses
 from connote.alc.transform import ALC, check_alc
 from connote.errors import ConnoteError, ConnoteWarning, warn
-from connote.model.clusters import Cluster, default_cluster
+from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.contexts import Origin
 from connote.model.fit import Fit
 from connote.model.formula import RightSide
@@ -45,8 +45,7 @@ def regress_many(
     check_corpus(corpus)
     check_alc(alc)
     RightSide(formula, columns_of_uses(corpus))
-    if cluster is None and corpus.cluster is None:
-        cluster = default_cluster(corpus.meta)
+    cluster = chosen_cluster(corpus, cluster)
     targets = [targets] if isinstance(targets, str) else list(targets)
     if not targets:
         raise ConnoteError("targets is empty. Give at least one word, phrase or glob.")
@@ -109,7 +108,7 @@ def _rows(fit: Fit, role: str) -> pd.DataFrame:
 def _documents(fit: Fit, origin: Origin) -> pd.DataFrame:
     """The distinct covariates and cluster of the fit's uses, indexed by their document's number."""
     columns = list(dict.fromkeys(filter(None, [*fit.right.columns, fit.clustering.column])))
-    document = np.searchsorted(origin.corpus.offsets, origin.windows.start, "right") - 1
+    document = origin.corpus.documents_at(origin.windows.start)
     return _distinct(fit.uses.meta[columns].set_axis(document).iloc[fit.units.rows])
 
 

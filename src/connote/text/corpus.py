@@ -180,6 +180,10 @@ class Corpus:
         """Offsets of the stretches that a window may not leave: documents, or sentences."""
         return self.sentences if sentences else self.offsets
 
+    def documents_at(self, positions: Any) -> np.ndarray:
+        """The number of the document that holds each position."""
+        return np.searchsorted(self.offsets, positions, "right") - 1
+
     def normalize(self, word: str) -> str:
         """A word with the case, apostrophes, accents and stem that it would have in this corpus."""
         check_type("word", word, str, "Give one word.")

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def passages(corpus: "Corpus", start: Any, stop: Any, window: int) -> pd.DataFrame:
     check_count("window", window, minimum=0)
     start, stop = (np.atleast_1d(np.asarray(edge, np.int64)) for edge in (start, stop))
-    documents = np.searchsorted(corpus.offsets, start, "right") - 1
+    documents = corpus.documents_at(start)
     inside = start.shape == stop.shape and (start >= 0) & (start <= stop) & (
         stop <= len(corpus.ids)
     )

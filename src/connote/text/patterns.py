@@ -69,7 +69,7 @@ def find(corpus: Corpus, pattern: Pattern) -> Spans:
             spans.append((start, start + len(template)))
     _report_absent(corpus, [target for target in targets if target not in found], bool(found))
     start, stop = _outermost(spans) if phrases else spans[0]
-    return Spans(start, stop, np.searchsorted(corpus.offsets, start, "right") - 1)
+    return Spans(start, stop, corpus.documents_at(start))
 
 
 def _as_targets(pattern: Any) -> list[Target]:

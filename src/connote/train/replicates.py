@@ -17,7 +17,7 @@ from connote.train.checks import check_memory
 from connote.train.cooccurrence import Cooccurrences
 from connote.train.glove import COUNTING_OPTIONS, counts_for, train_glove
 from connote.train.schedule import abandoned
-from connote.train.vocabulary import MIN_COUNT, check_corpus, choose_vocabulary, document_weights
+from connote.train.vocabulary import MIN_COUNT, check_trainable, choose_vocabulary, document_weights
 from connote.train.weights import choose_dim
 from connote.train.word2vec import train_word2vec
 from connote.vectors.vectors import Vectors
@@ -112,7 +112,7 @@ class Replicates:
         **settings: Any,
     ) -> "Replicates":
         """Takes the arguments of `train_replicates`."""
-        check_corpus(corpus)
+        check_trainable(corpus)
         check_choice("algorithm", algorithm, Algorithm)
         check_count("seed", seed, minimum=0)
         _check_settings(algorithm, settings)

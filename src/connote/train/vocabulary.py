@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from connote.errors import ConnoteError, check_column, check_count, check_type
-from connote.text.corpus import Corpus
+from connote.errors import ConnoteError, check_column, check_count
+from connote.text.corpus import Corpus, check_corpus
 
 MIN_COUNT = 5
 _CHUNK = 1 << 16
@@ -35,8 +35,8 @@ class Vocabulary:
     settings: dict[str, Any]
 
 
-def check_corpus(corpus: Corpus) -> None:
-    check_type("corpus", corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
+def check_trainable(corpus: Corpus) -> None:
+    check_corpus(corpus)
     if corpus.n_tokens == 0:
         raise ConnoteError(
             f"The corpus has no words in its {len(corpus):,} documents, so there is nothing to "
@@ -48,7 +48,7 @@ def choose_vocabulary(
     corpus: Corpus, min_count: int, weights: Any, known: Container[str] = ()
 ) -> Vocabulary:
     """The words used `min_count` times or more, and the `known` words that are used at all."""
-    check_corpus(corpus)
+    check_trainable(corpus)
     check_count("min_count", min_count, minimum=0)
     weights = document_weights(corpus, weights)
     counts = corpus.counts if weights is None else _weighted_counts(corpus, weights)
@@ -114,7 +114,7 @@ def _weighted_counts(corpus: Corpus, weights: np.ndarray) -> np.ndarray:
     counts = np.zeros(len(corpus.words) + 1)  # the last entry takes the gaps
     for start in range(0, len(corpus.ids), _CHUNK):
         ids = corpus.ids[start : start + _CHUNK]
-        first, last = np.searchsorted(corpus.offsets, [start, start + len(ids) - 1], "right") - 1
+        first, last = corpus.documents_at([start, start + len(ids) - 1])
         if weights[first : last + 1].any():
             lengths = np.diff(corpus.offsets[first : last + 2].clip(start, start + len(ids)))
             np.add.at(counts, ids, np.repeat(weights[first : last + 1], lengths))

@@ -7,6 +7,7 @@ import numpy as np
 
 import connote
 from connote.errors import ConnoteError, check_count, check_type
+from connote.stats.sums import row_dots
 from connote.train.checks import check_converging
 from connote.vectors.vectors import Vectors
 
@@ -77,7 +78,7 @@ def finish(
 ) -> Vectors:
     """The trained words, then those that only `start` has, unchanged."""
     for part in (matrix, *state.values()):
-        longest = np.einsum("ij,ij->i", part, part).max()
+        longest = row_dots(part, part).max()
         check_converging(longest, _LARGEST_SQUARED_LENGTH, info["settings"]["learning_rate"])
     origin = None
     if start is not None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from connote.errors import ConnoteError, check_share, check_type, listing, warn
 from connote.vectors.lookup import Words, unit_rows
-from connote.vectors.poles import direction_between, parts, units
+from connote.vectors.poles import direction_between, parts, units, without
 from connote.vectors.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ def _jackknife(axis: Axis, words: list[str]) -> tuple[np.ndarray, ...]:
     estimate = points @ axis.direction
     variance, bias = np.zeros((2, len(words)))
     for sample, n in zip(samples, sizes, strict=True):
-        without = units(total + (sample.mean(axis=0) - sample) / (n - 1)) @ points.T
-        variance += (n - 1) * without.var(axis=0)
-        bias += (n - 1) * (without.mean(axis=0) - estimate)
+        left_out = units(total + (sample.mean(axis=0) - sample) / (n - 1)) @ points.T
+        variance += (n - 1) * left_out.var(axis=0)
+        bias += (n - 1) * (left_out.mean(axis=0) - estimate)
     return estimate, np.sqrt(variance), bias, sizes.sum(), sizes.min() - 1
 
 
@@ -92,10 +92,7 @@ def _shared_poles(axis: Axis, replicates: list[Vectors]) -> tuple[list[str], lis
     """The pole words that every replicate has, so that all measure the same thing."""
     words = axis.positive + axis.negative
     lost = {word for word in words if not all(word in vectors for vectors in replicates)}
-    high, low = ([w for w in pole if w not in lost] for pole in (axis.positive, axis.negative))
-    if axis.paired:
-        pairs = [p for p in zip(axis.positive, axis.negative, strict=True) if lost.isdisjoint(p)]
-        high, low = [a for a, _ in pairs], [b for _, b in pairs]
+    high, low = without(axis.positive, axis.negative, axis.paired, lost)
     if not high or not low:
         raise ConnoteError(f"Some replicates lack {listing(sorted(lost))}, which leaves no axis.")
     if lost:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -55,6 +55,16 @@ def known_poles(vectors: Vectors, positive: Words, negative: Words) -> tuple[lis
     low = vectors.known(negative, "negative words")
     check_apart(high, low)
     return high, low
+
+
+def without(
+    high: list[str], low: list[str], paired: bool, lost: Container[str]
+) -> tuple[list[str], list[str]]:
+    """The poles less the lost words. A pair goes as a whole."""
+    if not paired:
+        return [w for w in high if w not in lost], [w for w in low if w not in lost]
+    kept = [(a, b) for a, b in zip(high, low, strict=True) if a not in lost and b not in lost]
+    return [a for a, _ in kept], [b for _, b in kept]
 
 
 def check_apart(first: list[str], second: list[str], what: str = "poles") -> None:

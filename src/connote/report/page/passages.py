@@ -11,6 +11,7 @@ from connote.model.candidates import word_vectors
 from connote.model.contexts import Origin
 from connote.model.uses import Uses
 from connote.report.wording import level_text
+from connote.stats.sums import row_dots
 from connote.vectors.lookup import unit_rows
 
 # These two bound the page's size, whatever the corpus.
@@ -74,7 +75,7 @@ class Passages:
         vectors, rows = word_vectors(self.uses), source.rows
         wanted, matrix = vectors.rows(words), self.uses.matrix[rows]
         cosines = matrix @ unit_rows(vectors, wanted).T.astype(matrix.dtype)
-        cosines /= np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
+        cosines /= np.sqrt(row_dots(matrix, matrix))[:, None]
         windows = self.origin.windows[rows]
         whole = self.origin.target == "."
         is_target = np.isin(wanted, self._vector_rows(windows.start)) | whole

@@ -10,7 +10,7 @@ import psutil
 
 from connote.errors import ConnoteError, check_choice, check_count, check_share, warn
 from connote.files.columns import find_column
-from connote.model.clusters import Cluster, default_cluster
+from connote.model.clusters import Cluster, chosen_cluster
 from connote.runtime.progress import progress
 from connote.studies.change.models import Chain, PeriodModels, aligned_chain, naming_period
 from connote.studies.change.periods import Period, Periods
@@ -194,10 +194,8 @@ def _documents(periods: Periods, overlap: float) -> list[np.ndarray]:
 
 
 def _resampled(corpus: Corpus, cluster: Cluster) -> bool | str:
-    cluster = corpus.cluster if cluster is None else cluster
-    if cluster is False:
-        return True
-    return default_cluster(corpus.meta) if cluster is None else find_column(cluster, corpus.meta)
+    cluster = chosen_cluster(corpus, cluster)
+    return True if cluster is False else find_column(cluster, corpus.meta)
 
 
 def _word_counts(part: Corpus | None) -> pd.Series:

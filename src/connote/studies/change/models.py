@@ -141,7 +141,7 @@ class PeriodModels:
             found = model.neighbors({word: model[word]}, n + 1, candidates=pool)
             found = found[found["word"] != word][:n].assign(rank=lambda f: np.arange(len(f)) + 1)
             blocks.append(found[["word", "rank", "estimate"]].to_dict("list"))
-        return stacked(self.periods[["period"]], blocks).astype({"rank": "Int64"})
+        return stacked(self.calendar.table()[["period"]], blocks).astype({"rank": "Int64"})
 
     def save(self, path: PathLike) -> None:
         """Write one file, with the replicates, which `read_period_models` opens."""
@@ -187,7 +187,9 @@ class PeriodModels:
         enough = 2 * draws.count() >= len(chains)
         estimate, error = draws.mean().where(enough), draws.std().where(enough)
         reach = special.stdtrit(draws.count() - 1, (1 + conf_level) / 2) * error
-        table = stacked(self.periods[["period"]], [{"word": names}] * len(self.models)).assign(
+        table = stacked(
+            self.calendar.table()[["period"]], [{"word": names}] * len(self.models)
+        ).assign(
             estimate=estimate,
             std_error=error,
             conf_low=(estimate - reach).clip(*limits),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from connote.alc.transform import ALC
 from connote.errors import ConnoteError, check_count
-from connote.model.clusters import Cluster, default_cluster
+from connote.model.clusters import Cluster, chosen_cluster
 from connote.studies.change.breaks import telling_words
 from connote.studies.change.periods import Period, Periods
 from connote.studies.scan.scan import scan
@@ -52,8 +52,7 @@ def changed_words(
             f"All the text lies on one side of the start of {periods.labels[first]}, so there is "
             "nothing to compare. Choose another time with at=."
         )
-    cluster = corpus.cluster if cluster is None else cluster
-    cluster = default_cluster(corpus.meta) if cluster is None else cluster
+    cluster = chosen_cluster(corpus, cluster)
     side = "side" + "_" * max(len(str(name)) for name in corpus.meta)  # unlike any column's name
     dated = corpus.replace(meta=corpus.meta.assign(**{side: (codes >= first).astype(int)}))
     dated = dated if (codes >= 0).all() else dated.subset(codes >= 0)

@@ -9,7 +9,7 @@ import pandas as pd
 from connote.errors import ConnoteError, check_count, check_type, listing, warn
 from connote.vectors.axes import Axis
 from connote.vectors.lookup import unit_rows
-from connote.vectors.poles import direction_between
+from connote.vectors.poles import direction_between, without
 from connote.vectors.vectors import Vectors
 
 
@@ -38,15 +38,7 @@ class Poles:
         return poles
 
     def without(self, lost: list[str]) -> "Poles":
-        if not self.paired:
-            high, low = (
-                [w for w in pole if w not in lost] for pole in (self.positive, self.negative)
-            )
-            return Poles(high, low, False)
-        pairs = [
-            p for p in zip(self.positive, self.negative, strict=True) if set(p).isdisjoint(lost)
-        ]
-        return Poles([a for a, _ in pairs], [b for _, b in pairs], True)
+        return Poles(*without(self.positive, self.negative, self.paired, lost), self.paired)
 
     def direction(self, model: Vectors | None) -> np.ndarray:
         """The unit vector, from the words that this model has: a resample can lose some."""

@@ -10,7 +10,7 @@ from connote.errors import ConnoteError, check_choice, check_share, check_type, 
 from connote.studies.scaling.lexicon import Lexicon
 from connote.studies.scaling.recipe import Method, Recipe
 from connote.studies.scaling.scale import Scale
-from connote.text.corpus import Corpus
+from connote.text.corpus import Corpus, check_corpus
 from connote.text.tokenizer import GIVEN
 from connote.vectors.axes import Axis
 from connote.vectors.axis_checks import lies_in
@@ -54,8 +54,8 @@ def scale_documents(
         threads: Cores to use; all by default. The scores do not depend on it.
     """
     frequencies = corpus if frequencies is None else frequencies
-    for name, value in (("corpus", corpus), ("frequencies", frequencies)):
-        check_type(name, value, Corpus, "Make one with read_corpus or Corpus.from_frame.")
+    check_corpus(corpus)
+    check_corpus(frequencies, "frequencies")
     check_vectors(vectors)
     method = checked_method(method, smoothing, trim, on_axis=axis is not None)
     _check_spelled_alike(corpus, frequencies)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, check_count, check_share, listing, warn
+from connote.stats.sums import row_dots
 from connote.studies.validation.lists import Lists, Source, common_cues, human_lists
 from connote.studies.validation.models import (
     Cues,
@@ -188,7 +189,7 @@ def mean_correlations(
             profiles = (rankdata(profile, axis=1) for profile in profiles)
         # The square of a sum of unit vectors holds every pair's product, so no pair is formed.
         total: Any = sum(map(standardized, profiles))
-        values.append((np.einsum("ij,ij->i", total, total) - count) / (count * (count - 1)))
+        values.append((row_dots(total, total) - count) / (count * (count - 1)))
     return np.concatenate(values).clip(-1, 1)
 
 
@@ -196,7 +197,7 @@ def standardized(profiles: np.ndarray) -> np.ndarray:
     """Rows with mean 0 and length 1, whose dot products are correlations."""
     centred = profiles - profiles.mean(axis=1, dtype=np.float64, keepdims=True)
     with np.errstate(invalid="ignore"):
-        centred /= np.sqrt(np.einsum("ij,ij->i", centred, centred))[:, None]
+        centred /= np.sqrt(row_dots(centred, centred))[:, None]
     return centred
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from connote.runtime.jit import kernel
 from connote.runtime.parallel import run_jobs
+from connote.stats.sums import row_dots
 from connote.vectors.vectors import Vectors
 
 _QUESTIONS_AT_ONCE = 1 << 15
@@ -58,7 +59,7 @@ def _own_scores(
 ) -> np.ndarray:
     """The score of each question's answer, in whichever of its spellings does best."""
     points = units[places[:, 1]] - units[places[:, 0]] + units[places[:, 2]]
-    scores = np.einsum("ij,ij->i", points, _units(vectors, answers))
+    scores = row_dots(points, _units(vectors, answers))
     is_variant = np.isin(first, answers) & (first != np.arange(len(first)))
     for row in np.flatnonzero(is_variant):
         own = answers == first[row]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing
+from connote.stats.sums import row_dots
 from connote.studies.validation import agreement
 from connote.studies.validation.grid import ALGORITHMS, DIMS, WINDOWS, Grid, Setting
 from connote.studies.validation.lists import Lists, Source, human_lists
@@ -157,5 +158,5 @@ def _agreements(profiles: tuple[np.ndarray, ...]) -> list[dict[str, tuple[float,
     if len(profiles) == 1:
         return [{}]
     total = sum(profiles, np.zeros(profiles[0].shape))
-    means = (np.einsum("ij,ij->i", own, total - own) / (len(profiles) - 1) for own in profiles)
+    means = (row_dots(own, total - own) / (len(profiles) - 1) for own in profiles)
     return [{"agreement": (*mean_and_error(values), np.nan)} for values in means]

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from connote.errors import ConnoteError, check_count, check_share, listing
+from connote.stats.sums import row_dots
 from connote.studies.validation.cells import shown
 from connote.studies.validation.summaries import ALL, wilson
 from connote.studies.validation.word_sets import analogy_questions, rated_pairs
@@ -71,7 +72,7 @@ def score_similarity(
             f"a correlation. Check its language and stemming: it has {listing(vectors.words[:5])}."
         )
     first, second = (unit_rows(vectors, side) for side in rows[known].T)
-    cosines = pd.Series(np.einsum("ij,ij->i", first, second))
+    cosines = pd.Series(row_dots(first, second))
     ratings = table["rating"][known].reset_index(drop=True)
     results = pd.DataFrame(
         {"method": method, **correlation(cosines, ratings, method, conf_level)}
