@@ -12,7 +12,7 @@ import numpy as np
 
 import connote as cn
 from benchmarks.harness import DATA, Timing, best_time, print_table, run_parts, run_process
-from tests.studies.validation.simulated import Population, word_lists
+from tests.validate.simulated import Population, word_lists
 
 LISTS = DATA / "eval" / "turing" / "nn_list.csv"
 SETS = DATA / "eval" / "similarity"

@@ -22,7 +22,7 @@ def data():
 @pytest.fixture(scope="session")
 def speeches():
     """The Democratic and Republican State of the Union addresses, as the manual uses them."""
-    from connote.studies.example import state_of_the_union
+    from connote.datasets import state_of_the_union
 
     return state_of_the_union()
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import connote as cn
-from tests.studies.change.history import BREAK, make_history
+from tests.methods.change.history import BREAK, make_history
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import connote as cn
-from tests.studies.validation.simulated import filled
+from tests.validate.simulated import filled
 
 
 @pytest.fixture(autouse=True)

@@ -9,10 +9,10 @@ import pytest
 from matplotlib import pyplot
 
 import connote as cn
+from connote.methods.yardstick import beside_yardstick
 from connote.report.page import passages
-from connote.report.page.account import findings
+from connote.report.page.findings import findings
 from connote.report.page.timeline import choose_period
-from connote.studies.yardstick import beside_yardstick
 from tests.report.looking import page_data, plain_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")

@@ -6,7 +6,7 @@ import pytest
 from sklearn.decomposition import PCA
 
 import connote as cn
-from connote.studies import yardstick
+from connote.methods import yardstick
 from tests.report.looking import words_in
 from tests.toy import make_toy
 

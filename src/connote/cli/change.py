@@ -42,7 +42,7 @@ class TimeOptions:
     ] = None
 
     def arguments(self, source: CorpusOptions) -> dict[str, Any]:
-        from connote.studies.change.periods import typed_period
+        from connote.model.periods import typed_period
 
         return {"time": self.time, "period": typed_period(self.period), "dayfirst": source.dayfirst}
 
@@ -50,9 +50,9 @@ class TimeOptions:
         self, source: CorpusOptions, model: ModelOptions, pattern: Any, columns: list[str], at: Any
     ) -> "tuple[Corpus, ALC]":
         """The corpus and its ALC. Times that cannot be read are refused before training."""
-        from connote.alc.regression import check_question
+        from connote.encode.regression import check_question
         from connote.files.columns import find_column
-        from connote.studies.change.periods import Periods, typed_period
+        from connote.model.periods import Periods, typed_period
 
         corpus, period = source.read(), typed_period(self.period)
         check_question(corpus, pattern, None, columns)

@@ -194,7 +194,7 @@ def prepare(
     columns: Sequence[str] = (),
 ) -> "tuple[Corpus, ALC]":
     """The corpus and its ALC. A question that cannot be answered is refused before training."""
-    from connote.alc.regression import check_question
+    from connote.encode.regression import check_question
 
     corpus = source.read()
     check_question(corpus, pattern, formula, columns)
@@ -226,7 +226,7 @@ def split(texts: Sequence[str] | str) -> list[str]:
 
 def word_option(text: str | None) -> str | list[str] | None:
     """A file's name as it is, or else words with commas between them."""
-    from connote.vectors.lookup import names_file
+    from connote.words.lookup import names_file
 
     return text if text is None or names_file(text) or ".dic:" in text.lower() else split(text)
 

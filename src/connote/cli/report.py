@@ -53,13 +53,13 @@ def report(
     connote report "immigration ~ party" speeches.csv --cluster speaker
     connote report "immigr* ~ party + year" speeches.csv --cluster speaker --period 5 -o page.html
     """
-    from connote.alc.regression import check_question
+    from connote.encode.regression import check_question
     from connote.model.fit import Fit
+    from connote.model.periods import typed_period
     from connote.model.target import split_formula
     from connote.report.page.timeline import Time, time_column
     from connote.report.page.writing import check_options
-    from connote.studies.change.periods import typed_period
-    from connote.vectors.lookup import word_list
+    from connote.words.lookup import word_list
 
     inference = settings.checked(model.seed)
     check_options(output, n, min_count, passages)

@@ -148,7 +148,7 @@ def scale(
     connote scale speeches.csv --positive "love,fear,hope*" --negative "reason,because,evidence"
     connote scale speeches.csv --positive liwc.dic:affect --negative liwc.dic:cogproc -o scores.csv
     """
-    from connote.studies.scaling.documents import checked_method
+    from connote.methods.scaling.documents import checked_method
     from connote.vectors.writing import chosen_format
 
     # All that can be refused is refused before the vectors are trained.
@@ -181,7 +181,7 @@ def scale(
 
 def _poles(positive: str | None, negative: str | None, pairs: str | None) -> dict[str, Any]:
     from connote.files.wordlists import read_pairs
-    from connote.studies.scaling.lexicon import entries_of
+    from connote.words.lexicon import entries_of
 
     if pairs and not positive and not negative:
         return {"pairs": read_pairs(pairs)}

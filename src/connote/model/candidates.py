@@ -10,9 +10,9 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_count
 from connote.text.tokenizer import stem_language
-from connote.vectors.lookup import Words, unit_rows, word_list
 from connote.vectors.search import nearest
 from connote.vectors.vectors import Vectors
+from connote.words.lookup import Words, unit_rows, word_list
 
 if TYPE_CHECKING:
     from connote.model.uses import Uses

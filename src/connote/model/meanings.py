@@ -25,7 +25,7 @@ from connote.model.readings import (
 from connote.model.tables import beside, stacked
 from connote.stats.least_squares import Estimate
 from connote.vectors.axes import Axis
-from connote.vectors.lookup import Words, unit_rows
+from connote.words.lookup import Words, unit_rows
 
 if TYPE_CHECKING:
     from connote.model.uses import Uses

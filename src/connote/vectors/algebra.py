@@ -14,8 +14,8 @@ from connote.vectors.queries import resolve
 from connote.vectors.spans import ROUNDING, basis_of
 
 if TYPE_CHECKING:
-    from connote.vectors.lookup import Words
     from connote.vectors.vectors import Vectors
+    from connote.words.lookup import Words
 
 _VALUES_AT_ONCE = 1 << 20
 

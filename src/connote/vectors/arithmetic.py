@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from connote.errors import ConnoteError
-from connote.vectors.lookup import spelling, unit_rows, unknown_report
 from connote.vectors.spans import ROUNDING, basis_of
+from connote.words.lookup import spelling, unit_rows, unknown_report
 
 if TYPE_CHECKING:
     from connote.vectors.vectors import Vectors

@@ -10,9 +10,9 @@ import numpy as np
 
 from connote.errors import ConnoteError, listing
 from connote.vectors import axis_checks, axis_intervals, ratings
-from connote.vectors.lookup import Words, unit_rows
 from connote.vectors.poles import direction_between, known_pairs, known_poles
 from connote.vectors.vectors import Vectors, check_vectors
+from connote.words.lookup import Words, unit_rows
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from connote.errors import ConnoteError, check_share, check_type, listing, warn
-from connote.vectors.lookup import Words, unit_rows
 from connote.vectors.poles import direction_between, parts, units, without
 from connote.vectors.vectors import Vectors
+from connote.words.lookup import Words, unit_rows
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from connote.errors import ConnoteError, listing, warn
-from connote.vectors.lookup import Words, spelling, strings, unit_rows, unknown_report
+from connote.words.lookup import Words, spelling, strings, unit_rows, unknown_report
 
 if TYPE_CHECKING:
     from connote.vectors.vectors import Vectors

@@ -10,7 +10,7 @@ import numpy as np
 
 from connote.errors import ConnoteError, listing
 from connote.vectors.arithmetic import evaluate
-from connote.vectors.lookup import names_file, spelling, word_list
+from connote.words.lookup import names_file, spelling, word_list
 
 if TYPE_CHECKING:
     from connote.vectors.vectors import Vectors

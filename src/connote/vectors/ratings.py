@@ -11,7 +11,7 @@ import numpy as np
 
 from connote.errors import ConnoteError, check_choice, check_share, listing, warn
 from connote.vectors.frames import by_word
-from connote.vectors.lookup import spelling
+from connote.words.lookup import spelling
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,10 +16,10 @@ from connote.vectors.formats.binary import binary_blocks
 from connote.vectors.formats.layout import Block, Layout, sniff
 from connote.vectors.formats.source import Source
 from connote.vectors.formats.text import text_blocks
-from connote.vectors.lookup import Words, report_unknown, word_list
 from connote.vectors.rmatrix import is_r_data, read_r_matrix
 from connote.vectors.saving import vectors_from
 from connote.vectors.vectors import Vectors
+from connote.words.lookup import Words, report_unknown, word_list
 
 Rows = tuple[list[str], np.ndarray]
 _QUOTED = re.compile(rb'\A"(.+)"\Z')

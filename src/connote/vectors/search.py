@@ -13,9 +13,9 @@ from connote.runtime.parallel import run_jobs, thread_count
 if TYPE_CHECKING:
     import pandas as pd
 
-    from connote.vectors.lookup import Words
     from connote.vectors.queries import Queries
     from connote.vectors.vectors import Vectors
+    from connote.words.lookup import Words
 
 _QUERIES_AT_ONCE = 1024
 _SCORES_AT_ONCE = 1 << 20

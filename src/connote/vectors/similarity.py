@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from connote.errors import ConnoteError, check_choice, check_count
-from connote.vectors.lookup import Words, spelling, strings, unit_rows
 from connote.vectors.queries import Queries, resolve
 from connote.vectors.search import nearest, neighbor_table
+from connote.words.lookup import Words, spelling, strings, unit_rows
 
 if TYPE_CHECKING:
     import pandas as pd

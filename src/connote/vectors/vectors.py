@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from connote.errors import ConnoteError, check_type, listing
-from connote.vectors import algebra, frames, keyed, lookup, queries, search, similarity
+from connote.vectors import algebra, frames, gensim_vectors, queries, search, similarity
+from connote.words import lookup
 
 if TYPE_CHECKING:
     import re
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from connote.files.atomic import PathLike
-    from connote.vectors.lookup import Words
     from connote.vectors.saving import Format
     from connote.vectors.similarity import Measure
+    from connote.words.lookup import Words
 
 
 class Vectors:
@@ -209,12 +210,12 @@ class Vectors:
 
     def to_gensim(self) -> Any:
         """A copy as gensim's KeyedVectors."""
-        return keyed.to_gensim(self)
+        return gensim_vectors.to_gensim(self)
 
     @classmethod
     def from_gensim(cls, model: Any) -> Vectors:
         """A copy of gensim's KeyedVectors, or of a trained gensim model's word vectors."""
-        return cls(*keyed.gensim_rows(model), info={"source": "gensim"}, copy=False)
+        return cls(*gensim_vectors.gensim_rows(model), info={"source": "gensim"}, copy=False)
 
 
 def check_vectors(vectors: object) -> None:

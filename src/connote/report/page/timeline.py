@@ -9,6 +9,8 @@ import pandas as pd
 
 from connote.errors import ConnoteError
 from connote.files.columns import find_column, plain_name
+from connote.methods.change.trend import Trend, trend
+from connote.model.periods import Period, Periods
 from connote.model.summary import p_text
 from connote.report import plot
 from connote.report.page.cards import Card, Reader, counted
@@ -16,8 +18,6 @@ from connote.report.page.figures import Picture, picture
 from connote.report.page.groups import Groups
 from connote.report.page.passages import Source
 from connote.stats.breaks import MIN_PERIODS
-from connote.studies.change.periods import Period, Periods
-from connote.studies.change.trend import Trend, trend
 
 Time = str | Literal[False] | None
 MAX_PERIODS = 100

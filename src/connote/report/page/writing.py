@@ -17,11 +17,13 @@ import pandas as pd
 from connote.errors import ConnoteError, ConnoteWarning, check_count, check_type
 from connote.files.atomic import PathLike, as_path, write_text
 from connote.files.columns import find_column
+from connote.methods.yardstick import beside_yardstick
 from connote.model.fit import Fit
+from connote.model.periods import Period
 from connote.model.summary import p_text
-from connote.report.page.account import findings, signed
 from connote.report.page.cards import Reader
 from connote.report.page.figures import Picture, picture
+from connote.report.page.findings import findings, signed
 from connote.report.page.groups import group_section
 from connote.report.page.methods import methods, references
 from connote.report.page.passages import Passages
@@ -29,8 +31,6 @@ from connote.report.page.timeline import Time, time_column, time_section
 from connote.report.plot.canvas import off_screen
 from connote.report.plot.regressions import MAX_SEPARATE, draw_coefficients, is_slope
 from connote.report.wording import in_words, quoted, term_names
-from connote.studies.change.periods import Period
-from connote.studies.yardstick import beside_yardstick
 
 MAX_WORDS = 25
 MAX_PASSAGES = 10

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from connote.errors import ConnoteError
+from connote.methods.change.breaks import find_break
 from connote.model.summary import p_text
 from connote.report.plot.canvas import WIDE, WIDTH, canvas, describe, extent, grid_shape, panels
 from connote.report.plot.dots import dot_chart
@@ -18,7 +19,6 @@ from connote.report.plot.lettering import fitted, font_size, joined, width
 from connote.report.plot.lines import line_chart, panels_and_series
 from connote.report.plot.style import GREY, INK, Look
 from connote.report.wording import level_text, period_texts
-from connote.studies.change.breaks import find_break
 
 _BREAK: Look = {"color": INK, "linewidth": 0.9, "linestyle": (0, (4, 2))}
 _LEVEL: Look = {"color": INK, "linewidth": 0.9}

@@ -13,8 +13,8 @@ from connote.report.plot.inputs import table_of
 from connote.report.plot.labels import MAX_NAMED, name_points
 from connote.report.plot.lettering import fitted, width
 from connote.report.plot.style import COLORS, FAINT_RULE, INK, PALE, point_style
-from connote.studies.word_maps import WordComponents
-from connote.vectors.lookup import Words, word_list
+from connote.vectors.maps import WordComponents
+from connote.words.lookup import Words, word_list
 
 _STEPS = (0.01, 0.02, 0.05, 0.1, 0.2)
 

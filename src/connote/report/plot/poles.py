@@ -7,6 +7,7 @@ from matplotlib.lines import Line2D
 
 from connote.errors import ConnoteError, check_type
 from connote.files.columns import find_column
+from connote.methods.scaling.scale import Scale
 from connote.report.plot.canvas import WIDTH, canvas, describe, extent
 from connote.report.plot.dots import dot_chart
 from connote.report.plot.inputs import check_size, is_continuous
@@ -15,9 +16,8 @@ from connote.report.plot.lettering import as_many_as_fit, fitted, font_size
 from connote.report.plot.lines import tick_along
 from connote.report.plot.maps import map_size
 from connote.report.plot.style import COLORS, FAINT_RULE, INK, RULE, Look
-from connote.studies.scaling.scale import Scale
 from connote.vectors.axes import Axis
-from connote.vectors.lookup import Words
+from connote.words.lookup import Words
 
 _MAX_DOTS = 4_000
 _MAX_GROUPS = 100

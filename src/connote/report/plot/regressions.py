@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from connote.errors import ConnoteError, check_count, listing
+from connote.methods.yardstick import beside_yardstick
 from connote.model.fit import Fit
 from connote.report.plot.canvas import WIDTH, canvas, describe
 from connote.report.plot.dots import HOLLOW, dot_chart
@@ -16,7 +17,6 @@ from connote.report.plot.inputs import table_of
 from connote.report.plot.labels import MAX_NAMED, name_points
 from connote.report.plot.style import COLORS, GREY, INK, RULE, Look, point_style
 from connote.report.wording import compared_levels, term_names, term_text
-from connote.studies.yardstick import beside_yardstick
 
 SIZE_TITLE = "Squared distance in meaning, less noise"
 MAX_SEPARATE = 6

@@ -6,12 +6,12 @@ from matplotlib.ticker import MaxNLocator
 
 from connote.errors import ConnoteError, check_count
 from connote.files.columns import find_column
+from connote.methods.senses import Senses
 from connote.model.uses import Uses, check_uses
 from connote.report.plot.canvas import WIDTH, canvas, describe, grid_shape, panels
 from connote.report.plot.lettering import joined
 from connote.report.plot.maps import component_titles
 from connote.report.plot.style import INK, Look, point_style
-from connote.studies.senses import Senses
 
 
 def uses(

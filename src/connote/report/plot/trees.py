@@ -10,7 +10,7 @@ from connote.report.plot.canvas import WIDTH, canvas, describe
 from connote.report.plot.inputs import check_size
 from connote.report.plot.lettering import fitted, font_size
 from connote.report.plot.style import COLORS, GREY, INK, RULE
-from connote.studies.word_groups import WordTree
+from connote.vectors.groups import WordTree
 
 _MAX_LEAVES = 400
 

@@ -1,0 +1,75 @@
+"""Embedding regression in one call."""
+
+from collections.abc import Sequence
+
+from connote.encode.alc import ALC, check_alc
+from connote.encode.embedding import columns_of_uses
+from connote.files.columns import find_column
+from connote.model.clusters import Cluster, chosen_cluster
+from connote.model.fit import Fit, Inference, IntervalKind
+from connote.model.formula import RightSide
+from connote.model.target import split_formula
+from connote.stats.least_squares import Vcov
+from connote.stats.units import Weighting
+from connote.text.corpus import Corpus, check_corpus
+from connote.text.patterns import Pattern, find
+
+
+def regress(
+    formula: str,
+    corpus: Corpus,
+    alc: ALC,
+    *,
+    window: int | None = None,
+    cluster: Cluster = None,
+    weights: Weighting = "unit",
+    vcov: Vcov = "CR2",
+    interval: IntervalKind = "inverted",
+    reps: int = 999,
+    conf_level: float = 0.95,
+    seed: int = 0,
+    full_windows: bool = False,
+    keep_target: bool = False,
+    transform: bool = True,
+) -> Fit:
+    """Embed each use of the formula's target, and regress the vectors on its covariates.
+
+    Args:
+        formula: Such as `"immigration ~ party + gender"` or `"immigr* ~ bs(year, df=4) | speaker"`.
+        window: Positions on each side that count as context; by default, the transform's own.
+        cluster: The column that groups dependent documents, "doc_id", or False for none.
+        weights: What counts equally: each "unit" (a cluster at one combination of covariates),
+            each "use", or each whole "cluster".
+        vcov: How noise is estimated: "CR2", or conText's "CR1".
+        interval: An "inverted" z test, or the delete-one-cluster "jackknife".
+        reps: Draws of the wild cluster bootstrap behind each p-value.
+        full_windows, keep_target, transform: As for `ALC.embed`.
+    """
+    check_corpus(corpus)
+    check_alc(alc)
+    inference = Inference(weights, vcov, interval, reps, conf_level, seed)
+    pattern, right = split_formula(formula)
+    uses = alc.embed(
+        corpus,
+        pattern,
+        window,
+        cluster=cluster,
+        full_windows=full_windows,
+        keep_target=keep_target,
+        transform=transform,
+    )
+    return Fit(uses, right, None, inference)
+
+
+def check_question(
+    corpus: Corpus, pattern: Pattern | None, formula: str | None, columns: Sequence[str] = ()
+) -> None:
+    """Raise now what would otherwise be raised only after vectors had been trained or read."""
+    known = columns_of_uses(corpus)
+    if formula is not None:
+        RightSide(formula, known)
+    for column in columns:
+        find_column(column, known)
+    if pattern is not None:
+        find(corpus, pattern)
+    chosen_cluster(corpus)

@@ -1,0 +1,67 @@
+"""The words whose meaning changed most."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from connote.encode.alc import ALC
+from connote.errors import ConnoteError, check_count
+from connote.methods.change.breaks import telling_words
+from connote.methods.scan.scan import scan
+from connote.model.clusters import Cluster, chosen_cluster
+from connote.model.periods import Period, Periods
+from connote.text.corpus import Corpus, check_corpus
+
+
+def changed_words(
+    corpus: Corpus,
+    alc: ALC,
+    time: str,
+    *,
+    period: Period = None,
+    at: Any = None,
+    describe: int = 30,
+    cluster: Cluster = None,
+    dayfirst: bool | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Rank the vocabulary by how far each word moved between an earlier and a later time.
+
+    Args:
+        time, period, dayfirst: As for `trend`. With edges, documents outside them are left out.
+        at: The later time starts with the period that holds this year, number or date. By default
+            it is the period that divides the text most evenly.
+        describe: How many of the leading words get `words_before` and `words_after`.
+        cluster: The column that groups dependent documents, if not the corpus's own.
+        **options: Passed to `scan`: `words`, `n_words`, `min_count`, `window` and so on.
+
+    Returns:
+        `scan`'s table, whose estimates are freed of the noise that makes rare words seem to move,
+        with the first later `period` and the neighbours that tell the two times apart.
+    """
+    check_corpus(corpus)
+    check_count("describe", describe, minimum=0)
+    periods = Periods.of_documents(corpus.meta, time, period, dayfirst)
+    codes = periods.codes
+    tokens = np.bincount(codes + 1, np.diff(corpus.offsets), len(periods) + 1)[1:].cumsum()
+    first = 1 + np.abs(2 * tokens[:-1] - tokens[-1]).argmin() if at is None else periods.locate(at)
+    if first == 0 or not 0 < tokens[first - 1] < tokens[-1]:
+        raise ConnoteError(
+            f"All the text lies on one side of the start of {periods.labels[first]}, so there is "
+            "nothing to compare. Choose another time with at=."
+        )
+    cluster = chosen_cluster(corpus, cluster)
+    side = "side" + "_" * max(len(str(name)) for name in corpus.meta)  # unlike any column's name
+    dated = corpus.replace(meta=corpus.meta.assign(**{side: (codes >= first).astype(int)}))
+    dated = dated if (codes >= 0).all() else dated.subset(codes >= 0)
+    table = scan(side, dated, alc, cluster=cluster, **options)
+
+    words = [("", "")] * len(table)
+    for row, word in table["word"][:describe][table["note"] == ""].items():
+        exactly = re.compile(rf"\A{re.escape(word)}\Z")
+        uses = alc.embed(dated, exactly, options.get("window"), cluster=cluster)
+        words[row] = telling_words(uses.by(side))
+    table.insert(1, "period", periods.starts[first])
+    return table.join(pd.DataFrame(words, columns=["words_before", "words_after"]))

@@ -1,0 +1,103 @@
+"""Rotating one model onto another, so that a word can be compared with itself across them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from connote.errors import ConnoteError
+from connote.stats.sums import row_cosines, row_dots
+from connote.vectors.vectors import Vectors, check_vectors
+from connote.words.lookup import Words, unit_rows
+
+_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignment:
+    """One model in the coordinates of another. Make one with `align`.
+
+    Attributes:
+        vectors: The rotated model, with all its words. Cosines within it are unchanged.
+        base: The model that it was rotated onto.
+        rotation: The orthogonal matrix, applied on the right.
+        n_words: How many shared words it was fitted on.
+        fit: Their mean cosine with themselves across the two models, once centred, each under a
+            rotation fitted without it. It is 1 for a rotated copy, and near 0 for unrelated models.
+    """
+
+    vectors: Vectors
+    base: Vectors
+    rotation: np.ndarray
+    n_words: int
+    fit: float
+
+    def __repr__(self) -> str:
+        return f"<Alignment on {self.n_words:,} words: mean held-out cosine {self.fit:.2f}>"
+
+    def drift(self, words: Words | None = None) -> pd.DataFrame:
+        """Each word's cosine distance from itself, largest first: `word, estimate`.
+
+        By default, every shared word's. Rare words' vectors are noisy, and so seem to move most.
+        """
+        shared = _shared_words(self.vectors, self.base, words)
+        distances = 1 - row_dots(*_units(self.vectors, self.base, shared))
+        table = pd.DataFrame({"word": shared, "estimate": distances})
+        return table.sort_values("estimate", ascending=False, kind="stable", ignore_index=True)
+
+
+def align(vectors: Vectors, base: Vectors, *, anchors: Words | None = None) -> Alignment:
+    """Find the rotation that best carries `vectors` onto `base` (orthogonal Procrustes).
+
+    Args:
+        anchors: Words whose meaning is taken to be stable; by default, all that both models have.
+    """
+    check_vectors(vectors)
+    check_vectors(base)
+    if vectors.dim != base.dim:
+        raise ConnoteError(
+            f"The models have {vectors.dim} and {base.dim} dimensions, and cannot be aligned. "
+            "Train both with the same dim."
+        )
+    shared = _shared_words(vectors, base, anchors)
+    if len(shared) < vectors.dim:
+        raise ConnoteError(
+            f"Aligning {vectors.dim} dimensions needs as many shared words, but there are only "
+            f"{len(shared):,}. Use more anchors, more text or fewer dimensions."
+        )
+    own, other = _units(vectors, base, shared)
+    rotation, fit = _rotation(own.T @ other), _held_out_fit(own, other)
+    matrix = vectors.matrix @ rotation.astype(np.float32)
+    rotated = Vectors(vectors.words, matrix, info={**vectors.info, "fit": fit}, copy=False)
+    return Alignment(rotated, base, rotation, len(shared), fit)
+
+
+def _rotation(products: np.ndarray) -> np.ndarray:
+    left, _, right = np.linalg.svd(products)
+    return left @ right
+
+
+def _held_out_fit(own: np.ndarray, other: np.ndarray) -> float:
+    """Centred, since any two models agree on the direction that all their words share."""
+    first, second = (rows - rows.mean(axis=0) for rows in (own, other))
+    agreement, total = 0.0, own.T @ other
+    for fold in (slice(start, None, _FOLDS) for start in range(_FOLDS)):
+        rotation = _rotation(total - own[fold].T @ other[fold])
+        agreement += row_cosines(first[fold] @ rotation, second[fold]).sum()
+    return float(agreement / len(own))
+
+
+def _units(first: Vectors, second: Vectors, words: list[str]) -> list[np.ndarray]:
+    return [unit_rows(model, model.rows(words)) for model in (first, second)]
+
+
+def _shared_words(vectors: Vectors, base: Vectors, words: Words | None) -> list[str]:
+    listed = vectors.words if words is None else base.known(vectors.known(words))
+    own, other = vectors.rows(listed), base.rows(listed)
+    usable = (own >= 0) & (other >= 0) & (vectors.norms[own] > 0) & (base.norms[other] > 0)
+    if not usable.any():
+        raise ConnoteError(
+            "The models share no words, so they cannot be compared. Check that both have the same "
+            "language, letter case and stemming."
+        )
+    return [listed[row] for row in np.flatnonzero(usable).tolist()]
