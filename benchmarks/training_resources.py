@@ -66,7 +66,7 @@ def growth(text, options):
         task(text.corpus.take(range(3)))
     least = round(15e6 / text.corpus.n_tokens)
     for times in (least, 10 * least):
-        corpus = text.corpus.replace(texts=None).take(list(range(len(text.corpus))) * times)
+        corpus = text.corpus._replace(texts=None).take(list(range(len(text.corpus))) * times)
         for name, task in tasks.items():
             tracemalloc.start()
             seconds = best_time(partial(task, corpus, min_count=5 * times), 1)

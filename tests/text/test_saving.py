@@ -81,7 +81,7 @@ def test_damage_is_refused(tmp_path):
     ids = corpus.ids.tobytes()
     (tmp_path / "cut").write_bytes(content[:-200])
     (tmp_path / "changed").write_bytes(content.replace(ids, corpus.ids[::-1].tobytes()))
-    corpus.replace(words=["a"], counts=[7]).save(tmp_path / "unfit")
+    corpus._replace(words=["a"], counts=[7]).save(tmp_path / "unfit")
     for name in ("cut", "changed", "unfit"):
         with pytest.raises(cn.ConnoteError, match="damaged"):
             cn.read_corpus(tmp_path / name)

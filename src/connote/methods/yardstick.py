@@ -143,4 +143,4 @@ def _comparable(corpus: Corpus, meta: pd.DataFrame, word: str, seed: int) -> Cor
         meta = meta.sample(size, random_state=np.random.default_rng(seed)).sort_index()
     part = corpus if len(meta) == len(corpus) else corpus.take(meta.index.to_numpy())
     meta = meta.reset_index(drop=True).assign(doc_id=part.meta["doc_id"].array)
-    return part.replace(meta=meta, cluster=None)
+    return part._replace(meta=meta, cluster=None)

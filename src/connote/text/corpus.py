@@ -76,7 +76,7 @@ class Corpus:
         tokenizer, batches = Tokenizer.from_options(options), [Batch(as_frame(frame))]
         how = ReadOptions(text)
         corpus = from_batches(batches, how, tokenizer, cluster, threads=threads, client=client)
-        return corpus.replace(cluster=cluster)._merging_labels(merge_labels)
+        return corpus._replace(cluster=cluster)._merging_labels(merge_labels)
 
     @classmethod
     def from_tokens(
@@ -121,7 +121,7 @@ class Corpus:
                 writer.append(run.renumber(new_ids))
         texts = [corpus.texts for corpus in parts if corpus.texts is not None]
         clusters = {corpus.cluster for corpus in parts}
-        joined = parts[0].replace(
+        joined = parts[0]._replace(
             **writer.finish()._asdict(),
             words=list(index),
             meta=metadata.stack([corpus.meta for corpus in parts]),
@@ -211,7 +211,7 @@ class Corpus:
         for name in meta.select_dtypes("category"):
             meta[name] = meta[name].cat.remove_unused_categories()
         texts = self.texts and self.texts.take(rows)
-        return self.replace(**self.tokens.take(rows)._asdict(), meta=meta, texts=texts)
+        return self._replace(**self.tokens.take(rows)._asdict(), meta=meta, texts=texts)
 
     def with_meta(
         self,
@@ -247,19 +247,19 @@ class Corpus:
             meta = metadata.with_doc_ids(meta)
         if merge_labels:
             meta = with_merged_labels(meta, [n for n in meta if n in columns or n not in self.meta])
-        return self.replace(meta=meta, cluster=self.cluster if cluster is None else cluster)
+        return self._replace(meta=meta, cluster=self.cluster if cluster is None else cluster)
 
     def save(self, path: PathLike) -> None:
         """Write one file, which `read_corpus` opens memory-mapped."""
         saving.save_corpus(self, path)
 
-    def replace(self, **changes: Any) -> "Corpus":
+    def _replace(self, **changes: Any) -> "Corpus":
         """A copy with some of the constructor's arguments changed. For connote's own use."""
         stale = {"counts": None} if "ids" in changes else {}
         return Corpus(**{**self._parts(), **stale, **changes})
 
     def _merging_labels(self, merge: bool) -> "Corpus":
-        return self.replace(meta=with_merged_labels(self.meta)) if merge else self
+        return self._replace(meta=with_merged_labels(self.meta)) if merge else self
 
     def _parts(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "index"}

@@ -46,7 +46,7 @@ def detect_phrases(
     phrases = pd.concat(tables).drop_duplicates("phrase")
     phrases["count"] = corpus.counts[[corpus.index[phrase] for phrase in phrases["phrase"]]]
     phrases = phrases[phrases["count"] > 0]
-    return corpus.replace(
+    return corpus._replace(
         phrases=phrases.sort_values("count", ascending=False, kind="stable", ignore_index=True)
     )
 
@@ -59,7 +59,7 @@ def _join_once(corpus: Corpus, threshold: float, min_count: int) -> tuple[Corpus
     rows = np.searchsorted(first, np.arange(len(corpus.words) + 1))
     tokens = corpus.tokens.rewrite(partial(_join_pairs, rows, second, joined))
     table = pd.DataFrame({"phrase": pd.Series(names, dtype=str), "count": 0, "score": scores})
-    return corpus.replace(**tokens._asdict(), words=list(index)), table
+    return corpus._replace(**tokens._asdict(), words=list(index)), table
 
 
 def _scored_pairs(corpus: Corpus, threshold: float, min_count: int) -> list[np.ndarray]:

@@ -83,7 +83,7 @@ def read_corpus(
             meta, on = keyed_by_file(meta, key, corpus.meta["doc_id"]), None
     corpus = corpus.with_meta(meta, on=on or "doc_id", cluster=cluster, merge_labels=False)
     columns = [name for name in corpus.meta if merge_labels and name not in settled]
-    return corpus.replace(meta=with_merged_labels(corpus.meta, columns))
+    return corpus._replace(meta=with_merged_labels(corpus.meta, columns))
 
 
 def _check_same_words(corpus: Corpus, asked: Tokenizer) -> None:

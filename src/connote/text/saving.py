@@ -50,7 +50,7 @@ def _without_unused_words(corpus: "Corpus") -> "Corpus":
     words, phrases = list(compress(corpus.words, used)), corpus.phrases
     if phrases is not None:
         phrases = phrases[phrases["phrase"].isin(words)]
-    return corpus.replace(**tokens._asdict(), words=words, phrases=phrases)
+    return corpus._replace(**tokens._asdict(), words=words, phrases=phrases)
 
 
 def open_parts(path: PathLike) -> dict[str, Any]:

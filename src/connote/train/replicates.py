@@ -119,7 +119,7 @@ class Replicates:
         dim, weights = choose_dim(settings.get("dim"), start), document_weights(corpus, weights)
         units = _units(corpus, resample, weights)
         if algorithm != "glove" or units is not None:
-            corpus = corpus.replace(texts=None)  # which would otherwise travel to every worker
+            corpus = corpus._replace(texts=None)  # which would otherwise travel to every worker
             return cls(corpus, algorithm, units, weights, start, seed, settings)
         options = {name: settings.pop(name, None) for name in COUNTING_OPTIONS}
         counts = counts_for(corpus, options | {"weights": weights}, dim, start, threads)

@@ -118,7 +118,7 @@ def test_a_word_that_a_period_lacks_is_missing_and_not_carried_over(history, tra
     corpus = history.corpus.subset(~history.corpus.meta["year"].between(1944, 1951))
     late = np.repeat(corpus.meta["year"] > 1951, np.diff(corpus.offsets))
     ids = np.where(late & (corpus.ids == corpus.index["tariff"]), -1, corpus.ids)
-    models = train(corpus.replace(ids=ids.astype(np.int32)), period=8)
+    models = train(corpus._replace(ids=ids.astype(np.int32)), period=8)
     for read in (lambda: models.similarity("tariff", "trade0"), lambda: models.drift("tariff")):
         with pytest.warns(cn.ConnoteWarning, match="missing"):
             table = read()

@@ -88,7 +88,7 @@ def test_periods_without_the_target_keep_their_rows(history):
     corpus, absent = history.corpus, [1936, 1944, 1959]
     ids = np.where(corpus.ids == corpus.index["empire"], corpus.index["island"], corpus.ids)
     silent = np.repeat(corpus.meta["year"].isin(absent), np.diff(corpus.offsets))
-    corpus = corpus.replace(ids=np.where(silent, ids, corpus.ids).astype(np.int32))
+    corpus = corpus._replace(ids=np.where(silent, ids, corpus.ids).astype(np.int32))
     trend = cn.trend(history.alc.embed(corpus, "empire"), "year")
     for read, column in [
         (lambda: trend.similarity("soviet0"), "estimate"),

@@ -54,7 +54,7 @@ def changed_words(
         )
     cluster = chosen_cluster(corpus, cluster)
     side = "side" + "_" * max(len(str(name)) for name in corpus.meta)  # unlike any column's name
-    dated = corpus.replace(meta=corpus.meta.assign(**{side: (codes >= first).astype(int)}))
+    dated = corpus._replace(meta=corpus.meta.assign(**{side: (codes >= first).astype(int)}))
     dated = dated if (codes >= 0).all() else dated.subset(codes >= 0)
     table = scan(side, dated, alc, cluster=cluster, **options)
 
