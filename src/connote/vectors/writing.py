@@ -1,12 +1,12 @@
 """Write vectors for connote or for other tools."""
 
-import io
 import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import orjson
 
 from connote.errors import ConnoteError, ConnoteWarning, check_choice, listing
 from connote.files.archive import save_archive
@@ -88,13 +88,12 @@ def _binary(words: list[str], matrix: np.ndarray) -> bytes:
 
 
 def _text(words: list[str], matrix: np.ndarray) -> bytes:
-    """polars prints each float32 in the fewest digits that read back to the same value."""
-    import polars as pl
-
-    table = pl.from_numpy(matrix, orient="row").insert_column(0, pl.Series("word", words))
-    text = io.BytesIO()
-    table.write_csv(text, include_header=False, separator=" ", quote_style="never")
-    return text.getvalue()
+    """orjson prints each float32 in the fewest digits that read back to the same value."""
+    lines = []
+    for word, row in zip(words, np.ascontiguousarray(matrix), strict=True):
+        values = orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1]  # without the brackets
+        lines.append(b"%b %b\n" % (word.encode(), values.replace(b",", b" ")))
+    return b"".join(lines)
 
 
 def _check_start(vectors: Vectors, draft: Path, format: Format) -> None:
