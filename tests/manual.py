@@ -1,10 +1,13 @@
 """Running the manual's examples. `python -m tests.manual [PAGE...]` redraws its figures.
 
 Each page runs from top to bottom in an empty folder that holds `speeches.csv`, with the names that
-the tutorial defines. A `bash` block runs if it calls `connote`.
+the tutorial defines. A `bash` block runs if it calls `connote`. A `text` block straight after an
+example shows some or all of the lines that it prints.
 """
 
 import contextlib
+import io
+import math
 import os
 import re
 import shutil
@@ -13,21 +16,34 @@ import sys
 import tempfile
 import textwrap
 from pathlib import Path
+from typing import NamedTuple
 
 import connote as cn
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 _BLOCK = re.compile(r"^( *)```(python|bash)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+_OUTPUT = re.compile(r"\s*^( *)```text\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+_DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]\d+)?")
+# Another kind of processor trains slightly different vectors. Whole numbers must match exactly.
+_TOLERANCE = {"rel_tol": 0.02, "abs_tol": 0.005}
+
+
+class Example(NamedTuple):
+    language: str
+    code: str
+    line: int
+    shown_output: str
 
 
 def examples(page):
-    """The language, code and first line of each example."""
     text = page.read_text(encoding="utf-8")
     for block in _BLOCK.finditer(text):
         language, code = block[2], textwrap.dedent(block[3])
         if language == "python" or re.search(r"^connote ", code, re.MULTILINE):
-            yield language, code, text.count("\n", 0, block.start(3))
+            output = _OUTPUT.match(text, block.end())
+            line = text.count("\n", 0, block.start(3))
+            yield Example(language, code, line, output[2] if output else "")
 
 
 def figures(page):
@@ -35,25 +51,56 @@ def figures(page):
 
 
 def reads_data(page):
-    return any(re.search(r"(?<![\w/])data/", code) for _, code, _ in examples(page))
+    return any(re.search(r"(?<![\w/])data/", example.code) for example in examples(page))
 
 
-def run_page(page, folder, speeches, corpus, alc, data=None):
+@contextlib.contextmanager
+def workspace(folder, speeches, corpus, alc):
+    """Work in `folder`, beside `speeches.csv`. Gives the names that examples take for granted."""
     from matplotlib import pyplot
 
     speeches.to_csv(folder / "speeches.csv", index=False)
+    names = {"cn": cn, "corpus": corpus, "vectors": alc.vectors, "alc": alc}
+    with contextlib.chdir(folder):
+        yield names | {"speeches": speeches.copy(), "__name__": "__main__"}
+    pyplot.close("all")
+
+
+def run_page(page, folder, speeches, corpus, alc, data=None):
+    """Run a page's examples. Gives each with what it printed."""
     if data:
         (folder / "data").symlink_to(data)
-    names = {"cn": cn, "corpus": corpus, "vectors": alc.vectors, "alc": alc}
-    names |= {"speeches": speeches.copy(), "__name__": "__main__"}
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    with contextlib.chdir(folder):
-        for language, code, line in examples(page):
-            if language == "python":
-                exec(compile("\n" * line + code, page, "exec"), names)
-            else:
-                subprocess.run(["bash", "-ec", code], env=os.environ | {"PATH": path}, check=True)
-            pyplot.close("all")
+    with workspace(folder, speeches, corpus, alc) as names:
+        return [(example, _run(example, page, names)) for example in examples(page)]
+
+
+def _run(example, page, names):
+    from matplotlib import pyplot
+
+    if example.language == "bash":
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        command = ["bash", "-ec", example.code]
+        return subprocess.check_output(command, env=os.environ | {"PATH": path}, encoding="utf-8")
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(compile("\n" * example.line + example.code, page, "exec"), names)
+    pyplot.close("all")
+    return printed.getvalue()
+
+
+def first_line_not_printed(shown, printed):
+    """None if every line shown was printed, in that order, with about the same numbers."""
+    remaining = iter(printed.splitlines())
+    for line in filter(str.strip, shown.splitlines()):
+        if not any(_alike(line, candidate) for candidate in remaining):
+            return line
+    return None
+
+
+def _alike(shown, printed):
+    if _DECIMAL.sub("#", shown).split() != _DECIMAL.sub("#", printed).split():
+        return False
+    pairs = zip(_DECIMAL.findall(shown), _DECIMAL.findall(printed), strict=True)
+    return all(math.isclose(float(one), float(other), **_TOLERANCE) for one, other in pairs)
 
 
 def main():

@@ -1,8 +1,16 @@
-"""Every example in the README and the manual runs, and draws the figures that its page shows."""
+"""Every example in the README and the manual runs, and prints and draws what its page shows."""
 
 import pytest
 
-from tests.manual import PAGES, ROOT, examples, figures, reads_data, run_page
+from tests.manual import (
+    PAGES,
+    ROOT,
+    examples,
+    figures,
+    first_line_not_printed,
+    reads_data,
+    run_page,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
 
@@ -14,5 +22,30 @@ pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
 )
 def test_examples_run(page, tmp_path, request, speeches, sotu_corpus, sotu_alc):
     data = request.getfixturevalue("data") if reads_data(page) else None
-    run_page(page, tmp_path, speeches, sotu_corpus, sotu_alc, data)
+    for example, printed in run_page(page, tmp_path, speeches, sotu_corpus, sotu_alc, data):
+        missing = first_line_not_printed(example.shown_output, printed)
+        assert missing is None, f"The example at line {example.line} printed:\n{printed}"
     assert [name for name in figures(page) if not (tmp_path / name).is_file()] == []
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_all_output_on_the_first_pages_is_compared(page):
+    compared = [example for example in examples(ROOT / page) if example.shown_output]
+    assert len(compared) == (ROOT / page).read_text("utf-8").count("```text") > 0
+
+
+@pytest.mark.parametrize(
+    ("shown", "missing"),
+    [
+        ("term estimate\nb 3.02\n", None),
+        ("a  -0.0150\n\n", None),
+        ("b 3.10", "b 3.10"),
+        ("a 0.0166", "a 0.0166"),
+        ("c 2.99", "c 2.99"),
+        ("1,112 uses", "1,112 uses"),
+        ("b 2.99\na -0.0166", "a -0.0166"),
+    ],
+)
+def test_only_spacing_and_small_changes_in_decimals_are_excused(shown, missing):
+    printed = "1,111 uses\nterm  estimate\na  -0.0166\nb     2.99\n"
+    assert first_line_not_printed(shown, printed) == missing
