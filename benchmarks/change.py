@@ -48,7 +48,7 @@ def real_series(target):
     distance = cn.trend(uses, "year", by="africa").distance()
     pair_sizes = 1 / (1 / distance["n_uses_a"] + 1 / distance["n_uses_b"]).to_numpy()
     series = {
-        "vector": (trend.meanings.matrix, sizes),
+        "vector": (trend.matrix, sizes),
         "similarity": (trend.similarity("rights")[["estimate"]].to_numpy(), sizes),
         "distance": (distance[["estimate"]].to_numpy(), pair_sizes),
     }

@@ -2,7 +2,6 @@ from .datasets import state_of_the_union as state_of_the_union
 from .encode.alc import ALC as ALC
 from .encode.fitting import fit_alc as fit_alc
 from .encode.reading import read_alc as read_alc
-from .encode.regression import regress as regress
 from .errors import ConnoteError as ConnoteError
 from .errors import ConnoteWarning as ConnoteWarning
 from .files.tables import read_table as read_table
@@ -13,9 +12,10 @@ from .methods.change.breaks import find_break as find_break
 from .methods.change.ranking import changed_words as changed_words
 from .methods.change.trend import Trend as Trend
 from .methods.change.trend import trend as trend
+from .methods.regression import regress as regress
 from .methods.scaling.documents import scale_documents as scale_documents
 from .methods.scaling.scale import Scale as Scale
-from .methods.scan.scan import scan as scan
+from .methods.scan import scan as scan
 from .methods.senses import Senses as Senses
 from .methods.senses import find_senses as find_senses
 from .methods.weat import weat as weat

@@ -31,7 +31,7 @@ def trend():
         ("-a US -b UK", lambda t: t.distance("US", "UK")),
         (
             "--positive soviet0 --negative colony0",
-            lambda t: t.project(cn.axis(t.meanings.uses.vectors, [("soviet0", "colony0")])),
+            lambda t: t.project(cn.axis(t._groups.uses.vectors, [("soviet0", "colony0")])),
         ),
         ("--show test --reps 99", lambda t: t.test(reps=99)),
         ("--show test --distance", lambda t: t.test(t.distance())),

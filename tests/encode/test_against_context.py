@@ -77,7 +77,7 @@ def test_contexts(alc, corpus, expected, name, pattern, options):
     assert len(uses) + uses.dropped.get("no known context word", 0) == theirs["n"]
     assert uses.meta["match"].value_counts().to_dict() == theirs["by_match"]
     assert uses.meta["doc_id"].nunique() == theirs["n_documents"]
-    assert uses.origin.context_counts(np.arange(len(uses))).sum() == theirs["total_context_tokens"]
+    assert uses._origin.context_counts(np.arange(len(uses))).sum() == theirs["total_context_tokens"]
 
 
 def test_embedded_rows(alc, corpus, expected, parties):

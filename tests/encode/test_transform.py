@@ -137,3 +137,12 @@ def test_khodaks_matrix_finds_words_from_their_definitions(data, glove):
 
     ours, plain = mean_reciprocal_rank(True), mean_reciprocal_rank(False)
     assert ours >= max(0.025, 10 * plain)
+
+
+def test_other_settings_void_the_recovery_score(toy, tmp_path):
+    cn.fit_alc(toy.corpus, toy.vectors).save(tmp_path / "alc")
+    assert cn.read_alc(tmp_path / "alc", window=6).recovery
+    for changed in ({"window": 2}, {"pooling": "sum"}):
+        alc = cn.read_alc(tmp_path / "alc", **changed)
+        assert alc.recovery is None
+        assert "recovers" not in repr(alc)

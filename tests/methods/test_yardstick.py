@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import connote as cn
+from connote.methods.yardstick import beside_yardstick
 
 
 def test_each_target_has_its_own_regressions_rows(toy):
@@ -34,3 +35,10 @@ def test_the_yardstick_keeps_to_the_targets_documents(toy):
 def test_an_error_names_its_target(toy):
     with pytest.raises(cn.ConnoteError, match="For taxx: "):
         cn.regress_many(["tax", "taxx"], "party", toy.corpus, toy.alc)
+
+
+def test_the_yardstick_is_embedded_as_the_target_is(toy):
+    uses = toy.alc.embed(toy.corpus, "tax", full_windows=True)
+    table = beside_yardstick(uses.regress("party"), ["w30"])
+    expected = cn.regress("w30 ~ party", toy.corpus, toy.alc, full_windows=True)
+    assert table["n_uses"][1] == expected.n_uses < toy.corpus.counts[toy.corpus.index["w30"]]

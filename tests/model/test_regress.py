@@ -41,7 +41,7 @@ def test_finds_the_planted_difference_and_no_other(toy):
 )
 def test_sizes_equal_brute_force_on_statsmodels_design(uses, ours, theirs):
     fit = uses.regress(ours)
-    units, y = unit_means(uses, *dict.fromkeys(["speaker", *fit.right.columns]))
+    units, y = unit_means(uses, *dict.fromkeys(["speaker", *fit._layout.right.columns]))
     x = smf.ols(f"size ~ {theirs or ours}", units).exog
     sizes = [debiased_square(x, y, units["speaker"], row) for row in np.eye(x.shape[1])[1:]]
     for estimate in fit.tidy()["estimate"]:
@@ -164,3 +164,12 @@ def test_summary_in_a_notebook_keeps_markup_as_text(uses):
 def test_bad_input_names_its_cause(toy, formula, options, message):
     with pytest.raises(cn.ConnoteError, match=message):
         cn.regress(formula, toy.corpus, toy.alc, **options)
+
+
+def test_uses_are_subset_as_corpora_are(toy):
+    uses = toy.alc.embed(toy.corpus, "tax")
+    expected = toy.alc.embed(toy.corpus.subset(party="R", region=["north", "west"]), "tax")
+    found = uses.subset(party="R", region=["north", "west"])
+    np.testing.assert_allclose(found.matrix, expected.matrix, atol=1e-5)
+    with pytest.raises(cn.ConnoteError, match="No use has party = 'X'"):
+        uses.subset(party="X")

@@ -50,8 +50,8 @@ class TimeOptions:
         self, source: CorpusOptions, model: ModelOptions, pattern: Any, columns: list[str], at: Any
     ) -> "tuple[Corpus, ALC]":
         """The corpus and its ALC. Times that cannot be read are refused before training."""
-        from connote.encode.regression import check_question
         from connote.files.columns import find_column
+        from connote.methods.regression import check_question
         from connote.model.periods import Periods, typed_period
 
         corpus, period = source.read(), typed_period(self.period)
@@ -154,7 +154,7 @@ def trend(
         "test": test,
         "neighbors": lambda: found.neighbors(n, **options),
         "ranks": lambda: found.ranks(n, words=word_option(series.words), debias=debias),
-        "network": lambda: found.network(n, **options),
+        "network": lambda: found.network(n, debias=debias),
         "groups": found.groups,
     }
     table = tables[show]()
@@ -170,7 +170,7 @@ def trend(
 
 
 def _verdicts(tests: "pd.DataFrame", by: list[str]) -> str:
-    from connote.model.summary import p_text
+    from connote.model.printing import p_text
 
     lines = []
     for row in tests.to_dict("records"):

@@ -194,7 +194,7 @@ def prepare(
     columns: Sequence[str] = (),
 ) -> "tuple[Corpus, ALC]":
     """The corpus and its ALC. A question that cannot be answered is refused before training."""
-    from connote.encode.regression import check_question
+    from connote.methods.regression import check_question
 
     corpus = source.read()
     check_question(corpus, pattern, formula, columns)

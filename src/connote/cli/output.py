@@ -65,7 +65,7 @@ def printable(text: str) -> str:
 def table_text(table: "pd.DataFrame") -> str:
     import pandas as pd
 
-    from connote.model.summary import aligned_text, number, p_text
+    from connote.model.printing import aligned_text, number, p_text
 
     def cell(value: Any, column: str) -> str:
         if pd.isna(value) is True:

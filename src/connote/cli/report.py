@@ -53,7 +53,7 @@ def report(
     connote report "immigration ~ party" speeches.csv --cluster speaker
     connote report "immigr* ~ party + year" speeches.csv --cluster speaker --period 5 -o page.html
     """
-    from connote.encode.regression import check_question
+    from connote.methods.regression import check_question
     from connote.model.fit import Fit
     from connote.model.periods import typed_period
     from connote.model.target import split_formula

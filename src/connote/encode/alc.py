@@ -1,36 +1,39 @@
 """Word vectors together with the transform that belongs to them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from connote.encode import embedding, induction
-from connote.encode.pooling import MAX_WINDOW, ContextVectors, Pooling
+from connote.encode import induction
+from connote.encode.alc_embedder import ALCEmbedder, Transform
+from connote.encode.encoder import Encoder
+from connote.encode.pooling import ContextVectors, Pooling
 from connote.encode.transform_check import check_belongs
-from connote.errors import ConnoteError, check_choice, check_count, check_type, warn
+from connote.errors import ConnoteError, check_choice, check_count, warn
 from connote.files.archive import save_archive
 from connote.files.atomic import PathLike
+from connote.model.embedder import MAX_WINDOW, EmbedOptions
+from connote.model.uses import Uses
 from connote.text.corpus import Corpus, check_corpus
-from connote.text.patterns import Pattern
 from connote.vectors.saving import vector_parts
 from connote.vectors.vectors import Vectors, check_vectors
-
-if TYPE_CHECKING:
-    from connote.model.clusters import Cluster
-    from connote.model.uses import Uses
 
 _LOW_COVERAGE = 0.25
 
 
-class ALC:
+class ALC(Encoder):
     """An à la carte embedding: a context `u` becomes `matrix @ u`, in the space of `vectors`.
 
-    Attributes:
-        window, pooling, sentences: How contexts are taken, unless a call says otherwise.
+    `fit_alc` and `read_alc` make one. The arguments are kept as attributes.
+
+    Args:
+        vectors: The word vectors.
+        matrix: The transform, as wide and high as the vectors have dimensions.
+        window: Positions on each side that count as context, unless a call says otherwise.
+        pooling: Whether a context is the "mean" of its vectors, or their "sum".
+        sentences: Stop windows at the ends of sentences.
         info: How it was fitted, or which file it came from.
     """
 
@@ -57,7 +60,7 @@ class ALC:
         """Mean cosines between words' vectors and those induced from their contexts.
 
         `held_out` leaves each word out of the fit; `in_sample` does not; `untransformed` is plain
-        averaging. None for a transform that was fitted elsewhere.
+        averaging. None for a transform that was fitted elsewhere, or with other settings.
         """
         return self.info.get("recovery")
 
@@ -76,56 +79,48 @@ class ALC:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _matched=WeakKeyDictionary())
 
-    def embed(
-        self,
-        corpus: Corpus,
-        pattern: Pattern,
-        window: int | None = None,
-        *,
-        cluster: Cluster = None,
-        full_windows: bool = False,
-        keep_target: bool = False,
-        transform: bool = True,
-    ) -> Uses:
-        """One vector for each use of a word, phrase, glob, regex or list; "." embeds documents.
-
-        Args:
-            cluster: The column that groups dependent documents, if not the corpus's own.
-            full_windows: Keep only uses with `window` words on both sides.
-            keep_target: Count the use itself as part of its context.
-            transform: False gives plain averages of the context's vectors.
-        """
-        return embedding.embed(
-            self, corpus, pattern, window, cluster, full_windows, keep_target, transform
-        )
-
     def induce(
         self, corpus: Corpus, targets: Iterable[str] | None = None, *, min_count: int = 1
     ) -> Vectors:
         """A vector for each word or phrase from all its contexts; by default, for every word.
 
         They lie in the space of `vectors`, whether or not it has these words.
+
+        Args:
+            corpus: The text that holds the contexts.
+            targets: Words, phrases or globs.
+            min_count: Leave out those with fewer uses.
         """
-        return induction.induce(self, corpus, targets, min_count)
+        return induction.induce(self._on(corpus), targets, min_count)
 
     def embed_ngrams(self, corpus: Corpus, n: int = 2, *, source: Corpus | None = None) -> Uses:
-        """Khodak's document vectors: one block of dimensions for each length of n-gram up to `n`.
+        """Khodak's document vectors, with one block of dimensions for each length of n-gram.
 
-        N-grams' vectors are induced from `source`, or else from the corpus itself.
+        Args:
+            corpus: The documents.
+            n: The longest n-gram, from 1 to 5.
+            source: The text that n-grams' vectors are induced from; by default, `corpus`.
         """
         from connote.encode.ngrams import embed_ngrams
 
-        return embed_ngrams(self, corpus, n, corpus if source is None else source)
+        return embed_ngrams(self._on(corpus), n, self._on(corpus if source is None else source))
 
     def save(self, path: PathLike) -> None:
-        """Write one file that holds the vectors too. `read_alc` opens it."""
+        """Write one file at `path` that holds the vectors too. `read_alc` opens it."""
         settings = {"window": self.window, "pooling": self.pooling, "sentences": self.sentences}
         parts = {"alc.json": {**settings, "info": self.info}, "alc.npy": self.matrix}
         save_archive(path, "ALC", {**parts, **vector_parts(self.vectors)})
 
-    def context_vectors(self, corpus: Corpus) -> ContextVectors:
-        """The vectors matched to a corpus's words. The first call checks that all three fit."""
+    def _on(self, corpus: Corpus) -> ALCEmbedder:
         check_corpus(corpus)
+        return self._bind(corpus, EmbedOptions(self.window))
+
+    def _bind(self, corpus: Corpus, options: EmbedOptions) -> ALCEmbedder:
+        transform = Transform(self.vectors, self.matrix, self.pooling, self.sentences, self.info)
+        return ALCEmbedder(corpus, options, transform, self._context_vectors(corpus))
+
+    def _context_vectors(self, corpus: Corpus) -> ContextVectors:
+        """The vectors matched to a corpus's words. The first call checks that all three fit."""
         if corpus not in self._matched:
             context = ContextVectors.matching(corpus, self.vectors)
             coverage = corpus.counts[context.rows >= 0].sum() / max(corpus.n_tokens, 1)
@@ -134,19 +129,10 @@ class ALC:
                 raise ConnoteError(f"No word of the corpus has a vector. {advice}")
             if coverage < _LOW_COVERAGE:
                 warn(f"Only {coverage:.0%} of the corpus's tokens have a vector. {advice}")
-            if not self.recovery:
+            if "n_words" not in self.info:  # it was not fitted here
                 check_belongs(self.matrix, corpus, context, self.window)
             self._matched[corpus] = context
         return self._matched[corpus]
-
-    def checked_window(self, window: int | None) -> int:
-        if window is not None:
-            check_count("window", window, maximum=MAX_WINDOW)
-        return self.window if window is None else window
-
-
-def check_alc(alc: object) -> None:
-    check_type("alc", alc, ALC, "Make one with fit_alc(corpus, vectors) or read_alc.")
 
 
 def _checked_matrix(values: Any, dim: int) -> np.ndarray:

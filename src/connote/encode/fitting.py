@@ -6,9 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from connote.encode.alc import ALC
-from connote.encode.pooling import MAX_WINDOW, ContextVectors, Pooling
+from connote.encode.pooling import ContextVectors, Pooling
 from connote.encode.word_contexts import average_contexts
 from connote.errors import ConnoteError, check_choice, check_count
+from connote.model.embedder import MAX_WINDOW
 from connote.stats.least_squares import inflation
 from connote.stats.sums import row_cosines
 from connote.text.corpus import Corpus, check_corpus
@@ -34,14 +35,20 @@ def fit_alc(
     """Fit the à la carte transform on a corpus.
 
     Args:
+        corpus: The text.
+        vectors: Word vectors, trained on this corpus or elsewhere.
         window: Positions on each side that count as context.
         weighting: "log" weights a word by the log of its count. A number gives equal weight to
             the words seen at least that often, and none to the rest.
         min_count: Leave out words seen less often than this.
         ridge: Penalise A's squared entries by this share of the contexts' mean eigenvalue.
-        pooling: Whether a context is the mean of its vectors, as in conText, or Khodak's sum.
+        pooling: Whether a context is the "mean" of its vectors, as in conText, or Khodak's "sum".
         sentences: Stop windows at the ends of sentences.
+        threads: Cores to use; all by default.
         client: A Dask client to run on, in place of local threads.
+
+    Example:
+        >>> cn.fit_alc(corpus, vectors).recovery
     """
     check_corpus(corpus)
     check_vectors(vectors)

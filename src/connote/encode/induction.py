@@ -1,27 +1,21 @@
 """Vectors for words and phrases, from all of their contexts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from connote.encode.alc_embedder import ALCEmbedder
 from connote.encode.word_contexts import average_contexts
 from connote.errors import ConnoteError, check_count, listing, warn
-from connote.model.contexts import Windows
-from connote.text.corpus import Corpus
 from connote.text.patterns import find
 from connote.vectors.vectors import Vectors
 from connote.words.lookup import word_list
 
-if TYPE_CHECKING:
-    from connote.encode.alc import ALC
 
-
-def induce(alc: ALC, corpus: Corpus, targets: Iterable[str] | None, min_count: int) -> Vectors:
+def induce(embedder: ALCEmbedder, targets: Iterable[str] | None, min_count: int) -> Vectors:
     check_count("min_count", min_count)
-    context, bounds = alc.context_vectors(corpus), corpus.boundaries(alc.sentences)
+    corpus, transform, window = embedder.corpus, embedder.transform, embedder.options.window
+    context, bounds = embedder.context, corpus.boundaries(transform.sentences)
     if targets is None:
         common = np.flatnonzero(corpus.counts >= min_count).tolist()
         ids = {corpus.words[word]: word for word in common}
@@ -33,10 +27,10 @@ def induce(alc: ALC, corpus: Corpus, targets: Iterable[str] | None, min_count: i
     wanted = np.unique([w for w in ids.values() if w >= 0 and corpus.counts[w] >= min_count])
     by_id = {}
     if len(wanted):
-        seen = average_contexts(corpus.ids, bounds, context, wanted, alc.window, alc.pooling)
+        seen = average_contexts(corpus.ids, bounds, context, wanted, window, transform.pooling)
         by_id = dict(zip(*seen, strict=True))
     found = {
-        target: by_id.get(word) if word >= 0 else _average_context(alc, corpus, target, min_count)
+        target: by_id.get(word) if word >= 0 else _average_context(embedder, target, min_count)
         for target, word in ids.items()
     }
     contexts = {target: average for target, average in found.items() if average is not None}
@@ -49,17 +43,17 @@ def induce(alc: ALC, corpus: Corpus, targets: Iterable[str] | None, min_count: i
         )
     if lost:
         warn(f"Left out {listing(lost)}: {reason} with a known context word.")
-    matrix = np.array(list(contexts.values())) @ alc.matrix.T
-    return Vectors(list(contexts), matrix, info={"algorithm": "alc", "window": alc.window})
+    matrix = np.array(list(contexts.values())) @ transform.matrix.T
+    return Vectors(list(contexts), matrix, info={"algorithm": "alc", "window": window})
 
 
-def _average_context(alc: ALC, corpus: Corpus, target: str, min_count: int) -> np.ndarray | None:
+def _average_context(embedder: ALCEmbedder, target: str, min_count: int) -> np.ndarray | None:
     try:
-        spans = find(corpus, target)
+        spans = find(embedder.corpus, target)
     except ConnoteError:  # one absent target must not cost the others their vectors
         return None
-    windows = Windows.around(spans.start, spans.stop, corpus.boundaries(alc.sentences), alc.window)
-    [total], [divisor] = alc.context_vectors(corpus).averages(
-        corpus.ids, windows, np.zeros(len(spans), int), 1, alc.pooling
+    windows, slots = embedder.around(spans.start, spans.stop), np.zeros(len(spans), int)
+    [total], [divisor] = embedder.context.averages(
+        embedder.corpus.ids, windows, slots, 1, embedder.transform.pooling
     )
     return total / divisor if divisor and len(spans) >= min_count else None

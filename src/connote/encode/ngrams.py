@@ -1,45 +1,40 @@
 """Document vectors from n-grams (Khodak et al. 2018)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from connote.encode.embedding import pool_each
-from connote.encode.pooling import ContextVectors
+from connote.encode.alc_embedder import ALCEmbedder
+from connote.encode.pooling import ContextVectors, pool_each
 from connote.encode.word_contexts import sorted_positions
 from connote.errors import check_count
-from connote.model.contexts import Windows
+from connote.model.embedder import Windows
 from connote.model.uses import Uses
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
 from connote.text.corpus import Corpus
 from connote.text.tokens import count_words
 
-if TYPE_CHECKING:
-    from connote.encode.alc import ALC
-
 _NGRAMS_A_BATCH = 50_000
 
 
-def embed_ngrams(alc: ALC, corpus: Corpus, n: int, source: Corpus) -> Uses:
+def embed_ngrams(embedder: ALCEmbedder, n: int, source: ALCEmbedder) -> Uses:
     """Block k is the sum of the unit vectors of a document's k-grams, over k.
 
     Single words keep their own vectors. Longer k-grams that `source` lacks add nothing.
     """
     check_count("n", n, maximum=5)
-    words = ContextVectors(_unit(alc.vectors.matrix), alc.context_vectors(corpus).rows)
+    corpus = embedder.corpus
+    words = ContextVectors(_unit(embedder.vectors.matrix), embedder.vector_rows)
     starts, stops = corpus.offsets[:-1], corpus.offsets[1:]
     unigrams, known = pool_each(words, corpus.ids, Windows(starts, starts, starts, stops), "sum")
-    alc.context_vectors(source)
     blocks = [
-        _ngram_block(alc, corpus, source, length, own, theirs)[known] / length
-        for length, own, theirs in _ngrams(corpus, source, n)
+        _ngram_block(corpus, source, length, own, theirs)[known] / length
+        for length, own, theirs in _ngrams(corpus, source.corpus, n)
     ]
     dropped = {"no known word": int(np.sum(~known))}
     meta = corpus.meta[known].reset_index(drop=True)
@@ -53,7 +48,7 @@ class _Places(NamedTuple):
     firsts: np.ndarray
 
     @classmethod
-    def of(cls, codes: np.ndarray, n_codes: int) -> _Places:
+    def of(cls, codes: np.ndarray, n_codes: int) -> "_Places":
         counts = count_words(codes, n_codes)
         return cls(sorted_positions(codes, counts, np.arange(n_codes)), np.r_[0, counts.cumsum()])
 
@@ -100,18 +95,17 @@ def _extended(
 
 
 def _ngram_block(
-    alc: ALC, corpus: Corpus, source: Corpus, length: int, own: _Places, theirs: _Places
+    corpus: Corpus, source: ALCEmbedder, length: int, own: _Places, theirs: _Places
 ) -> np.ndarray:
     """Vectors are made for a batch of n-grams at a time: all at once would not fit in memory."""
-    context, bounds = alc.context_vectors(source), source.boundaries(alc.sentences)
-    right = alc.matrix.T.astype(np.float32)
+    right = source.transform.matrix.T.astype(np.float32)
 
     def part(first: int) -> np.ndarray:
         start, firsts = theirs.run(first, first + _NGRAMS_A_BATCH)
         size = len(firsts) - 1
-        windows = Windows.around(start, start + length, bounds, alc.window)
+        windows = source.around(start, start + length)
         slots = np.repeat(np.arange(size), np.diff(firsts))
-        sums, _ = context.pool(source.ids, windows, slots, size, "sum")
+        sums, _ = source.context.pool(source.corpus.ids, windows, slots, size, "sum")
         start, firsts = own.run(first, first + _NGRAMS_A_BATCH)
         documents = corpus.documents_at(start)
         uses = (np.ones(len(start), np.float32), documents, firsts)
@@ -120,7 +114,7 @@ def _ngram_block(
     batches = range(0, len(own.firsts) - 1, _NGRAMS_A_BATCH)
     parts = progress(run_jobs(part, batches), label=f"Embedding {length}-grams", total=len(batches))
     with threadpool_limits(1):
-        return sum(parts, np.zeros((len(corpus), alc.vectors.dim), np.float32))
+        return sum(parts, np.zeros((len(corpus), source.vectors.dim), np.float32))
 
 
 def _unit(matrix: np.ndarray) -> np.ndarray:

@@ -5,17 +5,17 @@ from typing import Literal
 
 import numpy as np
 
-from connote.model.contexts import Windows
+from connote.model.embedder import Windows
 from connote.runtime.jit import kernel
-from connote.runtime.lanes import prefetch
+from connote.runtime.parallel import run_jobs
 from connote.text.corpus import Corpus
 from connote.text.storage import read_only
 from connote.vectors.vectors import Vectors
 
 Pooling = Literal["mean", "sum"]
-MAX_WINDOW = 10_000
+_USES_A_BATCH = 2_048
 _AT_ONCE = 6
-_AHEAD = 8
+_AHEAD = 32
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,27 @@ class ContextVectors:
         return totals, np.bincount(slots, counted, n_slots) * totals.any(axis=1)
 
 
-@kernel(fastmath={"contract"}, _nrt=False)
+def pool_each(
+    context: ContextVectors, ids: np.ndarray, windows: Windows, pooling: Pooling
+) -> tuple[np.ndarray, np.ndarray]:
+    """A float32 row for each window that holds a known word, and which windows those are."""
+    matrix = np.empty((len(windows), context.matrix.shape[1]), np.float32)
+
+    def pool_batch(start: int) -> tuple[np.ndarray, np.ndarray]:
+        batch = windows[start : start + _USES_A_BATCH]
+        totals, known = context.pool(ids, batch, np.arange(len(batch)), len(batch), pooling)
+        return totals.astype(np.float32), known > 0
+
+    starts, has_context, filled = range(0, len(windows), _USES_A_BATCH), [np.empty(0, bool)], 0
+    for rows, known in run_jobs(pool_batch, starts, threads=None if len(starts) > 1 else 1):
+        count = int(known.sum())
+        matrix[filled : filled + count] = rows if count == len(rows) else rows[known]
+        has_context.append(known)
+        filled += count
+    return matrix[:filled], np.concatenate(has_context)
+
+
+@kernel(fastmath={"contract"})
 def _pool(
     ids: np.ndarray,
     rows: np.ndarray,
@@ -76,10 +96,12 @@ def _pool(
     found: np.ndarray,
 ) -> None:
     for i in range(len(start)):
-        # One word's uses lie far apart, so waiting for their ids would take most of the time.
-        later = min(i + _AHEAD, len(start) - 1)
-        prefetch(ids, low[later])
-        prefetch(ids, high[later])
+        if i % _AHEAD == 0:
+            # One word's uses lie far apart, and waiting for each one's ids would take most of the
+            # time. Reading many at once overlaps the waits; the values are overwritten below.
+            for later in range(i, min(i + _AHEAD, len(start))):
+                if low[later] < high[later]:
+                    known[later] = ids[low[later]] + ids[high[later] - 1]
         count = 0
         for position in range(low[i], high[i]):
             word = ids[position]
@@ -87,23 +109,16 @@ def _pool(
             found[count] = max(row, 0)
             count += row >= 0
         known[i] = count
-        scale = 1.0 / count if average and count else 1.0
+        scale, slot = 1.0 / count if average and count else 1.0, np.uint64(slots[i])
+        # Six rows are summed in float32 registers, and only their sum goes to the float64 total.
+        # Those past `count` are left from earlier windows, and get no weight.
         for first in range(0, count, _AT_ONCE):
-            _add_six(matrix, found[first:], count - first, scale, totals[slots[i]])
-
-
-@kernel(fastmath={"contract"}, inline="always")
-def _add_six(
-    matrix: np.ndarray, rows: np.ndarray, count: int, scale: float, total: np.ndarray
-) -> None:
-    """Rows are summed in float32 registers, and only their sum goes to the float64 total.
-
-    Those past `count` are left from earlier windows, and get no weight.
-    """
-    a, b, c, d, e, f = rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]
-    has_b, has_c, has_d = np.float32(count > 1), np.float32(count > 2), np.float32(count > 3)
-    has_e, has_f = np.float32(count > 4), np.float32(count > 5)
-    for k in range(matrix.shape[1]):
-        three = matrix[a, k] + has_b * matrix[b, k] + has_c * matrix[c, k]
-        six = three + has_d * matrix[d, k] + has_e * matrix[e, k] + has_f * matrix[f, k]
-        total[k] += scale * six
+            a, b, c = found[first], found[first + 1], found[first + 2]
+            d, e, f = found[first + 3], found[first + 4], found[first + 5]
+            left = count - first
+            has_b, has_c, has_d = np.float32(left > 1), np.float32(left > 2), np.float32(left > 3)
+            has_e, has_f = np.float32(left > 4), np.float32(left > 5)
+            for k in range(matrix.shape[1]):
+                three = matrix[a, k] + has_b * matrix[b, k] + has_c * matrix[c, k]
+                six = three + has_d * matrix[d, k] + has_e * matrix[e, k] + has_f * matrix[f, k]
+                totals[slot, k] += scale * six

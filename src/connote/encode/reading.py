@@ -1,19 +1,25 @@
 """Transforms from files: connote's own, or a bare matrix joined to its vectors."""
 
+import math
+import re
 from pathlib import Path
 
 import numpy as np
 
 from connote.encode.alc import ALC
-from connote.encode.matrix_files import read_matrix
 from connote.encode.pooling import Pooling
 from connote.errors import ConnoteError
 from connote.files.archive import is_archive, open_archive
 from connote.files.atomic import PathLike, existing_file
+from connote.files.streams import format_of, open_bytes, open_text
+from connote.vectors.rmatrix import read_r_matrix
 from connote.vectors.saving import vectors_from
 from connote.vectors.vectors import Vectors, check_vectors
 
 _WORDS_COMPARED = 2_000
+_MAX_BYTES = 1 << 28
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+Line = tuple[int, list[str]]
 
 
 def read_alc(
@@ -25,7 +31,11 @@ def read_alc(
 ) -> ALC:
     """Open a saved ALC, or read a matrix A, for which y = A u, and join it to its `vectors`.
 
-    A bare matrix does not record its `window` or `pooling`: they default to 6 and "mean".
+    Args:
+        path: A file from `ALC.save`, or a bare matrix: Khodak's .bin, R's .rds or .rda, or text.
+        vectors: Those that a bare matrix was made for.
+        window: Positions on each side; by default the saved one, or else 6.
+        pooling: "mean" or "sum"; by default the saved one, or else "mean".
     """
     file = existing_file(path)
     if vectors is not None:
@@ -35,7 +45,10 @@ def read_alc(
     if is_archive(file):
         with open_archive(file, "ALC") as archive:
             own, matrix = vectors_from(archive), archive.array("alc.npy")
-            saved = ALC(own, matrix, **archive.json("alc.json") | settings)
+            about = archive.json("alc.json")
+            saved = ALC(own, matrix, **about | settings)
+        if any(about[name] != value for name, value in settings.items()):
+            saved.info.pop("recovery", None)  # it was measured under the saved settings
         if vectors is not None:
             _check_same(own, vectors, file)
             saved.vectors = vectors
@@ -45,7 +58,7 @@ def read_alc(
             f"{file} holds only a matrix. Give the vectors that it was made for too: "
             "read_alc(path, vectors), or --vectors in the command."
         )
-    return ALC(vectors, read_matrix(file), info={"file": file.name}, **settings)
+    return ALC(vectors, _read_matrix(file), info={"file": file.name}, **settings)
 
 
 def _check_same(own: Vectors, given: Vectors, file: Path) -> None:
@@ -60,3 +73,65 @@ def _check_same(own: Vectors, given: Vectors, file: Path) -> None:
         f"dimensions) than these ({len(given):,} words, {given.dim} dimensions). Leave the vectors "
         "out to use those saved with it, or fit a new transform."
     )
+
+
+def _read_matrix(file: Path) -> np.ndarray:
+    with open_bytes(file) as stream:
+        content = stream.read(_MAX_BYTES + 1) if file.stat().st_size <= _MAX_BYTES else None
+    if content is None or len(content) > _MAX_BYTES:
+        raise ConnoteError(f"{file} is over 256 MB, too large for a transform. Is it the vectors?")
+    if format_of(file) in (".rds", ".rda", ".rdata"):
+        return read_r_matrix(file)[0]
+    if format_of(file) != ".bin":
+        return _read_rows(file)
+    dim = math.isqrt(len(content) // 4)
+    if dim == 0 or 4 * dim * dim != len(content):
+        raise ConnoteError(
+            f"{file} has {len(content):,} bytes, which is not a square matrix of 4-byte floats. "
+            "It may be cut short, or hold vectors rather than a transform."
+        )
+    return np.frombuffer(content, "<f4").reshape(dim, dim)
+
+
+def _read_rows(file: Path) -> np.ndarray:
+    """Titles, a header and a column of row names or numbers are passed over."""
+    with open_text(file) as stream:
+        texts = list(stream)
+    # Where semicolons or tabs part the cells, a comma is a decimal mark.
+    marks = ";\t|" if any(mark in max(texts, key=len, default="") for mark in ";\t|") else ", "
+    cut = re.compile(rf"[{marks}]").split
+    cells = ([cell.strip().strip("\"'").strip() for cell in cut(text)] for text in texts)
+    lines = [(number, list(filter(None, row))) for number, row in enumerate(cells, 1)]
+    numeric = [at for at, (_, row) in enumerate(lines) if _holds_values(row)]
+    if not numeric:
+        raise ConnoteError(f"{file} holds no rows of numbers, but a transform was needed.")
+    body = [line for line in lines[numeric[0] : numeric[-1] + 1] if line[1]]
+    first_cells = [row[0] for _, row in body]
+    has_names = _counts_up(first_cells) or not any(map(_NUMBER.fullmatch, first_cells))
+    width = max(len(row) for _, row in body)
+    return np.array([_values(file, line, width, has_names) for line in body])
+
+
+def _holds_values(row: list[str]) -> bool:
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in row)
+    return numbers > max(1, len(row) / 2) and not _counts_up(row)
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether these are the numbers that pandas and R give to rows and columns."""
+    return len(cells) > 2 and any(
+        cells == [str(first + step) for step in range(len(cells))] for first in (0, 1)
+    )
+
+
+def _values(file: Path, line: Line, width: int, has_names: bool) -> list[float]:
+    number, row = line
+    cells = row[1:] if has_names else row
+    wrong = [cell for cell in cells if not _NUMBER.fullmatch(cell)]
+    if wrong or len(row) != width:
+        problem = f"holds {wrong[0][:30]!r}" if wrong else f"has {len(row)} of {width} cells"
+        raise ConnoteError(
+            f"Line {number:,} of {file} {problem}, but a transform is a full matrix of numbers. "
+            "Save or copy it again."
+        )
+    return [float(cell.replace(",", ".")) for cell in cells]

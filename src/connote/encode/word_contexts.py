@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from connote.encode.pooling import ContextVectors, Pooling
-from connote.model.contexts import Windows
+from connote.model.embedder import Windows
 from connote.runtime.jit import kernel
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress

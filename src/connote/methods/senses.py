@@ -6,13 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_count, check_share
+from connote.errors import ConnoteError, check_count
 from connote.model.clusters import Cluster
-from connote.model.tables import stacked
 from connote.model.uses import Uses, check_uses
-from connote.stats.cosines import clipped
-from connote.stats.jackknife import linear
-from connote.stats.norms import MISSING
 
 _MAX_FITTED = 50_000
 
@@ -29,29 +25,31 @@ class Senses:
     k: int
 
     def neighbors(self, n: int = 10, **options: Any) -> pd.DataFrame:
-        """Each sense's nearest words; see `Meanings.neighbors`."""
+        """Each sense's `n` nearest words; `options` are those of `Meanings.neighbors`."""
         return self.uses.by("sense").neighbors(n, **options)
 
     def passages(self, n: int = 5, **options: Any) -> pd.DataFrame:
-        """The uses nearest to each sense's centre; see `Meanings.passages`."""
+        """The `n` uses nearest to each sense; `options` are those of `Meanings.passages`."""
         return self.uses.by("sense", cluster=False).passages(n, **options)
 
     def shares(
         self, *columns: str, cluster: Cluster = None, conf_level: float = 0.95
     ) -> pd.DataFrame:
-        """Each sense's share of each group's uses, averaged over the group's clusters."""
-        check_share("conf_level", conf_level)
+        """Each sense's share of each group's uses, averaged over the group's clusters.
+
+        Args:
+            *columns: Those whose combinations make the groups.
+            cluster: The column that groups dependent documents, if not the uses' own.
+            conf_level: The level of the intervals.
+
+        Returns:
+            The groups, `sense`, `estimate`, its error and interval, `n_uses` and `n_clusters`.
+        """
         senses, uses = np.arange(1, self.k + 1), self.uses
         indicators = (uses.meta["sense"].to_numpy()[:, None] == senses).astype(float)
-        as_uses = Uses(indicators, uses.meta, None, uses.cluster, {}, uses.origin)
+        as_uses = Uses(indicators, uses.meta, None, uses.cluster, {}, uses._origin)
         groups = as_uses.by(*columns, cluster=cluster)
-        blocks = []
-        for estimate, counts in zip(
-            groups.estimates, groups.counts.to_dict("records"), strict=True
-        ):
-            interval = MISSING if estimate is None else linear(estimate).interval(conf_level)
-            blocks.append({"sense": senses, **clipped(interval, 0, 1)._asdict(), **counts})
-        return stacked(groups.labels, blocks)
+        return groups._products({"sense": senses}, None, conf_level, (0, 1)).frame()
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{size:,}" for size in np.bincount(self.uses.meta["sense"])[1:])
@@ -59,7 +57,17 @@ class Senses:
 
 
 def find_senses(uses: Uses, k: int = 2, *, starts: int = 10, seed: int = 0) -> Senses:
-    """Split uses into `k` senses by k-means on their directions: the best of `starts` runs."""
+    """Split uses into senses by k-means on their directions.
+
+    Args:
+        uses: From `alc.embed(corpus, target)`.
+        k: The number of senses, from 2 to 100.
+        starts: Keep the best of this many runs.
+        seed: Fixes their starts.
+
+    Example:
+        >>> cn.find_senses(alc.embed(corpus, "interest"), k=2).neighbors(5)
+    """
     from sklearn.cluster import KMeans
 
     check_uses(uses)

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from connote.encode.alc import ALC, check_alc
-from connote.encode.embedding import columns_of_uses
+from connote.encode.encoder import Encoder, check_encoder
 from connote.errors import ConnoteError, ConnoteWarning, warn
 from connote.model.clusters import Cluster, chosen_cluster
-from connote.model.contexts import Origin
+from connote.model.embedder import Origin
 from connote.model.fit import Fit
 from connote.model.formula import RightSide
 from connote.model.target import describe
+from connote.model.uses import columns_of_uses, embed_uses
 from connote.runtime.progress import progress
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Pattern
@@ -28,7 +28,7 @@ def regress_many(
     targets: Iterable[Pattern],
     formula: str,
     corpus: Corpus,
-    alc: ALC,
+    alc: Encoder,
     *,
     yardstick: bool | Iterable[str] = True,
     window: int | None = None,
@@ -38,12 +38,19 @@ def regress_many(
     """One regression a target on the same right side, such as `"party + gender"`, as one table.
 
     Args:
+        targets: Words, phrases, globs, regexes, or lists of them.
+        formula: The right side.
+        corpus, alc, window, cluster: As for `regress`.
         yardstick: Function words to regress too, in the documents that hold a target. By default
             "and", "but" and "also" or, in other languages, the corpus's three commonest words.
         **options: As for `Uses.regress`.
+
+    Returns:
+        `target`, its `role` ("target" or "yardstick"), the columns of `Fit.tidy`, `n_uses` and
+        `n_clusters`.
     """
     check_corpus(corpus)
-    check_alc(alc)
+    check_encoder(alc)
     RightSide(formula, columns_of_uses(corpus))
     cluster = chosen_cluster(corpus, cluster)
     targets = [targets] if isinstance(targets, str) else list(targets)
@@ -70,7 +77,7 @@ def beside_yardstick(fits: Fit | Iterable[Fit], words: bool | Iterable[str] = Tr
     tables, documents = [], []
     for fit in [fits] if isinstance(fits, Fit) else fits:  # one at a time: each holds its uses
         tables.append(_rows(fit, "target"))
-        if (origin := fit.uses.origin) and words is not False:
+        if (origin := fit.uses._origin) and words is not False:
             documents.append(_documents(fit, origin))
     targets = pd.concat(tables, ignore_index=True)
     if not (origin and documents) or (words is True and set(targets["target"]) == {"."}):
@@ -80,7 +87,7 @@ def beside_yardstick(fits: Fit | Iterable[Fit], words: bool | Iterable[str] = Tr
         try:
             if word not in set(targets["target"]):
                 other = _refit(fit, origin, documents, word)
-                if set(other.covariates.names) != set(targets["term"]):
+                if set(other._names) != set(targets["term"]):
                     raise ConnoteError("Some of the groups never use it.")
                 tables.append(_rows(other, "yardstick"))
         except ConnoteError as error:
@@ -107,9 +114,10 @@ def _rows(fit: Fit, role: str) -> pd.DataFrame:
 
 def _documents(fit: Fit, origin: Origin) -> pd.DataFrame:
     """The distinct covariates and cluster of the fit's uses, indexed by their document's number."""
-    columns = list(dict.fromkeys(filter(None, [*fit.right.columns, fit.clustering.column])))
-    document = origin.corpus.documents_at(origin.windows.start)
-    return _distinct(fit.uses.meta[columns].set_axis(document).iloc[fit.units.rows])
+    columns = list(
+        dict.fromkeys(filter(None, [*fit._layout.right.columns, fit._layout.clustering.column]))
+    )
+    return _distinct(fit.uses.meta[columns].set_axis(origin.documents).iloc[fit._layout.units.rows])
 
 
 def _distinct(meta: pd.DataFrame) -> pd.DataFrame:
@@ -117,14 +125,12 @@ def _distinct(meta: pd.DataFrame) -> pd.DataFrame:
 
 
 def _refit(fit: Fit, origin: Origin, documents: Sequence[pd.DataFrame], word: str) -> Fit:
-    keep_target = origin.keeps_target and origin.target != "."
-    settings = {"keep_target": keep_target, "transform": origin.transformed}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConnoteWarning)  # they would read as being about the target
-        corpus = _comparable(origin.corpus, pd.concat(documents), word, fit.inference.seed)
-        cluster = fit.clustering.column or False
-        uses = origin.alc.embed(corpus, word, origin.window, cluster=cluster, **settings)
-        return Fit(uses, fit.right.text, None, fit.inference)
+        corpus = _comparable(origin.corpus, pd.concat(documents), word, fit._inference.seed)
+        cluster: Cluster = fit._layout.clustering.column or False
+        uses = embed_uses(origin.embedder.on(corpus), word, cluster)
+        return Fit(uses, fit._layout.right.text, None, fit._inference)
 
 
 def _comparable(corpus: Corpus, meta: pd.DataFrame, word: str, seed: int) -> Corpus:

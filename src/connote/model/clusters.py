@@ -32,7 +32,7 @@ class Clustering:
         return f"clustered by {self.column}"
 
 
-def cluster_uses(cluster: Cluster, meta: pd.DataFrame) -> Clustering:
+def cluster_rows(cluster: Cluster, meta: pd.DataFrame) -> Clustering:
     if cluster is False:
         return Clustering(None, np.arange(len(meta)), meta.index)
     if not isinstance(cluster, str):

@@ -1,26 +1,21 @@
 """Two groups at a time: word-by-word contrasts, and distances."""
 
-from __future__ import annotations
-
 import itertools
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, check_share, listing
 from connote.files.columns import find_column
-from connote.model.candidates import Directions, union
+from connote.model.groups import Groups
 from connote.model.levels import find_level, matching_levels
-from connote.model.readings import Columns
-from connote.model.tables import beside, stacked
+from connote.model.neighbors import Directions, union
+from connote.model.tables import Columns, Reading
 from connote.stats import cosines
 from connote.stats.least_squares import Estimate
 from connote.stats.norms import MISSING, Interval
-
-if TYPE_CHECKING:
-    from connote.model.meanings import Meanings
 
 ContrastMeasure = Literal["difference", "ratio"]
 DistanceMeasure = Literal["cosine", "squared"]
@@ -30,8 +25,8 @@ _MAX_PAIRS = 500_000
 class _Pairing:
     """Groups laid out by the column that is compared and by the levels of the others (strata)."""
 
-    def __init__(self, meanings: Meanings, named: Sequence[Any], column: str | None) -> None:
-        self._meanings, labels = meanings, meanings.labels
+    def __init__(self, groups: Groups, named: Sequence[Any], column: str | None) -> None:
+        self._groups, labels = groups, groups.labels
         self.column = _compared_column(labels, named, column)
         self.levels = labels[self.column].drop_duplicates().sort_values().tolist()
         self.named = [find_level(value, self.levels, self.column) for value in named]
@@ -46,69 +41,66 @@ class _Pairing:
         self.strata = others.iloc[[first[key] for key in self._keys]]
         self._group = dict(zip(zip(keys, labels[self.column], strict=True), itertools.count()))
 
-    def groups(self, stratum: int, pair: Sequence[Any]) -> list[int | None]:
+    def places(self, stratum: int, pair: Sequence[Any]) -> list[int | None]:
         return [self._group.get((self._keys[stratum], level)) for level in pair]
 
-    def estimates(self, groups: Sequence[int | None]) -> list[Estimate]:
-        """Those of the groups that have uses."""
-        found = (self._meanings.estimates[group] for group in groups if group is not None)
-        return [estimate for estimate in found if estimate is not None]
-
-    def counts(self, groups: Sequence[int | None]) -> Columns:
-        sizes = (0 if group is None else len(self._meanings.members[group]) for group in groups)
+    def counts(self, places: Sequence[int | None]) -> Columns:
+        sizes = (0 if group is None else len(self._groups.members[group]) for group in places)
         return dict(zip(("n_uses_a", "n_uses_b"), sizes, strict=True))
 
-    def check_estimated(self, values: Any, used: Sequence[list[int | None]], debias: bool) -> None:
-        groups = sorted({group for pair in used for group in pair if group is not None})
-        self._meanings.report_missing(groups, debias)
-        if values.isna().all():
-            raise ConnoteError(
-                f"No pair of groups can be compared ({self._meanings.clustering}): each side needs "
-                "uses from two or more clusters, and groups() shows what each has. Merge groups or "
-                "cluster at a finer level."
-            )
+
+def check_estimated(
+    groups: Groups, values: np.ndarray, places: Iterable[int | None], debias: bool
+) -> None:
+    """Report gaps among the groups that were compared, and refuse if no value came of it."""
+    groups.report_gaps(sorted({place for place in places if place is not None}), debias)
+    if np.isnan(values).all():
+        raise ConnoteError(
+            f"No pair of groups can be compared ({groups.clustering}): each side needs "
+            "uses from two or more clusters, and groups() shows what each has. Merge groups or "
+            "cluster at a finer level."
+        )
 
 
 def contrast(
-    meanings: Meanings,
+    groups: Groups,
     named: tuple[Any, Any],
     column: str | None,
     chosen: Sequence[Directions],
     measure: ContrastMeasure,
     debias: bool,
     conf_level: float,
-) -> pd.DataFrame:
+) -> Reading:
     check_choice("measure", measure, ContrastMeasure)
     check_share("conf_level", conf_level)
-    pairing, blocks = _Pairing(meanings, named, column), []
-    pairs = [pairing.groups(stratum, pairing.named) for stratum in range(len(pairing.strata))]
+    pairing, blocks = _Pairing(groups, named, column), []
+    pairs = [pairing.places(stratum, pairing.named) for stratum in range(len(pairing.strata))]
     nothing: Directions = [], chosen[0][1][:0]
-    for groups in pairs:
-        words, matrix = union([nothing if group is None else chosen[group] for group in groups])
-        estimates = pairing.estimates(groups)
+    for places in pairs:
+        words, matrix = union([nothing if group is None else chosen[group] for group in places])
+        estimates = groups.present(places)
         if len(estimates) == 2:
             block = _contrast_columns(estimates, (words, matrix), measure, debias, conf_level)
         else:
             absent = dict.fromkeys(("p_value", "cosine_a", "cosine_b"), np.nan)
             block = {"word": words or [None], **MISSING._asdict(), **absent}
-        blocks.append(block | pairing.counts(groups))
-    table = stacked(pairing.strata, blocks)
-    pairing.check_estimated(table["cosine_a"] - table["cosine_b"], pairs, debias)
-    table.attrs.update(a=pairing.named[0], b=pairing.named[1])  # so that a plot can name its sides
-    return table
+        blocks.append(block | pairing.counts(places))
+    gaps = np.hstack([block["cosine_a"] - block["cosine_b"] for block in blocks])
+    check_estimated(groups, gaps, itertools.chain(*pairs), debias)
+    return Reading(pairing.strata, blocks, measure, sides=(pairing.named[0], pairing.named[1]))
 
 
 def distances(
-    meanings: Meanings,
+    groups: Groups,
     named: tuple[Any, Any],
     column: str | None,
     measure: DistanceMeasure,
     debias: bool,
     conf_level: float,
-) -> pd.DataFrame:
+) -> Reading:
     check_choice("measure", measure, DistanceMeasure)
     check_share("conf_level", conf_level)
-    pairing = _Pairing(meanings, [value for value in named if value is not None], column)
+    pairing = _Pairing(groups, [value for value in named if value is not None], column)
     levels, strata = pairing.levels, range(len(pairing.strata))
     if len(pairing.named) == 2:
         pairs = [tuple(pairing.named)]
@@ -122,15 +114,14 @@ def distances(
     else:
         pairs = list(itertools.combinations(levels, 2))
 
-    rows, used = [], []
+    blocks, used = [], []
     for stratum, pair in itertools.product(strata, pairs):
-        used.append(groups := pairing.groups(stratum, pair))
-        interval = _distance(pairing.estimates(groups), measure, debias, conf_level)
-        values = {name: float(value) for name, value in interval._asdict().items()}
-        rows.append({"a": pair[0], "b": pair[1], **values, **pairing.counts(groups)})
-    table = pd.DataFrame(rows)
-    pairing.check_estimated(table["estimate"], used, debias)
-    return beside(pairing.strata.iloc[np.repeat(strata, len(pairs))], table, keep="right")
+        places = pairing.places(stratum, pair)
+        interval = distance(groups.present(places), measure, debias, conf_level)
+        blocks.append({"a": pair[0], "b": pair[1], **interval._asdict(), **pairing.counts(places)})
+        used += places
+    check_estimated(groups, np.array([block["estimate"] for block in blocks]), used, debias)
+    return Reading(pairing.strata.iloc[np.repeat(strata, len(pairs))], blocks, measure)
 
 
 def _compared_column(labels: pd.DataFrame, named: Sequence[Any], column: str | None) -> str:
@@ -176,9 +167,10 @@ def _contrast_columns(
     return {name: values[order] for name, values in columns.items()}
 
 
-def _distance(
+def distance(
     estimates: Sequence[Estimate], measure: DistanceMeasure, debias: bool, conf_level: float
 ) -> Interval:
+    """Between two estimates; missing if there are fewer."""
     if len(estimates) < 2:
         return MISSING
     first, second = estimates

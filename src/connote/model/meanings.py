@@ -1,74 +1,61 @@
 """Labelled vectors with their uncertainty, and the ways to read them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_choice, check_share, listing, warn
-from connote.model import comparisons, passages
-from connote.model.candidates import Directions, Lexicon, word_vectors
-from connote.model.clusters import Clustering
-from connote.model.readings import (
-    ALL_NOISE,
-    NO_INTERVAL,
-    Columns,
-    axis_direction,
-    cosine_columns,
-    product_columns,
-    why_missing,
-)
-from connote.model.tables import beside, stacked
-from connote.stats.least_squares import Estimate
+from connote.errors import check_choice, check_share
+from connote.model import comparisons
+from connote.model.comparisons import ContrastMeasure, DistanceMeasure
+from connote.model.groups import Groups
+from connote.model.neighbors import Candidates, Directions
+from connote.model.passages import Among, PassageMeasure, best_passages
+from connote.model.tables import Columns, Reading, beside
+from connote.stats.cosines import clipped, cosines
+from connote.stats.jackknife import linear
+from connote.stats.norms import MISSING
 from connote.vectors.axes import Axis
 from connote.words.lookup import Words, unit_rows
-
-if TYPE_CHECKING:
-    from connote.model.uses import Uses
 
 SentimentMeasure = Literal["cosine", "inner"]
 
 
 class Meanings:
-    """A target's vector for each group (`uses.by`) or covariate profile (`fit.predict`).
+    """A target's vector for each group (`uses.by`), profile (`fit.predict`) or period (`trend`).
 
-    Every table starts with the grouping columns. With `debias`, a cosine divides by the length
-    that the vector would have without noise, so that small and large groups can be compared.
+    Every table starts with the grouping columns. A *reading* then has `word`, `estimate`,
+    `std_error`, `conf_low`, `conf_high`, `n_uses` and `n_clusters`. A group that cannot be
+    estimated keeps its row.
+
+    Attributes:
+        labels: One row a group.
+
+    Example:
+        >>> periods = alc.embed(corpus, "energy").by("period")
+        >>> periods.contrast("since 1945", "before 1945", n=5)
     """
 
-    def __init__(
-        self,
-        uses: Uses,
-        labels: pd.DataFrame,
-        members: Sequence[np.ndarray],
-        estimates: Sequence[Estimate | None],
-        clustering: Clustering,
-    ) -> None:
-        """For each row of `labels`: the rows of its own uses, and its estimate if it has one."""
-        self.uses, self.labels, self.clustering = uses, labels, clustering
-        self.members, self.estimates = members, estimates
+    def __init__(self, groups: Groups) -> None:
+        self._groups, self.labels = groups, groups.labels
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __repr__(self) -> str:
         table = self.groups().to_string(index=False, max_rows=30)
-        return f"Meanings, {self.clustering}\n{table}"
+        return f"{self._title()}, {self._groups.clustering}\n{table}"
 
-    @cached_property
+    @property
     def matrix(self) -> np.ndarray:
-        """One vector a group; missing for a group without uses."""
-        missing = np.full(self.uses.matrix.shape[1], np.nan)
-        return np.array([missing if each is None else each.value for each in self.estimates])
+        """One vector for each row of `labels`; missing for a group without uses."""
+        return self._groups.matrix
 
     def groups(self) -> pd.DataFrame:
         """Each group's `n_uses`, `n_clusters` and, if it cannot be estimated, a `note` on why."""
-        notes = pd.DataFrame({"note": map(why_missing, self.estimates)})
-        return beside(self.labels, beside(self.counts, notes), keep="right")
+        counts = self._groups.counts.assign(note=[gap.value for gap in self._groups.gaps])
+        return beside(self.labels, counts, keep="right")
 
     def neighbors(
         self,
@@ -81,18 +68,20 @@ class Meanings:
         stem: str | None = None,
         conf_level: float = 0.95,
     ) -> pd.DataFrame:
-        """Each group's nearest words.
+        """Each group's nearest words, as a reading with their `rank`.
 
-        They can be limited to `candidates`, to words seen in the target's contexts, or to words
-        that the corpus has `min_count` times. `stem` names a Snowball language to group words by.
+        Args:
+            n: How many for each group.
+            debias: Divide by the length that a group's vector would have without noise, so that
+                small and large groups can be compared. False gives plain cosines.
+            candidates: Choose among these words only.
+            seen_only: Choose only words seen in the target's contexts.
+            min_count: Choose only words that the corpus has this often.
+            stem: A Snowball language, for one row a stem, scored by the mean of its words.
+            conf_level: The level of the intervals.
         """
-        lexicon = Lexicon(self.uses, stem)
-        pool = lexicon.pool(candidates, self.all_members if seen_only else None, min_count)
-        nearest = lexicon.nearest(self.matrix, n, pool)
-        blocks = self._cosines(nearest, debias, conf_level)
-        for block, (words, _) in zip(blocks, nearest, strict=True):
-            block["rank"] = np.arange(1, len(words) + 1) if words else None
-        return self._table(blocks).astype({"rank": "Int64"})
+        nearest = self._nearest(n, candidates, seen_only, min_count, stem)
+        return self._neighbors(nearest, debias, conf_level).frame().astype({"rank": "Int64"})
 
     def similarity(
         self,
@@ -102,16 +91,24 @@ class Meanings:
         stem: str | None = None,
         conf_level: float = 0.95,
     ) -> pd.DataFrame:
-        """Each group's cosine with each of these words."""
-        directions = Lexicon(self.uses, stem).directions(words)
-        return self._table(self._cosines([directions] * len(self), debias, conf_level))
+        """Each group's cosine with each word, as a reading.
+
+        Args:
+            words: A word, a list or a file of them.
+            debias, stem, conf_level: As for `neighbors`.
+        """
+        directions = Candidates(self._groups.uses, stem).directions(words)
+        return self._cosines([directions] * len(self), debias, conf_level).frame()
 
     def project(self, axis: Axis, *, debias: bool = True, conf_level: float = 0.95) -> pd.DataFrame:
-        """Each group's cosine with an axis, whose name fills the `word` column."""
-        direction = axis_direction(axis, self.uses)[None]
-        return self._table(
-            self._cosines([([axis.name], direction)] * len(self), debias, conf_level)
-        )
+        """Each group's cosine with an axis, as a reading whose `word` is the axis's name.
+
+        Args:
+            axis: From `connote.axis`, built on the uses' vectors.
+            debias, conf_level: As for `neighbors`.
+        """
+        direction = self._groups.uses._direction(axis)[None]
+        return self._cosines([([axis.name], direction)] * len(self), debias, conf_level).frame()
 
     def sentiment(
         self,
@@ -122,10 +119,15 @@ class Meanings:
         debias: bool = True,
         conf_level: float = 0.95,
     ) -> pd.DataFrame:
-        """Mean similarity to the positive words, less mean similarity to the negative ones."""
+        """Mean similarity to the positive words, less that to the negative ones, as a reading.
+
+        Args:
+            positive, negative: Lists or files of words; see `valence_poles`.
+            measure: Similarity as the "cosine", or the "inner" product.
+            debias, conf_level: As for `neighbors`.
+        """
         check_choice("measure", measure, SentimentMeasure)
-        check_share("conf_level", conf_level)
-        vectors = word_vectors(self.uses)
+        vectors = self._groups.uses._word_vectors
 
         def pole(words: Words, name: str) -> np.ndarray:
             rows = vectors.rows(vectors.known(words, name))
@@ -135,20 +137,18 @@ class Meanings:
         direction = pole(positive, "positive words")
         if negative is not None:
             direction -= pole(negative, "negative words")
-        directions = ["sentiment"], direction[None]
-        if measure == "cosine":
-            limit = float(np.linalg.norm(direction))
-            return self._table(self._cosines([directions] * len(self), debias, conf_level, limit))
-        return self._table(
-            [product_columns(each, directions, conf_level) for each in self.estimates]
-        )
+        if measure == "inner":
+            return self._products({"word": ["sentiment"]}, direction[None], conf_level).frame()
+        directions = [(["sentiment"], direction[None])] * len(self)
+        limit = float(np.linalg.norm(direction))
+        return self._cosines(directions, debias, conf_level, limit).frame()
 
     def contrast(
         self,
         a: Any,
         b: Any,
         *,
-        measure: comparisons.ContrastMeasure = "difference",
+        measure: ContrastMeasure = "difference",
         words: Words | None = None,
         n: int = 10,
         column: str | None = None,
@@ -159,89 +159,130 @@ class Meanings:
         stem: str | None = None,
         conf_level: float = 0.95,
     ) -> pd.DataFrame:
-        """How much nearer each word is to group `a` than to group `b`, with a test.
+        """How much nearer each word is to one group than to another, with a test.
 
-        Without `words`, it takes both groups' `n` neighbours. With further grouping columns, the
-        two are compared within each level of those. `column` says which one holds `a` and `b`.
+        With further grouping columns, the two are compared within each level of those.
+
+        Args:
+            a, b: The two groups.
+            measure: The "difference" of their cosines, a's less b's, or their "ratio".
+            words: The words to compare on; by default, both groups' `n` neighbours.
+            column: The grouping column that holds `a` and `b`, if several could.
+            n, debias, candidates, seen_only, min_count, stem, conf_level: As for `neighbors`.
+
+        Returns:
+            `word`, `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`, `cosine_a`,
+            `cosine_b`, `n_uses_a`, `n_uses_b`, and what was compared: `a`, `b` and `measure`.
         """
-        lexicon = Lexicon(self.uses, stem)
         if words is None:
-            pool = lexicon.pool(candidates, self.all_members if seen_only else None, min_count)
-            chosen = lexicon.nearest(self.matrix, n, pool)
+            chosen = self._nearest(n, candidates, seen_only, min_count, stem)
         else:
-            chosen = [lexicon.directions(words)] * len(self)
-        return comparisons.contrast(self, (a, b), column, chosen, measure, debias, conf_level)
+            chosen = [Candidates(self._groups.uses, stem).directions(words)] * len(self)
+        return comparisons.contrast(
+            self._groups, (a, b), column, chosen, measure, debias, conf_level
+        ).frame()
 
     def distances(
         self,
         a: Any = None,
         b: Any = None,
         *,
-        measure: comparisons.DistanceMeasure = "cosine",
+        measure: DistanceMeasure = "cosine",
         column: str | None = None,
         debias: bool = True,
         conf_level: float = 0.95,
     ) -> pd.DataFrame:
         """Distances between the levels of one grouping column, within each level of the others.
 
-        By default all pairs; with `a`, from that level to each; with `a` and `b`, just those.
+        Args:
+            a, b: By default all pairs; with `a`, from that level to each; with both, just those.
+            measure: The "cosine" distance, or the "squared" one, which is a regression's scale.
+            column: The grouping column to compare, if several could be.
+            debias, conf_level: As for `neighbors`.
+
+        Returns:
+            `a`, `b`, `estimate`, `std_error`, `conf_low`, `conf_high`, `n_uses_a`, `n_uses_b`.
         """
-        return comparisons.distances(self, (a, b), column, measure, debias, conf_level)
+        return comparisons.distances(
+            self._groups, (a, b), column, measure, debias, conf_level
+        ).frame()
 
     def passages(
         self,
         n: int = 5,
         *,
-        measure: passages.PassageMeasure = "nearest",
-        among: passages.Among = "own",
+        measure: PassageMeasure = "nearest",
+        among: Among = "own",
         window: int | None = None,
     ) -> pd.DataFrame:
-        """The uses nearest to each group's vector, or most typical of its uses, as written."""
-        return passages.best(self, n, measure, among, window)
+        """The uses that best stand for each group, as written.
 
-    @cached_property
-    def counts(self) -> pd.DataFrame:
-        clusters = [len(np.unique(self.clustering.codes[rows])) for rows in self.members]
-        return pd.DataFrame({"n_uses": map(len, self.members), "n_clusters": clusters})
+        Args:
+            n: How many for each group.
+            measure: Those "nearest" to the group's vector, or most "typical" of its uses.
+            among: Search the group's "own" uses, or "all".
+            window: Words to show on each side; by default, those that were embedded.
 
-    @cached_property
-    def all_members(self) -> np.ndarray:
-        used = np.zeros(len(self.uses), bool)
-        for rows in self.members:
-            used[rows] = True
-        return np.flatnonzero(used)
+        Returns:
+            `rank`, `estimate`, the row of the `use`, `before`, `match`, `after`, and its metadata.
+        """
+        return best_passages(self._groups, n, measure, among, window)
 
-    def report_missing(self, groups: Sequence[int], debias: bool) -> None:
-        """Name the groups that have no estimate or interval. If none has an estimate, refuse."""
-        reasons = {group: why_missing(self.estimates[group]) for group in groups}
-        unusable = {
-            group: reason
-            for group, reason in reasons.items()
-            if reason and (debias or reason not in (ALL_NOISE, NO_INTERVAL))
-        }
-        names = (
-            f"{', '.join(map(str, self.labels.iloc[group])) or 'all uses'} ({reason})"
-            for group, reason in unusable.items()
-        )
-        if debias and not {"", NO_INTERVAL} & set(reasons.values()):
-            raise ConnoteError(
-                f"No group can be estimated ({self.clustering}): {listing(names, 5)}. A group "
-                "needs two or more clusters: merge groups or cluster at a finer level. "
-                "debias=False gives plain cosines, without intervals."
-            )
-        if unusable:
-            warn(f"Some values are missing for {listing(names, 5)}; groups() lists them all.")
+    def _title(self) -> str:
+        return "Meanings"
+
+    def _nearest(
+        self,
+        n: int,
+        candidates: Words | None = None,
+        seen_only: bool = False,
+        min_count: int | None = None,
+        stem: str | None = None,
+    ) -> list[Directions]:
+        choice = Candidates(self._groups.uses, stem)
+        pool = choice.pool(candidates, self._groups.all_members if seen_only else None, min_count)
+        return choice.nearest(self.matrix, n, pool)
+
+    def _neighbors(self, nearest: list[Directions], debias: bool, conf_level: float) -> Reading:
+        reading = self._cosines(nearest, debias, conf_level)
+        for block, (words, _) in zip(reading.blocks, nearest, strict=True):
+            counts = {name: block.pop(name) for name in ("n_uses", "n_clusters")}
+            block.update(rank=np.arange(1, len(words) + 1) if words else None, **counts)
+        return reading
 
     def _cosines(
         self, directions: Sequence[Directions], debias: bool, conf_level: float, limit: float = 1
-    ) -> list[Columns]:
+    ) -> Reading:
+        """Each group's cosines with its own directions. With none, it has one empty row."""
         check_share("conf_level", conf_level)
-        self.report_missing(range(len(self)), debias)
-        return [
-            cosine_columns(estimate, own, debias, conf_level, limit)
-            for estimate, own in zip(self.estimates, directions, strict=True)
-        ]
+        self._groups.report_gaps(range(len(self)), debias)
+        blocks = []
+        for estimate, (words, matrix) in zip(self._groups.estimates, directions, strict=True):
+            interval = MISSING
+            if estimate is not None and words:
+                interval = cosines(estimate, matrix, debias).interval(conf_level)
+            block: Columns = {"word": words if words else [None]}
+            blocks.append(block | clipped(interval, -limit, limit)._asdict())
+        return self._reading(blocks, "cosine")
 
-    def _table(self, blocks: list[Columns]) -> pd.DataFrame:
-        counts = self.counts.to_dict("records")
-        return stacked(self.labels, [a | b for a, b in zip(blocks, counts, strict=True)])
+    def _products(
+        self,
+        names: Columns,
+        directions: np.ndarray | None,
+        conf_level: float,
+        limits: tuple[float, float] = (-np.inf, np.inf),
+    ) -> Reading:
+        """Plain inner products, or the vectors' own coordinates. Noise does not bias them."""
+        check_share("conf_level", conf_level)
+        blocks = []
+        for estimate in self._groups.estimates:
+            interval = MISSING
+            if estimate is not None:
+                interval = linear(estimate, directions).interval(conf_level)
+            blocks.append({**names, **clipped(interval, *limits)._asdict()})
+        return self._reading(blocks, "inner")
+
+    def _reading(self, blocks: list[Columns], measure: str) -> Reading:
+        counts = self._groups.counts.to_dict("records")
+        blocks = [block | own for block, own in zip(blocks, counts, strict=True)]
+        return Reading(self.labels, blocks, measure, notes=self._groups.gaps)

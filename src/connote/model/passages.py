@@ -1,34 +1,30 @@
 """The uses that best stand for a group."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import check_choice, check_count
+from connote.model.groups import Groups
 from connote.model.tables import beside, stacked
 from connote.stats.sums import row_dots
-
-if TYPE_CHECKING:
-    from connote.model.meanings import Meanings
 
 PassageMeasure = Literal["nearest", "typical"]
 Among = Literal["own", "all"]
 
 
-def best(
-    meanings: Meanings, n: int, measure: PassageMeasure, among: Among, window: int | None
+def best_passages(
+    groups: Groups, n: int, measure: PassageMeasure, among: Among, window: int | None
 ) -> pd.DataFrame:
     check_count("n", n)
     check_choice("measure", measure, PassageMeasure)
     check_choice("among", among, Among)
-    matrix = meanings.uses.matrix
+    matrix = groups.uses.matrix
     lengths = np.sqrt(row_dots(matrix, matrix))
     blocks = []
-    for point, own in zip(meanings.matrix, meanings.members, strict=True):
-        rows = own if among == "own" or np.isnan(point).any() else meanings.all_members
+    for point, own in zip(groups.matrix, groups.members, strict=True):
+        rows = own if among == "own" or np.isnan(point).any() else groups.all_members
         if measure == "nearest":
             scores = _products(matrix, rows, point / np.linalg.norm(point)) / lengths[rows]
         else:
@@ -37,10 +33,10 @@ def best(
         blocks.append(
             {"rank": np.arange(1, len(top) + 1), "estimate": scores[top], "use": rows[top]}
         )
-    table = stacked(meanings.labels, blocks)
-    text = meanings.uses.passages(table["use"].to_numpy(), window=window)
+    table = stacked(groups.labels, blocks)
+    text = groups.uses.passages(table["use"].to_numpy(), window=window)
     # A prediction's label is not the passage's own value, so that is kept, under a longer name.
-    repeats = [name for name in meanings.labels if _same(table, text, name)]
+    repeats = [name for name in groups.labels if _same(table, text, name)]
     return beside(table, text.drop(columns=repeats))
 
 

@@ -1,23 +1,21 @@
 """A fit's vector at chosen covariate values."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing, warn
 from connote.files.columns import find_column
-from connote.model.formula import as_covariate
+from connote.model.formula import Covariates, as_covariate
+from connote.model.groups import Groups
+from connote.model.layout import Layout
 from connote.model.levels import find_level
-from connote.model.meanings import Meanings
-
-if TYPE_CHECKING:
-    from connote.model.fit import Fit
+from connote.model.use_table import UseTable
+from connote.stats.least_squares import LeastSquares
 
 _MAX_POINTS = 10_000
 # Averaging over a control takes in its rare levels, such as a year with one speaker. They must not
@@ -25,33 +23,35 @@ _MAX_POINTS = 10_000
 _LONE_SHARE = 0.05
 
 
-def predict(fit: Fit, at: Mapping[str, Any]) -> Meanings:
+def predict(uses: UseTable, layout: Layout, model: LeastSquares, at: Mapping[str, Any]) -> Groups:
     if not isinstance(at, Mapping):
         raise ConnoteError(f'at must be a dict such as {{"party": ["D", "R"]}}, not {at!r}.')
-    frame = fit.covariates.frame
-    grid = {
-        name: _values(fit, find_column(name, frame.columns), given) for name, given in at.items()
-    }
+    frame, grid = layout.covariates.frame, {}
+    for typed, given in at.items():
+        name = find_column(typed, frame.columns)
+        is_date = uses.meta[layout.right.covariates[name]].dtype.kind == "M"
+        grid[typed] = _values(layout.covariates, name, given, is_date)
     if not 0 < (size := math.prod(map(len, grid.values()))) <= _MAX_POINTS:
         raise ConnoteError(f"at gives {size:,} combinations, but needs 1 to {_MAX_POINTS:,}.")
     labels = pd.DataFrame(itertools.product(*grid.values()), range(size), list(grid))
     points = labels.rename(columns=lambda name: find_column(name, frame.columns))
 
-    contrasts = map(fit.model.design.prediction, _design_rows(fit, points))
-    estimates = [fit.model.estimate(contrast, _LONE_SHARE) for contrast in contrasts]
-    factors = [name for name in points if name in fit.covariates.categorical]
-    members = {key: _members(fit, factors, key) for key in set(_keys(points, factors))}
+    contrasts = map(
+        model.design.prediction, _design_rows(layout.covariates, model.design.weights, points)
+    )
+    estimates = [model.estimate(contrast, _LONE_SHARE) for contrast in contrasts]
+    factors = [name for name in points if name in layout.covariates.categorical]
+    members = {key: _members(layout, factors, key) for key in set(_keys(points, factors))}
     own = [members[key] for key in _keys(points, factors)]
-    return Meanings(fit.uses, labels, own, estimates, fit.clustering)
+    return Groups(uses, labels, own, estimates, layout.clustering)
 
 
-def _values(fit: Fit, name: str, given: Any) -> list[Any]:
+def _values(covariates: Covariates, name: str, given: Any, is_date: bool) -> list[Any]:
     values = list(dict.fromkeys(given if pd.api.types.is_list_like(given) else [given]))
-    column = fit.covariates.frame[name]
-    if name in fit.covariates.categorical:
+    column = covariates.frame[name]
+    if name in covariates.categorical:
         levels = column.drop_duplicates().sort_values().tolist()
         return [find_level(value, levels, name) for value in values]
-    is_date = pd.api.types.is_datetime64_any_dtype(fit.uses.meta[fit.right.covariates[name]])
     try:
         series = pd.Series(pd.to_datetime(values, format="ISO8601") if is_date else values)
         numbers = as_covariate(series if is_date else pd.to_numeric(series))
@@ -66,10 +66,10 @@ def _values(fit: Fit, name: str, given: Any) -> list[Any]:
     return (series if is_date else numbers).tolist()
 
 
-def _design_rows(fit: Fit, points: pd.DataFrame) -> np.ndarray:
+def _design_rows(covariates: Covariates, weights: np.ndarray, points: pd.DataFrame) -> np.ndarray:
     """Other numbers are held at their means, and other factors at their shares."""
-    frame, weights = fit.covariates.frame, fit.model.design.weights
-    factors = [name for name in frame if name in fit.covariates.categorical and name not in points]
+    frame = covariates.frame
+    factors = [name for name in frame if name in covariates.categorical and name not in points]
     shares = pd.Series(weights / weights.sum())
     if factors:
         shares = shares.groupby([frame[name] for name in factors], observed=True).sum()
@@ -82,18 +82,18 @@ def _design_rows(fit: Fit, points: pd.DataFrame) -> np.ndarray:
     for name in frame:
         if name not in rows:
             rows[name] = np.average(frame[name], weights=weights)
-        elif name in fit.covariates.categorical:
+        elif name in covariates.categorical:
             rows[name] = rows[name].astype(object).astype(frame[name].dtype)
-    return shares.to_numpy() @ fit.covariates.encode(rows).reshape(len(points), len(others), -1)
+    return shares.to_numpy() @ covariates.encode(rows).reshape(len(points), len(others), -1)
 
 
 def _keys(points: pd.DataFrame, factors: list[str]) -> list[tuple[Any, ...]]:
     return [tuple(row) for row in points[factors].to_numpy(object)]
 
 
-def _members(fit: Fit, factors: list[str], levels: tuple[Any, ...]) -> np.ndarray:
+def _members(layout: Layout, factors: list[str], levels: tuple[Any, ...]) -> np.ndarray:
     """The uses at these levels: a prediction's own text."""
-    matching = np.ones(fit.n_units, bool)
+    matching = np.ones(len(layout.units), bool)
     for name, level in zip(factors, levels, strict=True):
-        matching &= (fit.covariates.frame[name] == level).to_numpy()
-    return np.sort(fit.units.rows[np.repeat(matching, fit.units.sizes)])
+        matching &= (layout.covariates.frame[name] == level).to_numpy()
+    return np.sort(layout.units.rows[np.repeat(matching, layout.units.sizes)])

@@ -1,10 +1,40 @@
-"""Joining our columns to the user's, whose names can be anything."""
+"""Readings as records, and as frames in which our columns join the user's."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+
+Columns = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What was read from labelled vectors. It becomes a frame only when it goes to the user.
+
+    Attributes:
+        keys: One row a group, or a stratum in which groups are compared.
+        blocks: The result's columns for each row of `keys`.
+        measure: What the estimates are, such as "cosine" or "ratio".
+        sides: The two groups of a contrast, first less second.
+        notes: For each row of `keys`, why values are missing; empty if none are.
+    """
+
+    keys: pd.DataFrame
+    blocks: list[Columns]
+    measure: str
+    sides: tuple[Any, Any] | None = None
+    notes: Sequence[str] = ()
+
+    def frame(self) -> pd.DataFrame:
+        """The keys, then the blocks' columns. A contrast also names its sides and its measure."""
+        table = stacked(self.keys, self.blocks)
+        if self.sides is None:
+            return table
+        named = {"a": self.sides[0], "b": self.sides[1], "measure": self.measure}
+        return beside(table, pd.DataFrame(named, table.index), keep="right")
 
 
 def beside(
@@ -17,7 +47,8 @@ def beside(
         names[name] = f"{name}_"
         while names[name] in taken:
             names[name] += "_"
-    sides = [kept, other.rename(columns=names)][:: 1 if keep == "left" else -1]
+    other = other.rename(columns=names)
+    sides = (kept, other) if keep == "left" else (other, kept)
     return pd.concat([side.reset_index(drop=True) for side in sides], axis=1)
 
 

@@ -1,64 +1,56 @@
-"""One vector for each use of a word, with its metadata."""
+"""Embedded uses of a target, and the analyses that start from them."""
 
-from __future__ import annotations
-
-import copy
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_count, check_type
+from connote.errors import ConnoteError, check_type
 from connote.files.tables import as_frame
-from connote.model.clusters import Cluster, Clustering, cluster_uses, default_cluster
-from connote.model.contexts import Origin
-from connote.model.drops import reported
-from connote.model.grouping import group_by
+from connote.model.clusters import Cluster
+from connote.model.embedder import Embedder, Origin
+from connote.model.fit import Fit, Inference, IntervalKind
+from connote.model.groups import group_by
 from connote.model.meanings import Meanings
-from connote.model.readings import axis_direction
 from connote.model.tables import beside
+from connote.model.target import describe
+from connote.model.use_table import UseTable
 from connote.stats.least_squares import Vcov
 from connote.stats.sums import row_dots
 from connote.stats.units import Weighting
-from connote.text.storage import read_only
-from connote.vectors.axes import Axis
+from connote.text.corpus import Corpus
+from connote.text.patterns import Pattern, find
 from connote.vectors.vectors import Vectors, check_vectors
 
-if TYPE_CHECKING:
-    from connote.model.fit import Fit, IntervalKind
 
-
-class Uses:
+class Uses(UseTable):
     """Embedded uses of a target. `alc.embed` makes them; so does `Uses.from_array`.
 
     Attributes:
         matrix: One row a use.
-        meta: One row a use: its document's metadata. Columns that you add can be used in formulas.
+        meta: One row a use: its document's metadata, the `match` and its `position`.
         vectors: The word vectors in the same space, if there are any.
+        cluster: The column that groups dependent documents, if one was named.
         dropped: How many uses were left out, by reason.
-    """
 
-    def __init__(
-        self,
-        matrix: np.ndarray,
-        meta: pd.DataFrame,
-        vectors: Vectors | None,
-        cluster: Cluster,
-        dropped: dict[str, int],
-        origin: Origin | None = None,
-    ) -> None:
-        self.matrix = read_only(matrix)
-        self.meta, self.vectors, self.cluster, self.origin = meta, vectors, cluster, origin
-        self.dropped = reported(dropped, len(matrix))
+    Example:
+        >>> uses = alc.embed(corpus, "energy")
+        >>> uses.regress("period")
+        >>> uses.by("period").neighbors(5)
+    """
 
     @classmethod
     def from_array(
         cls, matrix: Any, meta: Any, *, vectors: Vectors | None = None, cluster: Cluster = None
-    ) -> Uses:
-        """Take vectors from elsewhere, such as a transformer's, with a row of metadata each.
+    ) -> "Uses":
+        """Take vectors from elsewhere.
 
-        Readings in words need `vectors`: word vectors from the same model.
+        Args:
+            matrix: An array with one row a use. Rows that are zero or missing are dropped.
+            meta: A table with a row for each.
+            vectors: Word vectors from the same model, which readings in words need.
+            cluster: The column that groups dependent rows, or False if they are independent.
         """
         matrix, meta = _float_matrix(matrix), as_frame(meta).reset_index(drop=True)
         if len(meta) != len(matrix):
@@ -81,15 +73,6 @@ class Uses:
             matrix, meta = matrix[usable], meta[usable].reset_index(drop=True)
         return cls(matrix, meta, vectors, cluster, {"a zero or missing vector": (~usable).sum()})
 
-    def __len__(self) -> int:
-        return len(self.matrix)
-
-    def __repr__(self) -> str:
-        target = f" of {self.origin.target}" if self.origin else ""
-        documents = self.meta["doc_id"].nunique()
-        shape = f"in {documents:,} documents, {self.matrix.shape[1]} dimensions"
-        return f"<Uses{target}: {len(self):,} {shape}>"
-
     def regress(
         self,
         formula: str,
@@ -101,78 +84,54 @@ class Uses:
         reps: int = 999,
         conf_level: float = 0.95,
         seed: int = 0,
-    ) -> Fit:
-        """Regress the uses on a formula's right side, such as `"party + gender | year"`."""
-        from connote.model.fit import Fit, Inference
+    ) -> "Fit[Uses]":
+        """Regress the uses on covariates.
 
-        return Fit(
-            self, formula, cluster, Inference(weights, vcov, interval, reps, conf_level, seed)
-        )
+        Args:
+            formula: A right side, such as `"party + gender | year"`.
+            cluster, weights, vcov, interval, reps, conf_level, seed: As for `connote.regress`.
+        """
+        inference = Inference(weights, vcov, interval, reps, conf_level, seed)
+        return Fit(self, formula, cluster, inference)
 
     def by(self, *columns: str, cluster: Cluster = None, weights: Weighting = "unit") -> Meanings:
-        """The mean use in each group. With no column, there is one group of all uses."""
-        return group_by(self, columns, cluster, weights)
+        """The mean use in each group.
 
-    def subset(self, keep: Any) -> Uses:
-        """The uses for which a boolean mask, such as `uses.meta.year > 1945`, is true."""
-        mask = np.asarray(keep)
-        if mask.dtype != bool or mask.shape != (len(self),):
-            raise ConnoteError(f"subset needs one True or False for each of {len(self):,} uses.")
-        if not mask.any():
-            raise ConnoteError("The subset holds no uses. Loosen the condition.")
-        subset = copy.copy(self)
-        subset.matrix = read_only(self.matrix[mask])
-        subset.meta = self.meta[mask].reset_index(drop=True)
-        if self.origin:
-            subset.origin = replace(
-                self.origin, windows=self.origin.windows[mask], is_complete=False
-            )
-        return subset
+        Args:
+            *columns: Those whose combinations make the groups. With none, all uses are one group.
+            cluster: The column that groups dependent documents, if not the uses' own.
+            weights: What counts equally in a group: each "unit" (a cluster's uses in that group),
+                each "use", or each whole "cluster", shared among the groups that it is in.
+        """
+        return Meanings(group_by(self, columns, cluster, weights))
 
-    def assign(self, **columns: Any) -> Uses:
-        """The same uses with further metadata, given as to pandas' `assign`."""
-        assigned = copy.copy(self)
-        try:
-            assigned.meta = self.meta.assign(**columns)
-        except ValueError as error:
-            raise ConnoteError(f"A new column needs one value for each use: {error}.") from error
-        return assigned
 
-    def passages(self, rows: Any = None, *, window: int | None = None) -> pd.DataFrame:
-        """Uses as written (`before`, `match`, `after`) with their metadata; by default, all."""
-        try:
-            rows = np.atleast_1d(np.arange(len(self))[slice(None) if rows is None else rows])
-        except IndexError as error:
-            raise ConnoteError(f"rows must be positions from 0 to {len(self) - 1:,}.") from error
-        if self.origin is None:
-            text = pd.DataFrame("", range(len(rows)), ["before", "match", "after"])
-        else:
-            window = self.origin.window if window is None else window
-            check_count("window", window, minimum=0)
-            windows = self.origin.windows[rows]
-            text = self.origin.corpus.passages(windows.start, windows.stop, window)
-        # `match` as written replaces the metadata's `match` as tokenised.
-        ours = ["match"] if self.origin and "match" not in self.documents else []
-        meta = self.meta.iloc[rows].drop(columns=ours, errors="ignore")
-        return beside(text, meta).set_axis(rows)
+def embed_uses(embedder: Embedder, pattern: Pattern, cluster: Cluster) -> Uses:
+    """Find a pattern in the embedder's corpus, and give each use its vector and metadata."""
+    corpus = embedder.corpus
+    if isinstance(pattern, Iterator):
+        pattern = list(pattern)
+    spans = find(corpus, pattern)
+    if spans.whole_documents and embedder.options.full_windows:
+        raise ConnoteError("full_windows has no meaning for whole documents. Leave it out.")
+    matrix, windows, kept, dropped = embedder.embed(spans)
 
-    def project(self, axis: Axis) -> pd.DataFrame:
-        """The metadata with `estimate`, each use's cosine with the axis: an outcome to regress."""
-        direction = axis_direction(axis, self).astype(self.matrix.dtype)
-        cosines = self.matrix @ direction / np.sqrt(row_dots(self.matrix, self.matrix))
-        return beside(self.meta, pd.DataFrame({"estimate": cosines.astype(float)}), keep="right")
+    documents = spans.doc[kept]
+    place = {
+        "match": spans.matches(corpus)[kept],
+        "position": spans.start[kept] - corpus.offsets[documents],
+    }
+    meta = beside(corpus.meta.take(documents), pd.DataFrame(place))
+    origin = Origin(embedder, windows, "." if spans.whole_documents else describe(pattern))
+    cluster = corpus.cluster if cluster is None else cluster
+    uses = Uses(matrix, meta, embedder.vectors, cluster, dropped, origin)
+    if cluster is not None:
+        uses._clustering()  # a misspelt column is refused now, not at the first analysis
+    return uses
 
-    def clustering(self, cluster: Cluster = None) -> Clustering:
-        """The clusters named here, or else when the uses were made."""
-        cluster = self.cluster if cluster is None else cluster
-        if cluster is None:
-            cluster = default_cluster(self.documents)
-        return cluster_uses(cluster, self.meta)
 
-    @property
-    def documents(self) -> pd.DataFrame:
-        """The metadata of every document, including those without a use."""
-        return self.origin.corpus.meta if self.origin else self.meta.drop_duplicates("doc_id")
+def columns_of_uses(corpus: Corpus) -> list[str]:
+    return list(dict.fromkeys([*corpus.meta.columns, "match", "position"]))
 
 
 def check_uses(uses: object) -> None:

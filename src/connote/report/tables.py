@@ -9,7 +9,7 @@ import pandas as pd
 from connote.errors import ConnoteError, check_choice, check_type, listing
 from connote.files.tables import to_csv_text
 from connote.model.fit import Fit
-from connote.model.summary import interval_text, number, p_text
+from connote.model.printing import interval_text, number, p_text
 
 TableFormat = Literal["markdown", "latex", "csv"]
 
@@ -90,13 +90,13 @@ def _cells(rows: pd.DataFrame) -> tuple[str, str, str]:
 
 
 def _footer(fits: list[Fit]) -> list[list[str]]:
-    effects = [", ".join(map(":".join, fit.right.effects)) for fit in fits]
+    effects = [", ".join(map(":".join, fit._layout.right.effects)) for fit in fits]
     return [
         *([["Fixed effects", *effects]] if any(effects) else []),
         ["Uses", *(f"{fit.n_uses:,}" for fit in fits)],
         ["Clusters", *(f"{fit.n_clusters:,}" for fit in fits)],
-        ["Clustered by", *(fit.clustering.column or "none" for fit in fits)],
-        ["Interval", *(f"{fit.inference.conf_level * 100:g}%" for fit in fits)],
+        ["Clustered by", *(fit._layout.clustering.column or "none" for fit in fits)],
+        ["Interval", *(f"{fit._inference.conf_level * 100:g}%" for fit in fits)],
     ]
 
 

@@ -51,7 +51,7 @@ def term_text(term: str) -> str:
 
 def compared_levels(fit: Fit) -> dict[str, tuple[str, str, str]]:
     """For each coefficient that sets one level against the base: its column, level and base."""
-    covariates = fit.covariates
+    covariates = fit._layout.covariates
     compared: dict[str, tuple[str, str, str]] = {}
     for factor, columns in covariates.terms.items():
         if (name := _column(factor)) not in covariates.categorical:
@@ -66,7 +66,7 @@ def compared_levels(fit: Fit) -> dict[str, tuple[str, str, str]]:
 
 def term_names(fit: Fit) -> dict[str, str]:
     """A reader's name for each coefficient, such as `party: Republican vs Democratic`."""
-    names = {term: term_text(term) for term in fit.covariates.names}
+    names = {term: term_text(term) for term in fit._layout.covariates.names}
     return names | {term: "{}: {} vs {}".format(*c) for term, c in compared_levels(fit).items()}
 
 

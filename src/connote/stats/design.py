@@ -106,7 +106,9 @@ class Design:
         for column in np.flatnonzero(np.abs(np.diag(triangle)) < _REDUNDANT).tolist():
             shares = np.linalg.solve(triangle[:column, :column], triangle[:column, column])
             partners = [names[j] for j in np.flatnonzero(np.abs(shares) > 1e-6).tolist()]
-            causes = [listing(partners)] * bool(partners) + ["the fixed effects"] * self._absorbs
+            causes = [listing(partners)] if partners else []
+            if self._absorbs:
+                causes.append("the fixed effects")
             raise ConnoteError(
                 f"{names[column]!r} is collinear with {' and '.join(causes)} among these uses, "
                 "so their effects cannot be told apart. Remove one of them from the formula."

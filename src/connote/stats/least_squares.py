@@ -11,6 +11,8 @@ from connote.stats.sums import row_dots, weighted_sums
 from connote.stats.units import run_starts
 
 Vcov = Literal["CR2", "CR1"]
+Outcomes = Callable[[np.ndarray], np.ndarray]
+"""Gives the float64 vectors of the units that it is asked for."""
 _SATURATED = 1 - 1e-9
 _UNITS_A_BATCH = 8_192
 
@@ -32,13 +34,10 @@ class LeastSquares:
     def __init__(
         self,
         design: Design,
-        outcomes: Callable[[np.ndarray], np.ndarray],
+        outcomes: Outcomes,
         cluster_sizes: np.ndarray | None = None,
     ) -> None:
-        """`outcomes` gives the float64 vectors of the units that it is asked for.
-
-        CR2 is the default. Passing `cluster_sizes`, each cluster's observations, asks for CR1.
-        """
+        """CR2 is the default. Passing `cluster_sizes`, each one's observations, asks for CR1."""
         self.design, self.cluster_sizes = design, cluster_sizes
         starts = run_starts(design.clusters)
         self.cluster_codes = design.clusters[starts]
@@ -58,7 +57,7 @@ class LeastSquares:
             factor = cr1_factor(self.n_clusters, cluster_sizes.sum(), self.basis.shape[1])
             self.adjustment = np.full(len(self.basis), np.sqrt(factor))
 
-    def _fill_rows(self, starts: np.ndarray, outcomes: Callable[[np.ndarray], np.ndarray]) -> None:
+    def _fill_rows(self, starts: np.ndarray, outcomes: Outcomes) -> None:
         design, width = self.design, self.design.basis.shape[1]
         sizes = np.diff(starts, append=len(design.clusters))
         ranks = np.minimum(sizes, width)

@@ -44,8 +44,10 @@ def with_doc_ids(meta: pd.DataFrame, row_numbers: np.ndarray | None = None) -> p
     return meta[["doc_id", *meta.columns.drop("doc_id")]]
 
 
-def select_rows(meta: pd.DataFrame, mask: Any, conditions: Mapping[str, Any]) -> np.ndarray:
-    chosen = np.ones(len(meta), bool) if mask is None else _as_mask(mask, meta)
+def select_rows(
+    meta: pd.DataFrame, mask: Any, conditions: Mapping[str, Any], noun: str = "document"
+) -> np.ndarray:
+    chosen = np.ones(len(meta), bool) if mask is None else _as_mask(mask, meta, noun)
     for name, wanted in conditions.items():
         column = meta[find_column(name, meta.columns)]
         several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
@@ -57,7 +59,7 @@ def select_rows(meta: pd.DataFrame, mask: Any, conditions: Mapping[str, Any]) ->
         matching = column.isin(values).to_numpy(bool)
         if not matching.any() or len(absent):
             message = (
-                f"No document has {column.name} = {listing(absent) or repr(wanted)}. The values "
+                f"No {noun} has {column.name} = {listing(absent) or repr(wanted)}. The values "
                 f"are {listing(levels)}."
                 + "".join(suggestion(str(a), map(str, levels)) for a in absent[:1])
             )
@@ -66,16 +68,16 @@ def select_rows(meta: pd.DataFrame, mask: Any, conditions: Mapping[str, Any]) ->
             warn(message)
         chosen = chosen & matching
     if not chosen.any():
-        raise ConnoteError("No document meets all of these conditions, so the subset is empty.")
+        raise ConnoteError(f"No {noun} meets all of these conditions, so the subset is empty.")
     return np.flatnonzero(chosen)
 
 
-def _as_mask(mask: Any, meta: pd.DataFrame) -> np.ndarray:
+def _as_mask(mask: Any, meta: pd.DataFrame, noun: str) -> np.ndarray:
     values = pd.Series(np.ravel(mask) if not isinstance(mask, pd.Series) else mask)
     if len(values) != len(meta) or pd.api.types.infer_dtype(values) != "boolean":
         raise ConnoteError(
-            f"subset needs True or False for each of the {len(meta):,} documents, as in "
-            'corpus.meta["year"] > 1945, or keywords, as in party="R". For row numbers, use take.'
+            f"subset needs True or False for each of the {len(meta):,} {noun}s, as in "
+            'meta["year"] > 1945, or keywords, as in party="R". For a corpus by row, use take.'
         )
     return values.astype("boolean").fillna(False).to_numpy(bool)
 

@@ -11,9 +11,9 @@ import pandas as pd
 
 from connote.encode.alc import ALC
 from connote.encode.fitting import fit_alc
-from connote.encode.regression import regress
 from connote.errors import ConnoteError, listing
-from connote.model.summary import aligned_text, number, p_text
+from connote.methods.regression import regress
+from connote.model.printing import aligned_text, number, p_text
 from connote.text.corpus import Corpus
 from connote.train.replicates import Algorithm
 from connote.validate.grid import ALGORITHMS, DIMS, WINDOWS, Grid, Setting

@@ -48,7 +48,7 @@ def test_rolling_pools_the_periods_around_each(history):
     uses, year = history.uses, history.uses.meta["year"]
     rolling = cn.trend(uses, "year", rolling=5)
     expected = [mean_of(uses, abs(year - middle) <= 2) for middle in range(1936, 1960)]
-    np.testing.assert_allclose(rolling.meanings.matrix, expected)
+    np.testing.assert_allclose(rolling.matrix, expected)
     pd.testing.assert_frame_equal(rolling.test(), history.trend.test())
     with pytest.raises(cn.ConnoteError, match="share their uses"):
         rolling.test(rolling.drift())
@@ -156,7 +156,7 @@ def test_uses_outside_the_edges_are_reported(history):
 def test_ranks_by_brute_force(history):
     table, vectors = history.trend.ranks(3), history.alc.vectors
     assert set(table["word"]) == set(history.trend.neighbors(3)["word"])
-    for (_, rows), mean in zip(table.groupby("period"), history.trend.meanings.matrix, strict=True):
+    for (_, rows), mean in zip(table.groupby("period"), history.trend.matrix, strict=True):
         order = sorted(vectors.words, key=lambda word: -cosine(vectors[word], mean))
         assert rows["rank"].tolist() == [order.index(word) + 1 for word in rows["word"]]
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_count, listing, warn
 from connote.files.tables import as_frame
-from connote.model.candidates import word_vectors
+from connote.model.groups import Groups
 from connote.model.meanings import Meanings
 from connote.model.tables import beside
 from connote.model.times import read_times
@@ -50,8 +50,10 @@ def find_break(series: Any, *, reps: int = 999, seed: int = 0) -> pd.DataFrame:
     if table["period"].dtype.kind == "O" and not getattr(table["period"].dtype, "ordered", False):
         table = table.assign(period=read_times(table["period"], None))  # as text, 10 precedes 9
     keys = names[names.index("period") + 1 : names.index("estimate")]
-    line = table.groupby(keys, sort=False, dropna=False).ngroup() if keys else table.index * 0
-    parts = [part for _, part in table.groupby(np.asarray(line))]
+    line = np.zeros(len(table), int)
+    if keys:
+        line = table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
+    parts = [part for _, part in table.groupby(line)]
     labels = table[keys][~pd.Index(line).duplicated()]
     return break_table(labels, map(_line, parts), reps, seed)
 
@@ -105,18 +107,19 @@ def _test(line: Line, reps: int, seed: int) -> dict[str, Any]:
 
 def telling_words(sides: Meanings) -> tuple[str, str]:
     """Of two groups' neighbours, those that most favour the first, and the second, as text."""
-    if sides.uses.vectors is None or any(sides.groups()["note"]):
+    if sides._groups.uses.vectors is None or any(sides._groups.gaps):
         return "", ""
-    table = sides.contrast(*sides.labels.iloc[:, 0], n=_POOL, candidates=_common_context(sides))
+    candidates = _common_context(sides._groups)
+    table = sides.contrast(*sides.labels.iloc[:, 0], n=_POOL, candidates=candidates)
     first, second = table[table["estimate"] > 0], table[table["estimate"] < 0][::-1]
     return ", ".join(first["word"][:_SHOWN]), ", ".join(second["word"][:_SHOWN])
 
 
-def _common_context(sides: Meanings) -> list[str] | None:
+def _common_context(sides: Groups) -> list[str] | None:
     """The commonest words around the uses. Rare words would lead the contrast, and say little."""
-    if (origin := sides.uses.origin) is None:
+    if (origin := sides.uses._origin) is None:
         return None
-    counts = origin.context_counts(sides.all_members) * (origin.vector_rows >= 0)
+    counts = origin.context_counts(sides.all_members) * (origin.embedder.vector_rows >= 0)
     commonest = np.argsort(-counts, kind="stable")[: min(_CONTEXT_WORDS, np.count_nonzero(counts))]
-    words = word_vectors(sides.uses).words
-    return [words[row] for row in origin.vector_rows[commonest]]
+    words = origin.embedder.vectors.words
+    return [words[row] for row in origin.embedder.vector_rows[commonest]]

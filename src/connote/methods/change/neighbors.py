@@ -4,38 +4,33 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import check_count
-from connote.model.candidates import word_vectors
-from connote.model.meanings import Meanings
-from connote.model.readings import Columns
-from connote.model.tables import stacked
+from connote.model.groups import Groups
+from connote.model.tables import Columns, Reading, stacked
+from connote.vectors.vectors import Vectors
 from connote.words.lookup import unit_rows
 
 
-def rank_table(meanings: Meanings, words: list[str], pool: np.ndarray | None) -> pd.DataFrame:
+def rank_table(groups: Groups, words: list[str], pool: np.ndarray | None) -> pd.DataFrame:
     """Each word's place among the rows in `pool`, by cosine with each group's vector."""
-    vectors = word_vectors(meanings.uses)
+    vectors = groups.uses._word_vectors
     rows = vectors.rows(words)
     pool = np.union1d(np.flatnonzero(vectors.norms) if pool is None else pool, rows)
     units = vectors.matrix[pool] / vectors.norms[pool, None]
-    places, ranks = np.searchsorted(pool, rows), np.full((len(meanings), len(words)), np.nan)
-    for rank, point in zip(ranks, meanings.matrix.astype(np.float32), strict=True):
+    places, ranks = np.searchsorted(pool, rows), np.full((len(groups), len(words)), np.nan)
+    for rank, point in zip(ranks, groups.matrix.astype(np.float32), strict=True):
         if np.isfinite(point).all():
             scores = units @ point
             rank[:] = 1 + len(pool) - np.searchsorted(np.sort(scores), scores[places], "right")
     return pd.DataFrame({"rank": ranks.ravel()}, dtype="Int64")
 
 
-def edge_list(
-    meanings: Meanings, neighbors: pd.DataFrame, name: str, n: int, links: int
-) -> pd.DataFrame:
+def edge_list(vectors: Vectors, neighbors: Reading, name: str, n: int, links: int) -> pd.DataFrame:
     """Join `name` to `n` of each group's `neighbors`, and each of those to its closest fellows."""
     check_count("links", links, minimum=0)
-    vectors = word_vectors(meanings.uses)
     blocks: list[Columns] = []
-    group = neighbors["rank"].fillna(1).eq(1).cumsum()
-    for _, found in neighbors.groupby(group):
-        found = found[found["word"].notna() & (found["word"] != name)].head(n)
-        words = found["word"].to_numpy(object)
+    for found in neighbors.blocks:
+        places = [place for place, word in enumerate(found["word"]) if word not in (None, name)][:n]
+        words = np.array(found["word"], object)[places]
         if not len(words):
             blocks.append(
                 {"source": [name], "target": None, "estimate": np.nan, "kind": "neighbor"}
@@ -48,11 +43,11 @@ def edge_list(
             {
                 "source": np.concatenate([np.full(len(words), name, object), words[first]]),
                 "target": np.concatenate([words, words[second]]),
-                "estimate": np.concatenate([found["estimate"], cosines[first, second]]),
+                "estimate": np.concatenate([found["estimate"][places], cosines[first, second]]),
                 "kind": np.repeat(["neighbor", "between"], [len(words), len(first)]),
             }
         )
-    return stacked(meanings.labels, blocks)
+    return stacked(neighbors.keys, blocks)
 
 
 def _closest_pairs(cosines: np.ndarray, links: int) -> tuple[np.ndarray, ...]:

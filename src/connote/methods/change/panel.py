@@ -8,11 +8,10 @@ import pandas as pd
 from connote.errors import ConnoteError
 from connote.files.columns import find_column
 from connote.model.clusters import Clustering, level_codes
-from connote.model.drops import complete_rows
-from connote.model.grouping import from_documents, group_members
+from connote.model.groups import group_members
 from connote.model.periods import Period, Periods
 from connote.model.tables import beside
-from connote.model.uses import Uses
+from connote.model.use_table import UseTable, complete_rows
 
 _MAX_CELLS = 200_000
 # A grouping column with one of these names gains an underscore, once, for all of a trend's tables.
@@ -24,7 +23,7 @@ _OUR_COLUMNS = [
 
 
 @dataclass(frozen=True)
-class Cells:
+class Panel:
     """Every period crossed with every group.
 
     Attributes:
@@ -41,13 +40,13 @@ class Cells:
     @classmethod
     def of(
         cls,
-        uses: Uses,
+        uses: UseTable,
         time: str | None,
         period: Period,
         dayfirst: bool | None,
         by: list[str],
         clustering: Clustering,
-    ) -> "Cells":
+    ) -> "Panel":
         periods = Periods.of(_times(uses, time), period, dayfirst)
         own = periods.codes[: len(uses)]
         periods.check_several()
@@ -79,14 +78,16 @@ class Cells:
         return beside(names.iloc[span], self.groups.iloc[group]), members
 
 
-def _times(uses: Uses, time: str | None) -> pd.Series:
+def _times(uses: UseTable, time: str | None) -> pd.Series:
     """Each use's time, followed by each document's, so that periods without a use are kept."""
-    whole = uses.origin is not None and uses.origin.is_complete
+    whole = uses._origin is not None and uses._origin.is_complete
     if time is None:
-        order = pd.Index(uses.documents["doc_id"].unique())
+        order = pd.Index(uses._documents["doc_id"].unique())
         place = order.get_indexer(uses.meta["doc_id"])
-        return pd.Series(np.append(place, np.arange(len(order) * whole)) + 1, name="document")
+        if whole:
+            place = np.append(place, np.arange(len(order)))
+        return pd.Series(place + 1, name="document")
     column = find_column(time, uses.meta.columns)
-    if whole and from_documents(uses, [column]):
-        return pd.concat([uses.meta[column], uses.documents[column]], ignore_index=True)
+    if whole and uses._has_documents_own([column]):
+        return pd.concat([uses.meta[column], uses._documents[column]], ignore_index=True)
     return uses.meta[column]

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from connote.encode.alc import ALC
+from connote.encode.encoder import Encoder
 from connote.errors import ConnoteError, check_count
 from connote.methods.change.breaks import telling_words
-from connote.methods.scan.scan import scan
+from connote.methods.scan import scan
 from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.periods import Period, Periods
 from connote.text.corpus import Corpus, check_corpus
@@ -17,7 +17,7 @@ from connote.text.corpus import Corpus, check_corpus
 
 def changed_words(
     corpus: Corpus,
-    alc: ALC,
+    alc: Encoder,
     time: str,
     *,
     period: Period = None,
@@ -30,6 +30,7 @@ def changed_words(
     """Rank the vocabulary by how far each word moved between an earlier and a later time.
 
     Args:
+        corpus, alc: As for `regress`.
         time, period, dayfirst: As for `trend`. With edges, documents outside them are left out.
         at: The later time starts with the period that holds this year, number or date. By default
             it is the period that divides the text most evenly.
@@ -40,6 +41,9 @@ def changed_words(
     Returns:
         `scan`'s table, whose estimates are freed of the noise that makes rare words seem to move,
         with the first later `period` and the neighbours that tell the two times apart.
+
+    Example:
+        >>> cn.changed_words(corpus, alc, "year", at=1945, n_words=100, describe=3).head(3)
     """
     check_corpus(corpus)
     check_count("describe", describe, minimum=0)

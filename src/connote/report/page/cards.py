@@ -37,15 +37,15 @@ class Reader:
 
     def uses(self, **columns: Any) -> Uses:
         """The fit's uses with just these columns, so that the user's names cannot clash."""
-        uses, codes = copy.copy(self.fit.uses), self.fit.clustering.codes
+        uses, codes = copy.copy(self.fit.uses), self.fit._layout.clustering.codes
         own = {"doc_id": uses.meta["doc_id"], "cluster": np.where(codes < 0, np.nan, codes)}
         uses.meta = pd.DataFrame({**own, **columns})
-        uses.cluster = self.fit.clustering.column is not None and "cluster"
+        uses.cluster = self.fit._layout.clustering.column is not None and "cluster"
         return uses
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"min_count": self.min_count, "conf_level": self.fit.inference.conf_level}
+        return {"min_count": self.min_count, "conf_level": self.fit._inference.conf_level}
 
     def cards(self, meanings: Meanings, titles: list[str], sources: list[str]) -> list[Card]:
         """One for each group. `sources` head their passages."""
@@ -58,7 +58,7 @@ class Reader:
         groups, cards = meanings.groups().to_dict("records"), []
         for place, (_, block) in enumerate(blocks):
             block = block.dropna(subset="word")[["word", "estimate", "conf_low", "conf_high"]]
-            source = Source(sources[place], meanings.members[place])
+            source = Source(sources[place], meanings._groups.members[place])
             entries = self.passages.link(list(block["word"]), source)
             block = block.astype(object).where(block.notna(), None)
             words = block.assign(entry=np.array(entries, object)).to_dict("records")
@@ -68,7 +68,7 @@ class Reader:
 
     def _counts(self, group: dict[Any, Any]) -> str:
         uses = counted(group["n_uses"], "use")
-        if not group["n_uses"] or self.fit.clustering.column is None:
+        if not group["n_uses"] or self.fit._layout.clustering.column is None:
             return uses
         return f"{uses} in {counted(group['n_clusters'], 'cluster')}"
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from connote.model.fit import FEW_DEGREES, Fit
-from connote.model.summary import number, p_text
+from connote.model.printing import number, p_text
 from connote.report.wording import compared_levels, in_words, quoted, term_names, term_text
 
 
@@ -29,7 +29,7 @@ def findings(fit: Fit, beside: pd.DataFrame) -> list[Finding]:
     p_values = fit.joint_tests().set_index("term")["p_value"]
     return [
         _Account(fit, term, table.iloc[columns], yardstick).finding(p_values[term])
-        for term, columns in fit.covariates.terms.items()
+        for term, columns in fit._layout.covariates.terms.items()
     ]
 
 
@@ -42,7 +42,7 @@ class _Account:
         self.fit, self.term, self.all_rows = fit, term, rows
         self.rows = rows.dropna(subset="estimate")
         self.yardstick = yardstick[yardstick["term"].isin(self.rows["term"])]
-        self.level = round(1 - fit.inference.conf_level, 12)
+        self.level = round(1 - fit._inference.conf_level, 12)
         self.compared = compared_levels(fit)
 
     def finding(self, p_value: float) -> Finding:
@@ -61,8 +61,8 @@ class _Account:
         if row["term"] in self.compared:
             _, level, base = self.compared[row["term"]]
             lead = f"The squared distance between “{level}” and “{base}” is"
-        elif self.term in self.fit.right.covariates and row["term"] == self.term:
-            kind = self.fit.uses.meta[self.fit.right.covariates[self.term]].dtype.kind
+        elif self.term in self.fit._layout.right.covariates and row["term"] == self.term:
+            kind = self.fit.uses.meta[self.fit._layout.right.covariates[self.term]].dtype.kind
             pairs = {"b": f"where {self.term} is true and false", "M": "one year apart"}
             pair = pairs.get(kind, f"one unit of {self.term} apart")
             lead = f"Texts {pair} differ by a squared distance of"
@@ -145,18 +145,18 @@ class _Account:
             some = "it" if len(self.all_rows) == 1 else "some of it"
             yield f"Few clusters lie behind {some}, so tests are weak and intervals rough."
         own = set(self.term.split(":"))
-        if any(own < set(other.split(":")) for other in self.fit.covariates.terms):
+        if any(own < set(other.split(":")) for other in self.fit._layout.covariates.terms):
             yield (
                 "This term is also in an interaction, so all this holds only at the other "
                 "covariate's base level, or where that is zero."
             )
 
     def _interval(self, row: Any) -> str:
-        share = f"{self.fit.inference.conf_level * 100:g}%"
+        share = f"{self.fit._inference.conf_level * 100:g}%"
         return f"{share} interval {signed(row['conf_low'])} to {signed(row['conf_high'])}"
 
     def _p(self, p_value: float) -> str:
-        reps = self.fit.inference.reps
+        reps = self.fit._inference.reps
         least = f", the least that {reps:,} draws can give" * bool(p_value * (reps + 1) < 1.5)
         return f"p = {p_text(p_value)}{least}"
 

@@ -38,7 +38,7 @@ class Groups:
 def group_section(reader: Reader, column: str) -> Groups:
     section = _labelled(reader.fit.uses.meta[column])
     uses = reader.uses(group=section.labels)
-    meanings = uses.by("group", weights=reader.fit.inference.weights)
+    meanings = uses.by("group", weights=reader.fit._inference.weights)
     titles = list(meanings.labels["group"])
     section.cards = reader.cards(meanings, titles, titles)
     if len(pair := _pair(meanings, section.is_cut)) == 2:
@@ -89,7 +89,7 @@ def _pair(meanings: Meanings, is_cut: bool) -> list[int]:
 
 
 def _add_contrast(reader: Reader, section: Groups, meanings: Meanings, pair: list[int]) -> None:
-    sources = [Source(meanings.labels["group"][g], meanings.members[g]) for g in pair]
+    sources = [Source(meanings.labels["group"][g], meanings._groups.members[g]) for g in pair]
     a, b = (source.label for source in sources)
     table = meanings.contrast(a, b, n=reader.n, **reader.options)
     words = list(table["word"])
@@ -103,14 +103,20 @@ def _add_contrast(reader: Reader, section: Groups, meanings: Meanings, pair: lis
     section.pictures.append(picture("contrast", plot.contrast(table), caption, entries))
 
     fit = reader.fit
-    numbers = [c for n, c in fit.right.covariates.items() if n not in fit.covariates.categorical]
+    numbers = [
+        c
+        for n, c in fit._layout.right.covariates.items()
+        if n not in fit._layout.covariates.categorical
+    ]
     if section.is_cut and section.column in numbers:
-        values = fit.uses.meta[section.column].iloc[fit.units.rows]
+        values = fit.uses.meta[section.column].iloc[fit._layout.units.rows]
         at = values.quantile(np.linspace(0.02, 0.98, 40), interpolation="nearest").unique()
-        name = next(n for n, column in fit.right.covariates.items() if column == section.column)
+        name = next(
+            n for n, column in fit._layout.right.covariates.items() if column == section.column
+        )
         try:
             along = fit.predict({name: list(at)}).similarity(
-                [words[0], words[-1]], conf_level=fit.inference.conf_level
+                [words[0], words[-1]], conf_level=fit._inference.conf_level
             )
         except ConnoteError as error:
             return section.notes.append(f"There is no figure along {name}: {error}")

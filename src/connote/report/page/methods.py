@@ -3,11 +3,11 @@
 import platform
 from collections.abc import Iterator
 from importlib.metadata import version
-from typing import Any
 
 import connote
-from connote.model.contexts import Origin
+from connote.model.embedder import Origin
 from connote.model.fit import Fit
+from connote.model.use_table import drop_sentences
 from connote.report.page.cards import counted
 from connote.report.wording import in_words, quoted
 
@@ -34,12 +34,6 @@ _REFERENCES = {
         "1255–1274. doi:10.1017/S0003055422001228"
     ),
 }
-_ALGORITHMS = {
-    "skipgram": ("skip-gram word2vec", "Mikolov et al. 2013"),
-    "cbow": ("CBOW word2vec", "Mikolov et al. 2013"),
-    "glove": ("GloVe", "Pennington et al. 2014"),
-}
-_TRAINING = {"window": "window", "epochs": "epochs", "min_count": "minimum count", "seed": "seed"}
 _WEIGHTS = {
     "unit": "Uses were averaged within each cluster and combination of covariates, and these "
     "{units:,} units weighed equally.",
@@ -50,7 +44,7 @@ _INTERVALS = {"inverted": "invert a z test", "jackknife": "come from a jackknife
 
 
 def methods(fit: Fit, origin: Origin) -> str:
-    parts = _texts(origin), _vectors(origin), _embedding(fit, origin), _inference(fit)
+    parts = _texts(origin), _embedding(fit, origin), _inference(fit)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pandas"))
     software = (
         f"The software was connote {connote.__version__} on Python {platform.python_version()} "
@@ -86,60 +80,25 @@ def _texts(origin: Origin) -> Iterator[str]:
     yield f"Texts were {in_words((step for step, taken in steps.items() if taken), 10)}."
 
 
-def _vectors(origin: Origin) -> Iterator[str]:
-    vectors = origin.alc.vectors
-    info: dict[str, Any] = vectors.info
-    size = f"The word vectors ({len(vectors):,} words, {vectors.dim} dimensions)"
-    if info.get("algorithm") in _ALGORITHMS:
-        settings = info.get("settings", {})
-        used = ", ".join(
-            f"{name} {settings[key]}" for key, name in _TRAINING.items() if key in settings
-        )
-        tokens = info.get("corpus", {}).get("tokens", 0)
-        algorithm, citation = _ALGORITHMS[info["algorithm"]]
-        yield f"{size} were trained on {tokens:,} tokens with {algorithm} ({citation}; {used})."
-    else:
-        source = f" ({info['source']})" if "source" in info else ""
-        yield f"{size} were made elsewhere{source}."
-
-
 def _embedding(fit: Fit, origin: Origin) -> Iterator[str]:
-    alc = origin.alc
-    pooled = "mean" if alc.pooling == "mean" else "sum"
-    if origin.target == ".":
-        what = f"Each document was embedded as the {pooled} of its words' vectors"
-    else:
-        what = (
-            f"Each use of {quoted(origin.target)} was embedded as the {pooled} of the vectors of "
-            f"the {origin.window} words on each side{' within its sentence' * alc.sentences}"
-            f"{', and of itself' * origin.keeps_target}"
-        )
-    if not origin.transformed:
-        yield f"{what}, with no transform."
-    else:
-        yield f"{what}, multiplied by an à la carte transform (Khodak et al. 2018)."
-        if alc.recovery:
-            yield (
-                f"The transform was fitted on {alc.info['n_words']:,} words, and recovers held-out "
-                f"words' vectors with a mean cosine of {alc.recovery['held_out']:.2f}."
-            )
-        else:
-            yield "The transform was fitted elsewhere."
+    yield from origin.embedder.describe(
+        None if origin.is_whole_documents else quoted(origin.target)
+    )
     if not origin.is_complete:
         yield "Only a subset of the uses was analysed."
-    yield from (note for note in fit.notes if note.startswith("Dropped"))
+    yield from drop_sentences(fit.dropped)
 
 
 def _inference(fit: Fit) -> Iterator[str]:
-    inference = fit.inference
+    inference = fit._inference
     sample = "treated as independent"
-    if fit.clustering.column is not None:
-        sample = f"in {fit.n_clusters:,} clusters by {fit.clustering.column}"
+    if fit._layout.clustering.column is not None:
+        sample = f"in {fit.n_clusters:,} clusters by {fit._layout.clustering.column}"
     yield (
         f"The embedding regression (Rodriguez et al. 2023) was {fit.formula}, on "
         f"{fit.n_uses:,} uses {sample}."
     )
-    if fit.clustering.column is not None:
+    if fit._layout.clustering.column is not None:
         yield _WEIGHTS[inference.weights].format(units=fit.n_units)
     yield (
         "Estimates are the coefficients' squared norms less the trace of their "

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from connote.model.candidates import word_vectors
-from connote.model.contexts import Origin
+from connote.model.embedder import Origin
 from connote.model.uses import Uses
 from connote.report.wording import level_text
 from connote.stats.sums import row_dots
@@ -66,13 +65,13 @@ class Passages:
         return {
             "entries": self._entries,
             "passages": self._texts(rows) if rows else [],
-            "window": self.origin.window,
+            "window": self.origin.embedder.options.window,
             "stemmed": bool(self.origin.corpus.settings["stem"]),
         }
 
     def _best(self, words: list[str], source: Source) -> list[dict[str, Any]]:
         """Uses with the word in their context come first; then those whose vectors are nearest."""
-        vectors, rows = word_vectors(self.uses), source.rows
+        vectors, rows = self.uses._word_vectors, source.rows
         wanted, matrix = vectors.rows(words), self.uses.matrix[rows]
         cosines = matrix @ unit_rows(vectors, wanted).T.astype(matrix.dtype)
         cosines /= np.sqrt(row_dots(matrix, matrix))[:, None]
@@ -95,7 +94,7 @@ class Passages:
 
     def _in_context(self, rows: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         windows, holds = self.origin.windows[rows], np.zeros((len(rows), len(wanted)), bool)
-        for step in range(self.origin.window):
+        for step in range(self.origin.embedder.options.window):
             for first, stop in ((windows.low, windows.start), (windows.stop, windows.high)):
                 inside = np.flatnonzero(first + step < stop)
                 holds[inside] |= self._vector_rows(first[inside] + step)[:, None] == wanted
@@ -103,7 +102,7 @@ class Passages:
 
     def _vector_rows(self, positions: np.ndarray) -> np.ndarray:
         ids = self.origin.corpus.ids.take(positions, mode="clip")
-        return np.where(ids >= 0, self.origin.vector_rows[ids], -1)
+        return np.where(ids >= 0, self.origin.embedder.vector_rows[ids], -1)
 
     def _texts(self, rows: list[int]) -> list[list[str]]:
         windows = self.origin.windows[np.array(rows)]

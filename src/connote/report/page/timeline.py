@@ -11,7 +11,7 @@ from connote.errors import ConnoteError
 from connote.files.columns import find_column, plain_name
 from connote.methods.change.trend import Trend, trend
 from connote.model.periods import Period, Periods
-from connote.model.summary import p_text
+from connote.model.printing import p_text
 from connote.report import plot
 from connote.report.page.cards import Card, Reader, counted
 from connote.report.page.figures import Picture, picture
@@ -91,21 +91,21 @@ def choose_period(times: pd.Series, period: Period, clusters: np.ndarray | None 
 def time_section(reader: Reader, column: str, period: Period, groups: Groups) -> Timeline:
     fit = reader.fit
     times = fit.uses.meta[column]
-    period = choose_period(times, period, fit.clustering.codes)
-    options: dict[str, Any] = {"period": period, "weights": fit.inference.weights}
+    period = choose_period(times, period, fit._layout.clustering.codes)
+    options: dict[str, Any] = {"period": period, "weights": fit._inference.weights}
     uses = reader.uses(when=times, group=groups.labels)
     whole = trend(uses, "when", **options)
     labels = list(whole.periods["label"])
-    columns = [reader.cards(whole.meanings, ["All texts"] * len(labels), labels)]
+    columns = [reader.cards(whole, ["All texts"] * len(labels), labels)]
     names = list(groups.labels.cat.categories)
     fits = len(names) <= _MAX_COLUMNS and len(labels) * (len(names) + 1) * reader.n <= _MAX_LISTED
     if fits and len(names) > 1 and not groups.is_cut and groups.column != column:
-        split = trend(uses, "when", by="group", **options).meanings
+        split = trend(uses, "when", by="group", **options)
         titles, step = list(split.labels["group"]), len(split) // len(labels)
         sources = [f"{title}, {labels[place // step]}" for place, title in enumerate(titles)]
         cards = reader.cards(split, titles, sources)
         columns += [cards[first::step] for first in range(step)]
-    sizes = whole.meanings.counts["n_uses"]
+    sizes = whole._groups.counts["n_uses"]
     stops = zip(labels, sizes, zip(*columns, strict=True), strict=True)
     section = Timeline(column, [Frame(label, size, list(cards)) for label, size, cards in stops])
     if lost := len(uses) - int(sizes.sum()):
@@ -116,7 +116,7 @@ def time_section(reader: Reader, column: str, period: Period, groups: Groups) ->
 
 
 def _add_break(reader: Reader, section: Timeline, whole: Trend, labels: list[str]) -> None:
-    inference = reader.fit.inference
+    inference = reader.fit._inference
     if sum(frame.n_uses > 0 for frame in section.frames) < MIN_PERIODS:
         section.finding = f"Change was not tested: that takes {MIN_PERIODS} periods with uses."
         return
@@ -144,10 +144,10 @@ def _add_series(reader: Reader, section: Timeline, whole: Trend, tests: pd.DataF
     try:
         moved = sides.contrast("before", "after", n=2 * reader.n, **reader.options)
         words = list(moved["word"].iloc[[0, -1]].unique())
-        table = whole.similarity(words, conf_level=reader.fit.inference.conf_level)
+        table = whole.similarity(words, conf_level=reader.fit._inference.conf_level)
     except ConnoteError:  # no period has two clusters, as the slider's cards say
         return
-    sources = map(Source, ["Before the break", "After the break"], sides.members)
+    sources = map(Source, ["Before the break", "After the break"], sides._groups.members)
     entries = dict(zip(words, reader.passages.link(words, *sources), strict=True))
     caption = (
         "The neighbours that fell and rose most at the break. They were picked for that, so most "
@@ -164,7 +164,7 @@ def _add_ranks(reader: Reader, section: Timeline, whole: Trend) -> None:
             scores[row["word"]] = scores.get(row["word"], 0) + weight / rank
     words = sorted(scores, key=lambda word: -scores[word])[:_MAX_RANKED]
     table = whole.ranks(words=words, min_count=reader.min_count, debias=False)
-    source = Source("All periods", whole.meanings.all_members)
+    source = Source("All periods", whole._groups.all_members)
     entries = dict(zip(words, reader.passages.link(words, source), strict=True))
     caption = (
         "The words that are most often near, with their rank in each period. A blank cell is a "

@@ -20,7 +20,7 @@ from connote.files.columns import find_column
 from connote.methods.yardstick import beside_yardstick
 from connote.model.fit import Fit
 from connote.model.periods import Period
-from connote.model.summary import p_text
+from connote.model.printing import p_text
 from connote.report.page.cards import Reader
 from connote.report.page.figures import Picture, picture
 from connote.report.page.findings import findings, signed
@@ -69,17 +69,17 @@ def write_report(
     """
     check_type("fit", fit, Fit, "Make one with regress.")
     check_options(path, n, min_count, passages)
-    if (origin := fit.uses.origin) is None:
+    if (origin := fit.uses._origin) is None:
         raise ConnoteError(
             "A report needs uses that come from a corpus, but these came from an array. "
             "connote.plot draws their figures."
         )
     meta = fit.uses.meta
-    by = fit.right.columns[0] if by is None else find_column(by, meta.columns)
+    by = fit._layout.right.columns[0] if by is None else find_column(by, meta.columns)
     when = time_column(meta, time, period)
     if min_count is None:
         min_count = int(np.clip(origin.corpus.n_tokens // 50_000, 1, 100))
-    shown = dict.fromkeys(filter(None, [by, fit.clustering.column, when, "doc_id"]))
+    shown = dict.fromkeys(filter(None, [by, fit._layout.clustering.column, when, "doc_id"]))
     reader = Reader(fit, n, min_count, Passages(fit.uses, origin, list(shown), passages))
 
     beside, paragraph = beside_yardstick(fit, yardstick), methods(fit, origin)
@@ -93,7 +93,7 @@ def write_report(
             fit=fit,
             reader=reader,
             target=quoted(fit.target),
-            covariates=in_words(dict.fromkeys(fit.right.covariates.values()), 4),
+            covariates=in_words(dict.fromkeys(fit._layout.right.covariates.values()), 4),
             findings=findings(fit, beside),
             sizes=_sizes(fit, beside),
             table=_table(fit),
@@ -133,7 +133,7 @@ def _size_picture(name: str, fit: Fit, beside: pd.DataFrame) -> Picture:
     terms = beside["term"].unique()
     drawn = beside[beside["term"].isin(terms[:_MAX_DRAWN_TERMS])]
     caption = (
-        f"Estimates with {fit.inference.conf_level * 100:g}% intervals. Zero is no difference."
+        f"Estimates with {fit._inference.conf_level * 100:g}% intervals. Zero is no difference."
     )
     if len(others := beside[beside["role"] == "yardstick"].drop_duplicates("target")):
         counts = in_words(

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from connote.errors import ConnoteError
 from connote.methods.change.breaks import find_break
-from connote.model.summary import p_text
+from connote.model.printing import p_text
 from connote.report.plot.canvas import WIDE, WIDTH, canvas, describe, extent, grid_shape, panels
 from connote.report.plot.dots import dot_chart
 from connote.report.plot.inputs import check_size, is_continuous, leading_columns, table_of

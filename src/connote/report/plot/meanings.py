@@ -45,12 +45,10 @@ def contrast(table: pd.DataFrame, a: Any = None, b: Any = None, *, ax: Axes | No
         table: From `Meanings.contrast`. Further grouping columns give a panel each.
         a, b: Other names for the two groups, in the order that `contrast` took them.
     """
-    named = getattr(table, "attrs", {})
-    a = level_text(named.get("a", "the first group") if a is None else a)
-    b = level_text(named.get("b", "the second group") if b is None else b)
-    table = table_of(table, ["word", "estimate", "cosine_a", "cosine_b"], "contrast")
-    error = (table["cosine_a"] - table["cosine_b"] - table["estimate"]).abs()
-    null = int(error.median() > 0.05)  # the table holds differences, or else ratios
+    table = table_of(table, ["word", "estimate", "a", "b", "measure"], "contrast")
+    a = level_text(table["a"][0] if a is None else a)
+    b = level_text(table["b"][0] if b is None else b)
+    null = 1 if table["measure"][0] == "ratio" else 0
     kinds = [f"Nearer to {a}", f"Nearer to {b}", f"Interval includes {null}"]
     # Other plots colour groups in sorted order, and a group should keep its colour.
     styles = [point_style(a > b), point_style(a <= b), {**point_style(0), **HOLLOW, "color": GREY}]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, check_count, check_share, listing, warn
-from connote.model.summary import aligned_text
+from connote.model.printing import aligned_text
 from connote.validate.associations import tally_associations
 from connote.validate.lists import as_lists
 from connote.validate.turing.answers import read_answers, read_key

@@ -1,31 +1,25 @@
 """A regression for every common word, ranked, with false-discovery control."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
-from connote.encode.alc import ALC, check_alc
+from connote.encode.encoder import Encoder, check_encoder
 from connote.errors import ConnoteError, check_count, check_share, listing, warn
-from connote.methods.scan.layout import Layout
-from connote.methods.scan.words import RESULTS, Scanner, scan_batch
-from connote.model.clusters import Cluster
-from connote.runtime.parallel import run_jobs
-from connote.runtime.progress import progress
+from connote.files.columns import plain_name
+from connote.model.clusters import Cluster, chosen_cluster, cluster_rows
+from connote.model.formula import RightSide
+from connote.model.layout import Layout
+from connote.model.word_sizes import word_sizes
 from connote.text.corpus import Corpus
 from connote.words.lookup import Words, unknown_report, word_list
-
-_MIN_USES_A_BATCH = 300_000
-_MAX_USES_A_BATCH = 8_000_000
-_BATCHES = 24
 
 
 def scan(
     formula: str,
     corpus: Corpus,
-    alc: ALC,
+    alc: Encoder,
     *,
     term: str | None = None,
     words: Words | None = None,
@@ -44,36 +38,43 @@ def scan(
 
     Args:
         formula: Such as `"party"` or `"party + year"`.
+        corpus, alc, window, conf_level: As for `regress`.
         term: The term to test, by default the first. The others are controls.
         words: The words to scan; by default the `n_words` commonest with `min_count` uses.
+        cluster: The column that groups dependent documents, or "doc_id".
+        threads: Cores to use; all by default.
         client: A Dask client to run on, in place of local threads.
+
+    Returns:
+        One row a `word`: `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`, `q_value`
+        (adjusted for false discoveries), the unscaled `distance`, `n_uses`, `n_clusters`, and a
+        `note` on why it could not be tested.
+
+    Example:
+        >>> cn.scan("period", corpus, alc, n_words=100).head()
     """
-    check_alc(alc)
+    check_encoder(alc)
     check_share("conf_level", conf_level)
-    context = alc.context_vectors(corpus)
-    layout = Layout.of(corpus.meta, formula, term, corpus.cluster if cluster is None else cluster)
+    embedder = alc._embedder(corpus, window)
+    right, cluster = RightSide(formula, corpus.meta.columns), chosen_cluster(corpus, cluster)
+    if cluster is False:
+        raise ConnoteError(
+            "A scan needs clusters: with uses treated as independent, nearly every common word "
+            'would look significant. Name a column with cluster=, or "doc_id".'
+        )
+    layout = Layout(corpus.meta, right, cluster_rows(cluster, corpus.meta), "document")
+    columns = _columns_of(term, layout.covariates.terms)
     chosen = _listed(corpus, words) if words is not None else _commonest(corpus, n_words, min_count)
-    scanner = Scanner(
-        ids=corpus.ids,
-        counts=corpus.counts,
-        offsets=corpus.offsets,
-        bounds=corpus.boundaries(alc.sentences),
-        context=context,
-        transform=alc.matrix,
-        window=alc.checked_window(window),
-        pooling=alc.pooling,
-        layout=layout,
-        conf_level=conf_level,
-    )
-    batches, rows = _batches(chosen, corpus.counts), []
-    # Each word's matrices are small: threads do better on separate words than inside BLAS.
-    with threadpool_limits(1), progress(label="Scanning", total=len(chosen), unit="words") as bar:
-        for batch in run_jobs(scan_batch, batches, scanner, threads=threads, client=client):
-            rows += batch
-            bar.update(len(batch))
-    table = pd.DataFrame(rows, columns=RESULTS).astype({"n_uses": int, "n_clusters": int})
+    table = word_sizes(embedder, chosen, layout, columns, conf_level, threads, client)
     table.insert(0, "word", [corpus.words[word] for word in chosen])
     return _ranked(table)
+
+
+def _columns_of(term: str | None, terms: dict[str, list[int]]) -> list[int]:
+    for name, columns in terms.items():
+        if term is None or plain_name(name) == plain_name(term):
+            return columns
+    raise ConnoteError(f"The formula has no term {term!r}. Its terms are {listing(terms)}.")
 
 
 def _commonest(corpus: Corpus, n_words: int, min_count: int) -> np.ndarray:
@@ -99,14 +100,6 @@ def _listed(corpus: Corpus, words: Words) -> np.ndarray:
     return np.setdiff1d(list(ids.values()), [ids[word] for word in absent])
 
 
-def _batches(words: np.ndarray, counts: np.ndarray) -> Iterator[np.ndarray]:
-    """Runs of words with a similar number of uses. Each run costs one pass over the corpus."""
-    size = np.clip(counts[words].sum() // _BATCHES, _MIN_USES_A_BATCH, _MAX_USES_A_BATCH)
-    # A word's statistics take about as long as pooling this many of its uses.
-    costs = np.cumsum(counts[words] + 3_000)
-    yield from np.split(words, np.flatnonzero(np.diff(costs // size)) + 1)
-
-
 def _ranked(table: pd.DataFrame) -> pd.DataFrame:
     failed = table[table["p_value"].isna()]
     if len(failed) == len(table):
@@ -123,6 +116,7 @@ def _ranked(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _false_discovery(p_values: pd.Series) -> pd.Series:
-    """Benjamini and Hochberg's adjusted p-values."""
-    falling = p_values.dropna().sort_values(ascending=False)
-    return (falling * len(falling) / np.arange(len(falling), 0, -1)).cummin()
+    from scipy.stats import false_discovery_control
+
+    tested = p_values.dropna()
+    return pd.Series(false_discovery_control(tested), tested.index)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from connote.encode.alc import ALC, check_alc
-from connote.encode.embedding import columns_of_uses
+from connote.encode.encoder import Encoder, check_encoder
 from connote.files.columns import find_column
 from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.fit import Fit, Inference, IntervalKind
 from connote.model.formula import RightSide
 from connote.model.target import split_formula
+from connote.model.uses import Uses, columns_of_uses
 from connote.stats.least_squares import Vcov
 from connote.stats.units import Weighting
 from connote.text.corpus import Corpus, check_corpus
@@ -18,7 +18,7 @@ from connote.text.patterns import Pattern, find
 def regress(
     formula: str,
     corpus: Corpus,
-    alc: ALC,
+    alc: Encoder,
     *,
     window: int | None = None,
     cluster: Cluster = None,
@@ -31,22 +31,29 @@ def regress(
     full_windows: bool = False,
     keep_target: bool = False,
     transform: bool = True,
-) -> Fit:
+) -> Fit[Uses]:
     """Embed each use of the formula's target, and regress the vectors on its covariates.
 
     Args:
         formula: Such as `"immigration ~ party + gender"` or `"immigr* ~ bs(year, df=4) | speaker"`.
-        window: Positions on each side that count as context; by default, the transform's own.
+        corpus: The text and its metadata.
+        alc: The encoder, from `fit_alc` or `read_alc`.
+        window: Positions on each side that count as context; by default, the encoder's own.
         cluster: The column that groups dependent documents, "doc_id", or False for none.
         weights: What counts equally: each "unit" (a cluster at one combination of covariates),
             each "use", or each whole "cluster".
         vcov: How noise is estimated: "CR2", or conText's "CR1".
         interval: An "inverted" z test, or the delete-one-cluster "jackknife".
         reps: Draws of the wild cluster bootstrap behind each p-value.
+        conf_level: The level of the intervals.
+        seed: Fixes the draws.
         full_windows, keep_target, transform: As for `ALC.embed`.
+
+    Example:
+        >>> cn.regress("energy ~ party + period", corpus, alc).tidy()
     """
     check_corpus(corpus)
-    check_alc(alc)
+    check_encoder(alc)
     inference = Inference(weights, vcov, interval, reps, conf_level, seed)
     pattern, right = split_formula(formula)
     uses = alc.embed(

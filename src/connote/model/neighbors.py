@@ -1,42 +1,29 @@
 """The words, or stems, that can be a meaning's neighbours."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_count
+from connote.model.use_table import UseTable
 from connote.text.tokenizer import stem_language
 from connote.vectors.search import nearest
 from connote.vectors.vectors import Vectors
 from connote.words.lookup import Words, unit_rows, word_list
 
-if TYPE_CHECKING:
-    from connote.model.uses import Uses
-
 Directions = tuple[list[str], np.ndarray]
 
 
-def word_vectors(uses: Uses) -> Vectors:
-    if uses.vectors is None:
-        raise ConnoteError(
-            "These uses have no word vectors in their space, so they cannot be read in words. "
-            "Pass vectors= to Uses.from_array."
-        )
-    return uses.vectors
-
-
-class Lexicon:
+class Candidates:
     """Words as unit vectors or, given a Snowball language, stems as the mean of their words'.
 
     A meaning's inner product with such a mean is its mean similarity to the stem's words.
     """
 
-    def __init__(self, uses: Uses, stem: str | None) -> None:
-        self._uses, self._vectors = uses, word_vectors(uses)
+    def __init__(self, uses: UseTable, stem: str | None) -> None:
+        self._uses, self._vectors = uses, uses._word_vectors
         self._stemmer = _stemmer(stem) if stem else None
         if self._stemmer is not None:
             stems = np.array(self._stemmer.stemWords(list(self._vectors.words)), object)
@@ -56,17 +43,17 @@ class Lexicon:
         self, candidates: Words | None, seen_in: np.ndarray | None, min_count: int | None
     ) -> np.ndarray | None:
         """The rows of the vectors that pass every filter, or None for all of them."""
-        vectors, origin, pools = self._vectors, self._uses.origin, []
+        vectors, origin, pools = self._vectors, self._uses._origin, []
         if candidates is not None:
             pools.append(vectors.rows(vectors.known(candidates, "candidates")))
         if seen_in is not None or min_count is not None:
             if origin is None:
                 raise ConnoteError("seen_only and min_count need uses that come from a corpus.")
             if seen_in is not None:
-                pools.append(origin.vector_rows[origin.context_counts(seen_in) > 0])
+                pools.append(origin.embedder.vector_rows[origin.context_counts(seen_in) > 0])
             if min_count is not None:
                 check_count("min_count", min_count)
-                pools.append(origin.vector_rows[origin.corpus.counts >= min_count])
+                pools.append(origin.embedder.vector_rows[origin.corpus.counts >= min_count])
         if not pools:
             return None
         rows = np.flatnonzero(vectors.norms > 0)
@@ -86,7 +73,8 @@ class Lexicon:
         stems = np.unique(self._stem_of if pool is None else self._stem_of[pool])
         means, best = self._stem_means.matrix[stems], []
         for point in points.astype(np.float32):
-            top = np.argsort(-(means @ point), kind="stable")[: n * np.isfinite(point).all()]
+            count = n if np.isfinite(point).all() else 0
+            top = np.argsort(-(means @ point), kind="stable")[:count]
             best.append((self._stems[stems[top]].tolist(), means[top].astype(float)))
         return best
 

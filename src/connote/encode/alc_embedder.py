@@ -1,0 +1,164 @@
+"""À la carte embedding of one corpus: pool each context's vectors, then transform them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from connote.encode.pooling import ContextVectors, Pooling, pool_each
+from connote.encode.word_contexts import compacted, sorted_positions
+from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows
+from connote.text.corpus import Corpus
+from connote.text.patterns import Spans
+from connote.vectors.vectors import Vectors
+
+_ROWS_A_PRODUCT = 8_192
+_USES_AT_ONCE = 1_000_000
+_ALGORITHMS = {
+    "skipgram": ("skip-gram word2vec", "Mikolov et al. 2013"),
+    "cbow": ("CBOW word2vec", "Mikolov et al. 2013"),
+    "glove": ("GloVe", "Pennington et al. 2014"),
+}
+_TRAINING = {"window": "window", "epochs": "epochs", "min_count": "minimum count", "seed": "seed"}
+
+
+@dataclass(frozen=True)
+class Transform:
+    """The parts of an `ALC`, which explains them."""
+
+    vectors: Vectors
+    matrix: np.ndarray
+    pooling: Pooling
+    sentences: bool
+    info: dict[str, Any]
+
+
+class ALCEmbedder(Embedder):
+    """An ALC at work on one corpus. `context` matches the corpus's words to the vectors."""
+
+    def __init__(
+        self, corpus: Corpus, options: EmbedOptions, transform: Transform, context: ContextVectors
+    ) -> None:
+        super().__init__(corpus, options)
+        self.transform, self.context = transform, context
+
+    @property
+    def vectors(self) -> Vectors:
+        return self.transform.vectors
+
+    @property
+    def vector_rows(self) -> np.ndarray:
+        return self.context.rows
+
+    def on(self, corpus: Corpus) -> "ALCEmbedder":
+        same_words = corpus.words is self.corpus.words
+        context = self.context if same_words else ContextVectors.matching(corpus, self.vectors)
+        return ALCEmbedder(corpus, self.options, self.transform, context)
+
+    def for_workers(self) -> "ALCEmbedder":
+        return self.on(self.corpus._replace(texts=None))
+
+    def around(self, start: np.ndarray, stop: np.ndarray) -> Windows:
+        bounds = self.corpus.boundaries(self.transform.sentences)
+        return Windows.around(start, stop, bounds, self.options.window)
+
+    def embed(self, spans: Spans) -> Embedded:
+        kept, dropped = np.arange(len(spans)), {}
+        if spans.whole_documents:
+            windows = Windows(spans.start, spans.start, spans.stop, spans.stop)
+        else:
+            windows = self.around(spans.start, spans.stop)
+        if self.options.full_windows:
+            full = windows.are_full(self.corpus.ids, self.options.window)
+            windows, kept = windows[full], kept[full]
+            dropped["a window that is not full"] = int(np.sum(~full))
+
+        with_target = self.options.keep_target or spans.whole_documents
+        pooled = windows.with_target() if with_target else windows
+        matrix, known = pool_each(self.context, self.corpus.ids, pooled, self.transform.pooling)
+        dropped["no known context word"] = int(np.sum(~known))
+        if self.options.transform:
+            right = self.transform.matrix.T.astype(np.float32)
+            for start in range(0, len(matrix), _ROWS_A_PRODUCT):
+                rows = matrix[start : start + _ROWS_A_PRODUCT]
+                rows[:] = rows @ right
+        return Embedded(matrix, windows[known], kept[known], dropped)
+
+    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray) -> Iterator[UnitMeans]:
+        counts = self.corpus.counts
+        positions = sorted_positions(self.corpus.ids, counts, words)
+        for own in np.split(positions, np.cumsum(counts[words])[:-1]):
+            unit = unit_of_document[self.corpus.documents_at(own)]
+            yield self._unit_means(own[unit >= 0], unit[unit >= 0])
+
+    def _unit_means(self, positions: np.ndarray, unit: np.ndarray) -> UnitMeans:
+        ids, options = self.corpus.ids, self.options
+        units, slots = compacted(unit)
+        totals, sizes = np.zeros((len(units), self.vectors.dim)), np.zeros(len(units))
+        for first in range(0, len(positions), _USES_AT_ONCE):
+            batch = slice(first, first + _USES_AT_ONCE)
+            windows, own = self.around(positions[batch], positions[batch] + 1), slots[batch]
+            if options.full_windows:
+                full = windows.are_full(ids, options.window)
+                windows, own = windows[full], own[full]
+            if options.keep_target:
+                windows = windows.with_target()
+            sums, known = self.context.pool(ids, windows, own, len(units), self.transform.pooling)
+            totals += sums
+            sizes += np.bincount(own, known > 0, len(units))
+        used = sizes > 0
+        # The transform is linear, so it can wait until the uses are averaged.
+        means = self._transformed(totals[used] / sizes[used, None])
+        return UnitMeans(units[used], means, sizes[used])
+
+    def _transformed(self, contexts: np.ndarray) -> np.ndarray:
+        return contexts @ self.transform.matrix.T if self.options.transform else contexts
+
+    def describe(self, target: str | None) -> list[str]:
+        transform, options = self.transform, self.options
+        if target is None:
+            what = f"Each document was embedded as the {transform.pooling} of its words' vectors"
+        else:
+            what = (
+                f"Each use of {target} was embedded as the {transform.pooling} of the vectors of "
+                f"the {options.window} words on each side"
+            )
+            if transform.sentences:
+                what += " within its sentence"
+            if options.keep_target:
+                what += ", and of itself"
+        sentences = [_describe_vectors(self.vectors)]
+        if not options.transform:
+            return [*sentences, f"{what}, with no transform."]
+        sentences.append(f"{what}, multiplied by an à la carte transform (Khodak et al. 2018).")
+        if recovery := transform.info.get("recovery"):
+            sentences.append(
+                f"The transform was fitted on {transform.info['n_words']:,} words, and recovers "
+                f"held-out words' vectors with a mean cosine of {recovery['held_out']:.2f}."
+            )
+        elif "n_words" in transform.info:
+            sentences.append("The transform was fitted with another window or pooling.")
+        else:
+            sentences.append("The transform was fitted elsewhere.")
+        return sentences
+
+
+def _describe_vectors(vectors: Vectors) -> str:
+    info: dict[str, Any] = vectors.info
+    size = f"The word vectors ({len(vectors):,} words, {vectors.dim} dimensions)"
+    changes = (
+        f" They were then changed: {'; '.join(info['changes'])}." if info.get("changes") else ""
+    )
+    if info.get("algorithm") not in _ALGORITHMS:
+        source = f" ({info['source']})" if "source" in info else ""
+        return f"{size} were made elsewhere{source}.{changes}"
+    settings = info.get("settings", {})
+    used = ", ".join(
+        f"{name} {settings[key]}" for key, name in _TRAINING.items() if key in settings
+    )
+    tokens = info.get("corpus", {}).get("tokens", 0)
+    algorithm, citation = _ALGORITHMS[info["algorithm"]]
+    return (
+        f"{size} were trained on {tokens:,} tokens with {algorithm} ({citation}; {used}).{changes}"
+    )

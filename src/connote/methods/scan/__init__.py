@@ -1,1 +1,0 @@
-"""Which words do these groups use most differently?"""

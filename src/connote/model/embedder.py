@@ -1,0 +1,169 @@
+"""What the statistics need of an encoder, and where embedded uses came from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from connote.errors import check_count
+from connote.runtime.jit import kernel
+from connote.text.corpus import Corpus
+from connote.text.patterns import Spans
+from connote.vectors.vectors import Vectors
+
+MAX_WINDOW = 10_000
+
+
+@dataclass(frozen=True)
+class EmbedOptions:
+    """How a use's context is taken. `Encoder.embed` explains each."""
+
+    window: int
+    full_windows: bool = False
+    keep_target: bool = False
+    transform: bool = True
+
+    def __post_init__(self) -> None:
+        check_count("window", self.window, maximum=MAX_WINDOW)
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Use i is `[start, stop)`, and its context is the rest of `[low, high)`."""
+
+    low: np.ndarray
+    start: np.ndarray
+    stop: np.ndarray
+    high: np.ndarray
+
+    @classmethod
+    def around(cls, start: np.ndarray, stop: np.ndarray, bounds: np.ndarray, window: int) -> Self:
+        """Reach `window` positions to each side, but not past `bounds`."""
+        following = np.searchsorted(bounds, start, side="right")
+        low, end = np.maximum(start - window, bounds[following - 1]), bounds[following]
+        crossing = np.flatnonzero(stop > end)  # a phrase can run on into the next sentence
+        end[crossing] = bounds[np.searchsorted(bounds, stop[crossing])]
+        return cls(low, start, stop, np.minimum(end, stop + window))
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Windows":
+        return Windows(self.low[rows], self.start[rows], self.stop[rows], self.high[rows])
+
+    def with_target(self) -> "Windows":
+        """The same reach, with the use itself counted as context."""
+        return replace(self, stop=self.start)
+
+    def are_full(self, ids: np.ndarray, window: int) -> np.ndarray:
+        """Which have `window` words, and no gap, on both sides."""
+        full = (self.start - self.low == window) & (self.high - self.stop == window)
+        for step in range(window):
+            for positions in (self.low + step, self.stop + step):
+                full &= ids.take(positions, mode="clip") >= 0
+        return full
+
+
+class Embedded(NamedTuple):
+    """A float32 row and a window for each span in `kept`, and why the others were dropped."""
+
+    matrix: np.ndarray
+    windows: Windows
+    kept: np.ndarray
+    dropped: dict[str, int]
+
+
+class UnitMeans(NamedTuple):
+    """The sorted numbers of some units, each one's mean vector, and how many it averages."""
+
+    units: np.ndarray
+    means: np.ndarray
+    sizes: np.ndarray
+
+
+class Embedder(ABC):
+    """An encoder at work on one corpus, with one set of options.
+
+    Units are given as `unit_of_document`: a number for each document, or -1 to leave it out.
+    """
+
+    def __init__(self, corpus: Corpus, options: EmbedOptions) -> None:
+        self.corpus, self.options = corpus, options
+
+    @property
+    @abstractmethod
+    def vectors(self) -> Vectors:
+        """Word vectors in the space of the uses."""
+
+    @property
+    @abstractmethod
+    def vector_rows(self) -> np.ndarray:
+        """The row in `vectors` for each word of the corpus, or -1."""
+
+    @abstractmethod
+    def embed(self, spans: Spans) -> Embedded:
+        """One vector for each span."""
+
+    @abstractmethod
+    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray) -> Iterator[UnitMeans]:
+        """For each of these word ids in turn, its mean use in every unit that has one."""
+
+    @abstractmethod
+    def describe(self, target: str | None) -> list[str]:
+        """Sentences for a methods section. `target` is as printed; None means whole documents."""
+
+    @abstractmethod
+    def on(self, corpus: Corpus) -> "Embedder":
+        """The same encoder and options, on another corpus."""
+
+    def for_workers(self) -> "Embedder":
+        """A copy that can give `word_means`, without what is costly to send and not needed."""
+        return self
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How uses were embedded, and their places in the corpus.
+
+    Attributes:
+        target: As a formula has it; "." for whole documents.
+        is_complete: False once the user has taken a subset of the uses.
+    """
+
+    embedder: Embedder
+    windows: Windows
+    target: str
+    is_complete: bool = True
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.embedder.corpus
+
+    @property
+    def is_whole_documents(self) -> bool:
+        return self.target == "."
+
+    @property
+    def documents(self) -> np.ndarray:
+        """The number of each use's document."""
+        return self.corpus.documents_at(self.windows.start)
+
+    def context_counts(self, rows: np.ndarray) -> np.ndarray:
+        """How often each word of the corpus occurs in these uses' contexts."""
+        windows = self.windows[rows]
+        if self.embedder.options.keep_target or self.is_whole_documents:
+            windows = windows.with_target()
+        counts = np.zeros(len(self.corpus.words), np.int64)
+        _count(self.corpus.ids, windows.low, windows.start, counts)
+        _count(self.corpus.ids, windows.stop, windows.high, counts)
+        return counts
+
+
+@kernel()
+def _count(ids: np.ndarray, starts: np.ndarray, stops: np.ndarray, counts: np.ndarray) -> None:
+    for i in range(len(starts)):
+        for position in range(starts[i], stops[i]):
+            if ids[position] >= 0:
+                counts[ids[position]] += 1

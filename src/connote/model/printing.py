@@ -1,0 +1,64 @@
+"""Numbers and tables as text, for terminals and notebooks."""
+
+import html
+import textwrap
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    """A result in readable form: facts, a table of strings whose first column names, and notes."""
+
+    title: str
+    facts: list[str]
+    table: pd.DataFrame
+    notes: list[str]
+
+    def __repr__(self) -> str:
+        facts, notes = (
+            "\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines)
+            for lines in (self.facts, self.notes)
+        )
+        table = aligned_text(self.table, self.table.columns[:1])
+        return f"{self.title}\n{facts}\n\n{table}\n\n{notes}"
+
+    def _repr_html_(self) -> str:
+        facts, notes = ("<br>".join(map(html.escape, lines)) for lines in (self.facts, self.notes))
+        table = self.table.to_html(index=False, escape=True, border=0)
+        # These classes stop a notebook from reading dollar signs in users' text as mathematics.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><b>{html.escape(self.title)}</b><br>{facts}</p>{table}<p>{notes}</p></div>"
+        )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def number(value: float) -> str:
+    """Three significant digits, in plain notation at every size that results have."""
+    if pd.isna(value):
+        return ""
+    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}"
+
+
+def p_text(value: float) -> str:
+    return "" if pd.isna(value) else f"{value:.3f}" if value >= 0.0009995 else f"{value:.1e}"
+
+
+def interval_text(low: float, high: float) -> str:
+    return "" if pd.isna(low) else f"[{number(low)}, {number(high)}]"
+
+
+def aligned_text(table: pd.DataFrame, left: Collection[str]) -> str:
+    """A table of strings, with the columns in `left` flush left and the others flush right."""
+    columns = []
+    for name, cells in table.items():
+        texts = [str(name), *cells]
+        width = max(map(len, texts))
+        columns.append([(t.ljust if name in left else t.rjust)(width) for t in texts])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
