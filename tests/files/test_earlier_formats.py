@@ -51,4 +51,4 @@ def test_period_models(folder):
     assert series["period"].tolist() == [1999, 2001]
     assert series["std_error"].notna().all()
     assert series["estimate"].tolist() == pytest.approx([0.425279, 0.362615], abs=1e-5)
-    assert [len(chain) for chain in (models.models, *models.replicates)] == [2, 2, 2]
+    assert [len(chain) for chain in (models._models, *models._replicates)] == [2, 2, 2]

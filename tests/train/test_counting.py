@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import connote as cn
-from connote.train import counting
+from connote.train import cooccurrence
 from tests.train.texts import plain_counts, topical
 
 documents = st.lists(st.sampled_from([*"abcdefghijkl", None]), max_size=25)
@@ -24,7 +24,7 @@ def test_counts_equal_a_plain_count(weighted, window, by_distance, min_count, se
     lists, weights = zip(("abc" * 3, 1), *weighted, strict=True)
     corpus = cn.Corpus.from_tokens([list(tokens) for tokens in lists])
     assume(len(corpus) == len(lists))
-    with patch.object(counting, "_SEGMENT", segment):
+    with patch.object(cooccurrence, "_SEGMENT", segment):
         counts = cn.count_cooccurrences(
             corpus,
             window=window,
@@ -40,7 +40,7 @@ def test_counts_equal_a_plain_count(weighted, window, by_distance, min_count, se
 
 @pytest.mark.parametrize("segment", [9_000, 1 << 27])
 def test_many_words_and_threads(segment, monkeypatch):
-    monkeypatch.setattr(counting, "_SEGMENT", segment)
+    monkeypatch.setattr(cooccurrence, "_SEGMENT", segment)
     corpus = topical(n_words=2_000, n_documents=200, length=400)
     lists = [[corpus.words[i] for i in ids] for ids in corpus.ids.reshape(200, -1)]
     one, three = (cn.count_cooccurrences(corpus, min_count=35, threads=n) for n in (1, 3))

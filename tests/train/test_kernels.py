@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit, log_expit
 
 from connote.runtime.lanes import LINE, aligned_zeros, padded
-from connote.train.glove_kernel import BIAS, BIAS_SQUARES, train_cells
+from connote.train.glove_kernel import BIAS, BIAS_SQUARES, fit_counts
 from connote.train.word2vec_kernels import BATCH, GOLDEN, SHARED, train_pairs, train_windows
 
 WORDS, RATE, DRAW = 9, 0.05, 4_000_000_000  # so few words that rows often coincide
@@ -127,7 +127,7 @@ def test_glove(dim):
     cells = random.integers(WORDS, size=(60, 2), dtype=np.uint32)
     counts = random.lognormal(1, 2, 60).astype(np.float32)
 
-    loss = train_cells(*ours, cells, counts, x_max, power, RATE)
+    loss = fit_counts(*ours, cells, counts, x_max, power, RATE)
 
     expected = 0.0
     for (i, j), count in zip(cells, counts, strict=True):

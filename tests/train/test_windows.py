@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import connote as cn
-from connote.train.pairs import pairs_by_tile
 from connote.train.vocabulary import choose_vocabulary
-from connote.train.windows import PIECE, WindowStream, keep_chances
+from connote.train.windows import PIECE, WindowStream, keep_chances, pairs_by_tile
 from tests.train.texts import plain_counts, topical
 
 

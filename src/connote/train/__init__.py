@@ -1,1 +1,1 @@
-"""word2vec and GloVe."""
+"""word2vec, GloVe and sets of retrained models."""

@@ -1,6 +1,8 @@
 """The checks that every way of training makes before and during the long work."""
 
 import numbers
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -55,3 +57,12 @@ def check_any_pairs(pairs: int, advice: str) -> None:
             "No two words are left within a window of each other, so there is nothing to learn "
             f"from. {advice}"
         )
+
+
+@contextmanager
+def naming_errors(where: str) -> Iterator[None]:
+    """Say which of many models an error belongs to."""
+    try:
+        yield
+    except ConnoteError as error:
+        raise ConnoteError(f"{where}: {error}") from error

@@ -125,11 +125,11 @@ def deal_cells(
     block: int,
     rows: tuple[np.ndarray, ...],
     column_of: np.ndarray,
-    cells: np.ndarray,
+    pairs: np.ndarray,
     dealt_counts: np.ndarray,
     starts: np.ndarray,
 ) -> None:
-    """Sort a block's rows into (row, column) cells by column block, and note where each starts."""
+    """Sort a block's rows into (row, column) pairs by column block, and note where each starts."""
     ends, others, counts = rows
     blocks = len(starts) - 2
     for other in others:
@@ -142,6 +142,6 @@ def deal_cells(
             column = column_of[others[uint64(cell)]]
             tile = uint64((column & blocks - 1) + 1)
             place = uint64(starts[tile])
-            cells[place, 0], cells[place, 1] = row * blocks + block, column
+            pairs[place, 0], pairs[place, 1] = row * blocks + block, column
             dealt_counts[place], starts[tile] = counts[uint64(cell)], place + uint64(1)
         first = ends[row]

@@ -11,7 +11,7 @@ from connote.runtime.parallel import thread_count
 from connote.text.corpus import Corpus
 from connote.train import checks
 from connote.train.cooccurrence import Cooccurrences, count_vocabulary
-from connote.train.glove_kernel import BIAS, BIAS_SQUARES, train_cells
+from connote.train.glove_kernel import BIAS, BIAS_SQUARES, fit_counts
 from connote.train.schedule import Crew, reporting
 from connote.train.vocabulary import MIN_COUNT, choose_vocabulary
 from connote.train.weights import choose_dim, fill_uniform, finish, record, shared_rows
@@ -63,6 +63,10 @@ def train_glove(
     Returns:
         The sum of each word's word and context vectors, in order of falling count. `info` holds
         the settings and each epoch's loss, and `state["context"]` the context vectors.
+
+    Example:
+        >>> vectors = cn.train_glove(corpus, dim=300)
+        >>> vectors.save("glove.connote")
     """
     dim, threads = choose_dim(dim, start), thread_count(threads)
     check_count("epochs", epochs, maximum=checks.MAX_EPOCHS)
@@ -72,9 +76,8 @@ def train_glove(
     checks.check_number("learning_rate", learning_rate, 100)
     checks.check_number("tolerance", tolerance, 1, zero=True)
     given = (window, min_count, distance_weights, sentences, weights)
-    counts = counts_for(
-        corpus, dict(zip(COUNTING_OPTIONS, given, strict=True)), dim, start, threads
-    )
+    options = dict(zip(COUNTING_OPTIONS, given, strict=True))
+    counts = counts_for(corpus, options, dim, start, threads)
     size = counts.info["corpus"]
     x_max = default_x_max(size["weighted_tokens"]) if x_max is None else x_max
 
@@ -150,9 +153,9 @@ def _train(
     rows, columns = (random.permutation(len(counts._bands)).tolist() for _ in range(2))
 
     def train_tile(i: int, j: int) -> float:
-        cells, values, starts = counts._bands[rows[i]]
-        tile = slice(*starts[columns[j] : columns[j] + 2])
-        return train_cells(words, contexts, cells[tile], values[tile], *rule)
+        pairs, values, starts = counts._bands[rows[i]]
+        tile = slice(starts[columns[j]], starts[columns[j] + 1])
+        return fit_counts(words, contexts, pairs[tile], values[tile], *rule)
 
     losses: list[float] = []
     with Crew(threads) as crew, reporting("Training", epochs, "epochs") as report:

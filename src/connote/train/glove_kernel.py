@@ -13,7 +13,7 @@ from connote.runtime.jit import kernel
 from connote.runtime.lanes import LINE, Code, Matrix, Total, vector_code
 
 BIAS, BIAS_SQUARES = -LINE, 1 - LINE
-_AHEAD = 4  # cells between fetching a row into the cache and using it
+_AHEAD = 4  # pairs between fetching a row into the cache and using it
 
 
 @vector_code
@@ -26,9 +26,9 @@ def _dot(code: Code, words: Matrix, i: Any, contexts: Matrix, j: Any, width: Any
 
 @vector_code
 def _descend(
-    code: Code, words: Matrix, contexts: Matrix, cell: Any, upcoming: Any, width: Any, scale: Any
+    code: Code, words: Matrix, contexts: Matrix, pair: Any, upcoming: Any, width: Any, scale: Any
 ) -> None:
-    rows = (words[cell[0]], contexts[cell[1]])
+    rows = (words[pair[0]], contexts[pair[1]])
     ahead = (words[upcoming[0]], contexts[upcoming[1]])
     for k in code.slices(width):
         vectors = [row[k] for row in rows]
@@ -44,25 +44,25 @@ def _descend(
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
-def train_cells(
+def fit_counts(
     words: np.ndarray,
     contexts: np.ndarray,
-    cells: np.ndarray,
+    pairs: np.ndarray,
     counts: np.ndarray,
     x_max: float,
     power: float,
     rate: float,
 ) -> float:
-    """One step for each (word, context) cell. Gives the summed loss, each before its step."""
+    """One step for each (word, context) pair. Gives the summed loss, each before its step."""
     loss, width, log_x_max = 0.0, (words.shape[1] - LINE) // 2, math.log(x_max)
-    for at in range(len(cells)):
-        i, j, target = cells[at, 0], cells[at, 1], math.log(counts[at])
+    for at in range(len(pairs)):
+        i, j, target = pairs[at, 0], pairs[at, 1], math.log(counts[at])
         weight = math.exp(np.float32(power * (target - log_x_max) if target < log_x_max else 0.0))
         error = _dot(words, i, contexts, j, width) + (words[i, BIAS] + contexts[j, BIAS] - target)
         step = weight * error
         loss += 0.5 * step * error
-        later = np.uint64(at + _AHEAD if at + _AHEAD < len(cells) else at)
-        upcoming = (cells[later, 0], cells[later, 1])
+        later = np.uint64(at + _AHEAD if at + _AHEAD < len(pairs) else at)
+        upcoming = (pairs[later, 0], pairs[later, 1])
         _descend(words, contexts, (i, j), upcoming, width, step * np.float32(rate))
         words[i, BIAS] -= step / math.sqrt(words[i, BIAS_SQUARES])
         contexts[j, BIAS] -= step / math.sqrt(contexts[j, BIAS_SQUARES])

@@ -1,23 +1,27 @@
 """Models of consecutive periods, and the series that can be read across them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from connote.errors import ConnoteError, check_share, check_type, listing, warn
+from connote.errors import ConnoteError, check_count, check_share, check_type, listing, warn
+from connote.files.archive import Archive, open_archive, save_archive
 from connote.files.atomic import PathLike
 from connote.model.periods import Periods
 from connote.model.tables import stacked
-from connote.train import period_readings as readings
+from connote.stats.replicates import replicate_interval
+from connote.train.checks import naming_errors
 from connote.vectors.alignment import align
 from connote.vectors.axes import Axis
+from connote.vectors.poles import direction_between, without
 from connote.vectors.vectors import Vectors, check_vectors
-from connote.words.lookup import Words, report_unknown, word_list
+from connote.words.lookup import Words, report_unknown, unit_rows, word_list
+
+_KIND = "PeriodModels"
 
 Chain = list[Vectors | None]
 """One model a period; None where there is no text."""
@@ -31,6 +35,9 @@ class PeriodModels:
     Every series has `period, word, estimate, std_error, conf_low, conf_high, n_uses, n_models`.
     With replicates, `estimate` is their mean and `std_error` their standard deviation. `n_models`
     counts those that have the words, and an estimate is missing unless half of them do.
+
+    Attributes:
+        design: "chronological", "naive", "overlapping" or "aligned".
     """
 
     def __init__(
@@ -42,36 +49,40 @@ class PeriodModels:
         counts: Sequence[pd.Series] | None = None,
         kept: list[str] | None = None,
     ) -> None:
-        self.calendar, self.design, self.models = periods, design, models
-        self.replicates, self.counts, self.kept = replicates, counts, kept
+        self._calendar, self.design, self._models = periods, design, models
+        self._replicates, self._counts, self._kept = replicates, counts, kept
 
     @classmethod
     def from_vectors(cls, models: Mapping[Any, Vectors], *, aligned: bool = True) -> "PeriodModels":
         """Take models trained elsewhere, keyed by the year or date at which each period starts.
 
-        Each is rotated onto the one before, which only `drift` needs, unless `aligned` is False.
+        Args:
+            models: Such as `{1900: vectors, 1910: ...}`.
+            aligned: Whether to rotate each onto the one before, which only `drift` needs.
         """
         check_type("models", models, Mapping, "Give a dict such as {1900: vectors, 1910: ...}.")
         for model in models.values():
             check_vectors(model)
         periods = Periods.starting_at(list(models))
-        chain: Chain = [list(models.values())[place] for place in np.argsort(periods.codes)]
+        listed = list(models.values())
+        chain: Chain = [listed[place] for place in np.argsort(periods.codes)]
         if aligned:
             return cls(periods, "aligned", list(aligned_chain(chain, periods.labels)))
         return cls(periods, "naive", chain)
 
     def __getitem__(self, time: Any) -> Vectors:
-        if (model := self.models[place := self.calendar.locate(time)]) is None:
-            raise ConnoteError(f"The period {self.calendar.labels[place]} has no text or model.")
+        place = self._calendar.locate(time)
+        if (model := self._models[place]) is None:
+            raise ConnoteError(f"The period {self._calendar.labels[place]} has no text or model.")
         return model
 
     def __iter__(self) -> Iterator[Any]:
         """The periods that have a model."""
-        return (self.calendar.starts[place] for place, model in enumerate(self.models) if model)
+        return (self._calendar.starts[place] for place, model in enumerate(self._models) if model)
 
     def __repr__(self) -> str:
         table = self.periods.to_string(index=False, max_rows=30)
-        return f"Period models, {self.design}, with {len(self.replicates):,} replicates\n{table}"
+        return f"Period models, {self.design}, with {len(self._replicates):,} replicates\n{table}"
 
     @property
     def periods(self) -> pd.DataFrame:
@@ -79,79 +90,135 @@ class PeriodModels:
 
         The baseline is the mean cosine of two random words, against which others must be read.
         """
-        tokens = np.nan if self.counts is None else [counts.sum() for counts in self.counts]
-        return self.calendar.table().assign(
+        tokens = np.nan if self._counts is None else [counts.sum() for counts in self._counts]
+        return self._calendar.table().assign(
             n_tokens=tokens,
-            n_words=[len(model or ()) for model in self.models],
-            baseline=[readings.baseline(model) for model in self.models],
-            fit=[model.info.get("fit", np.nan) if model else np.nan for model in self.models],
+            n_words=[len(model or ()) for model in self._models],
+            baseline=[_baseline(model) for model in self._models],
+            fit=[model.info.get("fit", np.nan) if model else np.nan for model in self._models],
         )
 
     def similarity(self, target: str, words: Words, *, conf_level: float = 0.95) -> pd.DataFrame:
-        """The target's cosine with each word, within each period. `n_uses` counts the target."""
+        """A series of the target's cosine with each word. `n_uses` counts the target.
+
+        Args:
+            target: One word.
+            words: A list, a file or one word.
+            conf_level: The level of the intervals, between 0 and 1.
+        """
         check_type("target", target, str, "Give one word.")
         [target], known = self._known([target]), self._known(words)
-        read = partial(readings.similarity, target=target, words=known)
-        return self._series(known, [target] * len(known), _each(read), conf_level)
+
+        def read(chain: Chain) -> list[np.ndarray]:
+            return [_units(model, known) @ _units(model, [target])[0] for model in chain]
+
+        return self._series(known, [target] * len(known), read, conf_level)
 
     def project(self, axis: Axis, words: Words, *, conf_level: float = 0.95) -> pd.DataFrame:
-        """Each word's position on an axis, which is built anew from its poles in every model."""
-        known = self._known(words)
-        read = partial(readings.projection, poles=self._poles(axis), words=known)
-        return self._series(known, known, _each(read), conf_level)
+        """A series of each word's position on an axis.
+
+        Args:
+            axis: It is built anew in every model, from the pole words that all periods have.
+            words: A list, a file or one word.
+            conf_level: The level of the intervals, between 0 and 1.
+        """
+        known, poles = self._known(words), self._poles(axis)
+
+        def read(chain: Chain) -> list[np.ndarray]:
+            return [_units(model, known) @ poles.direction(model) for model in chain]
+
+        return self._series(known, known, read, conf_level)
 
     def angles(
         self, axis: Axis, others: Axis | Sequence[Axis], *, conf_level: float = 0.95
     ) -> pd.DataFrame:
-        """The cosine between an axis and each of the others, all built anew in every model."""
+        """A series of the cosine between an axis and each of the others, named in `word`.
+
+        Args:
+            axis: It is built anew in every model, from the pole words that all periods have.
+            others: One axis or several, built likewise.
+            conf_level: The level of the intervals, between 0 and 1.
+        """
         others = list(others) if isinstance(others, Iterable) else [others]
         first, *rest = map(self._poles, [axis, *others])
-        read = partial(readings.axis_cosines, poles=first, others=rest)
-        return self._series([other.name for other in others], None, _each(read), conf_level)
+
+        def read(chain: Chain) -> list[Any]:
+            return [[first.direction(m) @ other.direction(m) for other in rest] for m in chain]
+
+        return self._series([other.name for other in others], None, read, conf_level)
 
     def drift(self, words: Words, base: Any = None, *, conf_level: float = 0.95) -> pd.DataFrame:
-        """Each word's cosine distance from itself in the first period, or that holding `base`.
+        """A series of each word's cosine distance from itself in the base period.
 
         Training noise counts as distance, so compare with words that you expect to be stable.
+
+        Args:
+            words: A list, a file or one word.
+            base: A year, date or label of the base period; the first period by default.
+            conf_level: The level of the intervals, between 0 and 1.
         """
         if self.design not in ("chronological", "aligned"):
             raise ConnoteError(
                 f"These {self.design} models do not share their coordinates, so a word cannot be "
                 'compared with itself across them. Use design="aligned" or "chronological".'
             )
-        known, base = self._known(words), next(iter(self)) if base is None else base
+        known = self._known(words)
+        base = next(iter(self)) if base is None else base
         self[base].known(known, "words in the base period")
-        first = self.calendar.locate(base)
+        place = self._calendar.locate(base)
 
         def read(chain: Chain) -> list[np.ndarray]:
-            units = [readings.units(model, known) for model in chain]
-            return [np.round(1 - (own * units[first]).sum(axis=1), 12) for own in units]
+            in_base = _units(chain[place], known)
+            cosines = [(_units(model, known) * in_base).sum(axis=1) for model in chain]
+            return [np.round(1 - own, 12) for own in cosines]  # so that the base is exactly 0
 
-        return self._series(known, known, read, conf_level, (0, 2))
+        return self._series(known, known, read, conf_level, limits=(0, 2))
 
     def neighbors(self, word: str, n: int = 10, *, min_count: int = 5) -> pd.DataFrame:
-        """`period, word, rank, estimate`, among the words used `min_count` times in the period."""
+        """A word's nearest words in each period: `period, word, rank, estimate`.
+
+        Args:
+            word: One word.
+            n: How many for each period.
+            min_count: Only words that the period uses this often count, if its counts are known.
+        """
         check_type("word", word, str, "Give one word.")
-        [word], blocks = self._known([word], replicated=False), []
-        for place, model in enumerate(self.models):
+        check_count("n", n)
+        check_count("min_count", min_count)
+        [word] = self._known([word], replicated=False)
+        blocks: list[dict[str, Any]] = []
+        for place, model in enumerate(self._models):
             if model is None or word not in model:
                 blocks.append({"word": [None], "rank": None, "estimate": np.nan})
                 continue
-            pool = readings.common_words(model, self.counts and self.counts[place], min_count)
-            found = model.neighbors({word: model[word]}, n + 1, candidates=pool)
-            found = found[found["word"] != word][:n].assign(rank=lambda f: np.arange(len(f)) + 1)
-            blocks.append(found[["word", "rank", "estimate"]].to_dict("list"))
-        return stacked(self.calendar.table()[["period"]], blocks).astype({"rank": "Int64"})
+            common = _common_words(model, self._counts[place], min_count) if self._counts else None
+            found = model.neighbors({word: model[word]}, n + 1, candidates=common)
+            found = found[found["word"] != word][:n]
+            ranks = np.arange(1, len(found) + 1)
+            blocks.append({"word": found["word"], "rank": ranks, "estimate": found["estimate"]})
+        return stacked(self._calendar.table()[["period"]], blocks).astype({"rank": "Int64"})
 
     def save(self, path: PathLike) -> None:
-        """Write one file, with the replicates, which `read_period_models` opens."""
-        from connote.train.period_saving import save_period_models
-
-        save_period_models(self, path)
+        """Write the models and their replicates to `path`, which `read_period_models` opens."""
+        chains = [self._models, *self._replicates]
+        about = {"time": self._calendar.name, "design": self.design, "kept": self._kept}
+        parts: dict[str, Any] = {
+            "models.json": about | {"chains": len(chains), "counted": self._counts is not None},
+            "periods.parquet": self._calendar.table(),
+            "edges.parquet": pd.DataFrame({"edge": self._calendar.edges}),
+        }
+        for place, counts in enumerate(self._counts or ()):
+            parts[f"counts/{place}.json"] = counts.to_dict()
+        for number, chain in enumerate(chains):
+            for place, model in enumerate(chain):
+                if model:
+                    parts[f"{number}/{place}.json"] = {"words": model.words, "info": model.info}
+                    parts[f"{number}/{place}.npy"] = model.matrix
+        save_archive(path, _KIND, parts)
 
     @cached_property
     def _vocabulary(self) -> dict[str, None]:
-        return dict.fromkeys(word for model in self.models for word in model or ())
+        return dict.fromkeys(word for model in self._models for word in model or ())
 
     def _known(self, words: Words, replicated: bool = True) -> list[str]:
         """Those of the words that some period has."""
@@ -160,15 +227,15 @@ class PeriodModels:
         listed = list(dict.fromkeys(spelt))
         report_unknown([w for w in listed if w not in vocabulary], len(listed), vocabulary, "words")
         known = [word for word in listed if word in vocabulary]
-        lost = [] if self.kept is None else [word for word in known if word not in self.kept]
-        if lost and replicated and self.replicates:
+        lost = [] if self._kept is None else [word for word in known if word not in self._kept]
+        if lost and replicated and self._replicates:
             raise ConnoteError(
                 f"The replicates did not keep {listing(lost)}. Train again with them in keep=."
             )
         return known
 
-    def _poles(self, axis: Axis) -> readings.Poles:
-        poles = readings.Poles.shared(axis, [model for model in self.models if model])
+    def _poles(self, axis: Axis) -> "Poles":
+        poles = Poles.shared(axis, [model for model in self._models if model])
         self._known([*poles.positive, *poles.negative])
         return poles
 
@@ -180,36 +247,48 @@ class PeriodModels:
         conf_level: float,
         limits: tuple[int, int] = (-1, 1),
     ) -> pd.DataFrame:
+        """The interval over replicates of `read`, which gives each period a value for each name."""
         check_share("conf_level", conf_level)
-        chains = self.replicates or [self.models]
-        draws = pd.DataFrame([np.concatenate(read(chain)) for chain in chains])
-        # Each replicate is a draw of the result itself, so the spread is not divided by root n.
-        enough = 2 * draws.count() >= len(chains)
-        estimate, error = draws.mean().where(enough), draws.std().where(enough)
-        reach = special.stdtrit(draws.count() - 1, (1 + conf_level) / 2) * error
-        table = stacked(
-            self.calendar.table()[["period"]], [{"word": names}] * len(self.models)
-        ).assign(
-            estimate=estimate,
-            std_error=error,
-            conf_low=(estimate - reach).clip(*limits),
-            conf_high=(estimate + reach).clip(*limits),
-            n_uses=self._uses(counted),
-            n_models=draws.count(),
-        )
-        if len(gaps := table[estimate.isna()]):
+        chains = self._replicates or [self._models]
+        draws = [np.concatenate(read(chain)) for chain in chains]
+        interval, n_models = replicate_interval(draws, conf_level, limits, fewest=len(chains) / 2)
+        table = stacked(self._calendar.table()[["period"]], [{"word": names}] * len(self._models))
+        table = table.assign(**interval._asdict(), n_uses=self._uses(counted), n_models=n_models)
+        gaps = table[table["estimate"].isna()]
+        if len(gaps):
             shown = listing(map("{} ({})".format, gaps["word"], gaps["period"]), 5)
             warn(f"Values are missing for {shown}, where a word is too rare to have a vector.")
         return table
 
     def _uses(self, words: list[str] | None) -> Any:
-        if words is None or self.counts is None:
+        if words is None or self._counts is None:
             return np.nan
-        return np.concatenate([counts.reindex(words, fill_value=0) for counts in self.counts])
+        return np.concatenate([counts.reindex(words, fill_value=0) for counts in self._counts])
 
 
-def _each(read: Callable[[Vectors | None], np.ndarray]) -> Callable[[Chain], list[np.ndarray]]:
-    return lambda chain: list(map(read, chain))
+def read_period_models(path: PathLike) -> PeriodModels:
+    """Open the file at `path`, which `PeriodModels.save` wrote."""
+    with open_archive(path, _KIND) as archive:
+        about, table = archive.json("models.json"), archive.table("periods.parquet")
+        edges, places = archive.table("edges.parquet")["edge"], range(len(table))
+        starts, labels = pd.Index(table["period"]), table["label"].tolist()
+        calendar = Periods(about["time"], starts, labels, pd.Index(edges), edges[:0])
+        models, *replicates = (
+            [_saved_model(archive, f"{number}/{place}") for place in places]
+            for number in range(about["chains"])
+        )
+        counts = None
+        if about["counted"]:
+            counts = [pd.Series(archive.json(f"counts/{p}.json"), dtype=int) for p in places]
+        return PeriodModels(calendar, about["design"], models, replicates, counts, about["kept"])
+
+
+def _saved_model(archive: Archive, name: str) -> Vectors | None:
+    if f"{name}.json" not in archive:
+        return None
+    about = archive.json(f"{name}.json")
+    # Copied, since each mapped array would hold a file descriptor, and there can be thousands.
+    return Vectors(about["words"], archive.array(f"{name}.npy"), info=about["info"])
 
 
 def aligned_chain(models: Iterable[Vectors | None], labels: list[str]) -> Iterator[Vectors | None]:
@@ -217,15 +296,67 @@ def aligned_chain(models: Iterable[Vectors | None], labels: list[str]) -> Iterat
     last = None
     for model, label in zip(models, labels, strict=True):
         if model and last:
-            with naming_period(label):
+            with naming_errors(f"In the period {label}"):
                 model = align(model, last).vectors
         last = model or last
         yield model
 
 
-@contextmanager
-def naming_period(label: str) -> Iterator[None]:
-    try:
-        yield
-    except ConnoteError as error:
-        raise ConnoteError(f"In the period {label}: {error}") from error
+@dataclass(frozen=True)
+class Poles:
+    """An axis as words alone, to be built in any model."""
+
+    positive: list[str]
+    negative: list[str]
+    paired: bool
+
+    @classmethod
+    def shared(cls, axis: Axis, models: Sequence[Vectors]) -> "Poles":
+        """The axis's words that every period has, so that all periods measure the same thing."""
+        check_type("axis", axis, Axis, "Make one with connote.axis(models[YEAR], pairs=...).")
+        words = dict.fromkeys([*axis.positive, *axis.negative])
+        lost = [word for word in words if not all(word in model for model in models)]
+        poles = cls(axis.positive, axis.negative, axis.paired).without(lost)
+        if not (poles.positive and poles.negative):
+            raise ConnoteError(
+                f"Some periods lack {listing(lost)}, which leaves nothing of the axis "
+                f"{axis.name!r}. Choose commoner words or longer periods."
+            )
+        if lost:
+            warn(f"Some periods lack {listing(lost)}, so {axis.name!r} is built without them.")
+        return poles
+
+    def without(self, lost: list[str]) -> "Poles":
+        return Poles(*without(self.positive, self.negative, self.paired, lost), self.paired)
+
+    def direction(self, model: Vectors | None) -> np.ndarray:
+        """The unit vector, from the words that this model has: a resample can lose some."""
+        own = self.without([w for w in (*self.positive, *self.negative) if w not in (model or ())])
+        if model is None or not (own.positive and own.negative):
+            return np.full(model.dim if model else 1, np.nan)
+        return direction_between(model, own.positive, own.negative, self.paired)
+
+
+def _units(model: Vectors | None, words: list[str]) -> np.ndarray:
+    """Unit vectors. Without a model there is one missing column, which broadcasts as any width."""
+    matrix = np.full((len(words), model.dim if model else 1), np.nan)
+    if model:
+        rows = model.rows(words)
+        found = (rows >= 0) & (model.norms[rows] > 0)
+        matrix[found] = unit_rows(model, rows[found])
+    return matrix
+
+
+def _baseline(model: Vectors | None) -> float:
+    """The mean cosine over all pairs of words, which is the squared length of their mean."""
+    if model is None:
+        return np.nan
+    scales = np.divide(1, model.norms, out=np.zeros(len(model)), where=model.norms > 0)
+    total = scales @ model.matrix
+    return float(total @ total / len(model) ** 2)
+
+
+def _common_words(model: Vectors, counts: pd.Series, min_count: int) -> list[str]:
+    if counts.max() < min_count:
+        raise ConnoteError(f"In some period no word has min_count={min_count:,} uses. Lower it.")
+    return [word for word in counts.index[counts >= min_count] if word in model]

@@ -1,7 +1,8 @@
 """A model for each period, by Rodman's (2020) four designs, with bootstrap replicates."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,16 +13,18 @@ from connote.errors import ConnoteError, check_choice, check_count, check_share,
 from connote.files.columns import find_column
 from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.periods import Period, Periods
-from connote.runtime.progress import progress
 from connote.text.corpus import Corpus, check_corpus
-from connote.train.period_models import Chain, PeriodModels, aligned_chain, naming_period
-from connote.train.replicates import Replicates, run_trainings
+from connote.train.checks import naming_errors
+from connote.train.period_models import Chain, PeriodModels, aligned_chain
+from connote.train.replicates import Replicates, plan_replicates
+from connote.train.schedule import run_trainings
 from connote.train.vocabulary import MIN_COUNT
 from connote.train.weights import choose_dim
 from connote.vectors.vectors import Vectors
 from connote.words.lookup import Words, report_unknown, word_list
 
 Design = Literal["chronological", "naive", "overlapping", "aligned"]
+_Plans = dict[str, Replicates | None]  # by each period's label; None where there is no text
 _INDEX_BYTES_A_WORD = 100
 _MAX_BASELINE_GAP = 0.2
 
@@ -47,7 +50,8 @@ def train_periods(
 
     Args:
         corpus: The text.
-        time, period, dayfirst: As for `trend`.
+        time: The column of years, numbers or dates.
+        period: A unit such as "decade" or "month", a width, or a list of edges, as for `trend`.
         design: "chronological" trains on all the text, and then on each period in turn, continuing
             from the last. "naive" trains each period alone. "overlapping" adds the nearest
             documents of the periods on either side. "aligned" trains each alone, and rotates it
@@ -55,12 +59,18 @@ def train_periods(
         reps: Bootstrap replicates of the whole sequence of models; 0 gives no intervals.
         keep: The only words whose vectors the replicates keep, to save memory.
         overlap: The share of each neighbouring period's documents that "overlapping" adds.
-        cluster: The column whose groups of documents are resampled, if not the corpus's own.
+        cluster: The column whose groups of documents are resampled, if not the corpus's own; False
+            resamples single documents.
+        dayfirst: Whether dates such as 01/02/2020 have the day first, where that is unclear.
         start: Vectors to start from. "chronological" then skips training on all the text.
         seed: Fixes every model and resample, at any number of threads.
         threads: Cores to use; all by default.
         client: A `distributed.Client`, to train on its workers instead.
         **settings: `algorithm`, and the settings of `train_word2vec` or `train_glove`.
+
+    Example:
+        >>> models = cn.train_periods(corpus, "year", period="decade", reps=50)
+        >>> models.similarity("equality", ["women", "race"])
     """
     check_corpus(corpus)
     check_choice("design", design, Design)
@@ -81,87 +91,82 @@ def train_periods(
     parts = [corpus.take(own) if len(own) else None for own in rows]
     resample = _resampled(corpus, cluster) if reps else False
     kept = None if keep is None else _kept_words(corpus, keep)
-    chains = _Chains(parts, periods.labels, design, resample, kept, start, seed, settings)
-    chains.check(reps)
+    seeds = np.random.default_rng(seed).integers(1 << 31, size=len(parts)).tolist()
+    plans: _Plans = dict.fromkeys(periods.labels)
+    for label, part, own_seed in zip(periods.labels, parts, seeds, strict=True):
+        if part is not None:
+            with naming_errors(f"In the period {label}"):
+                plans[label] = plan_replicates(part, resample, seed=own_seed, **settings)
+    _check_replicates_fit(parts, design, reps, kept, start, settings)
 
     if design == "chronological" and start is None:
-        whole = Replicates.plan(corpus, seed=seed, threads=threads, **settings)
-        chains = replace(chains, start=whole.train(0, threads=threads))
-    runs = run_trainings(_train_chain, range(reps + 1), chains, threads=threads, client=client)
-    models, *replicates = progress(runs, label="Training periods", total=reps + 1, unit="chains")
+        start = plan_replicates(corpus, seed=seed, **settings).train(0, threads=threads)
+    train = partial(_train_chain, plans, design, start, kept)
+    models, *replicates = run_trainings(train, range(reps + 1), "chains", threads, client)
     counts = [_word_counts(part) for part in parts]
     trained = PeriodModels(periods, design, models, replicates, counts, kept)
     _check_comparable(trained.periods)
     return trained
 
 
-@dataclass(frozen=True)
-class _Chains:
-    """All that a worker needs to train one sequence of models. Number 0 is not resampled."""
-
-    parts: list[Corpus | None]
-    labels: list[str]
-    design: Design
-    resample: bool | str
-    keep: list[str] | None
-    start: Vectors | None
-    seed: int
-    settings: dict[str, Any]
-
-    def check(self, reps: int) -> None:
-        """Refuse now what would otherwise fail after much training."""
-        n_words, least = 0, self.settings.get("min_count", MIN_COUNT)
-        check_count("min_count", least, minimum=0)
-        for label, part in zip(self.labels, self.parts, strict=True):
-            if part is not None and reps:
-                with naming_period(label):
-                    Replicates.plan(part, resample=self.resample, **self.settings)
-                trained = part.counts >= (1 if self.design == "chronological" else max(least, 1))
-                n_words += int(trained.sum()) if self.keep is None else len(self.keep)
-        dim = choose_dim(self.settings.get("dim"), self.start)
-        size = reps * n_words * (4 * dim + _INDEX_BYTES_A_WORD)
-        if size > psutil.virtual_memory().total / 2:
-            raise ConnoteError(
-                f"{reps:,} replicates of these models would take {size / 1e9:,.1f} GB, over half "
-                "this machine's memory. Name the words that you will ask about with keep=[...]."
-            )
-
-    def models(self, rep: int, threads: int | None) -> Iterator[Vectors | None]:
-        """Each replicate continues from its own last model, so it carries all its resamples."""
-        start, resample = self.start, self.resample if rep else False
-        seeds = np.random.default_rng(self.seed).integers(1 << 31, size=len(self.parts)).tolist()
-        for label, part, seed in zip(self.labels, self.parts, seeds, strict=True):
-            if part is None:
-                yield None
-                continue
-            with naming_period(label):
-                plan = Replicates.plan(
-                    part,
-                    resample=resample,
-                    start=start,
-                    seed=seed,
-                    threads=threads,
-                    **self.settings,
-                )
-                model = plan.train(rep, threads=threads)
-            if self.design == "chronological":
-                start = model
-            # A word that this period never uses has only an older vector, which would mislead.
-            trained = len(model) - (model.info["start"] or {}).get("untrained_words", 0)
-            yield Vectors(model.words[:trained], model.matrix[:trained], info=model.info)
-
-
-def _train_chain(rep: int, chains: _Chains, threads: int | None) -> Chain:
-    models = chains.models(rep, threads)
-    if chains.design == "aligned":
-        models = aligned_chain(models, chains.labels)
-    if rep == 0 or chains.keep is None:
+def _train_chain(
+    plans: _Plans,
+    design: Design,
+    start: Vectors | None,
+    kept: list[str] | None,
+    rep: int,
+    threads: int,
+) -> Chain:
+    """One replicate of every period. Number 0 is not resampled, and keeps all its words."""
+    models = _train_in_turn(plans, design, start, rep, threads)
+    if design == "aligned":
+        models = aligned_chain(models, list(plans))
+    if rep == 0 or kept is None:
         return list(models)
-    return [model and _only(model, chains.keep) for model in models]
+    return [_only(model, kept) if model else None for model in models]
+
+
+def _train_in_turn(
+    plans: _Plans, design: Design, start: Vectors | None, rep: int, threads: int
+) -> Iterator[Vectors | None]:
+    """A chronological replicate continues from its own last model, with all its resamples."""
+    for label, plan in plans.items():
+        if plan is None:
+            yield None
+            continue
+        plan = replace(plan, start=start, resample=plan.resample if rep else False)
+        with naming_errors(f"In the period {label}"):
+            model = plan.train(rep, threads=threads)
+        if design == "chronological":
+            start = model
+        # A word that this period never uses has only an older vector, which would mislead.
+        trained = len(model) - (model.info["start"] or {}).get("untrained_words", 0)
+        yield Vectors(model.words[:trained], model.matrix[:trained], info=model.info)
+
+
+def _check_replicates_fit(
+    parts: list[Corpus | None],
+    design: Design,
+    reps: int,
+    kept: list[str] | None,
+    start: Vectors | None,
+    settings: dict[str, Any],
+) -> None:
+    min_count = settings.get("min_count", MIN_COUNT)
+    check_count("min_count", min_count, minimum=0)
+    least = 1 if design == "chronological" else max(min_count, 1)
+    sizes = [np.sum(part.counts >= least) for part in parts if part is not None]
+    n_words = int(sum(sizes)) if kept is None else len(kept) * len(sizes)
+    size = reps * n_words * (4 * choose_dim(settings.get("dim"), start) + _INDEX_BYTES_A_WORD)
+    if size > psutil.virtual_memory().total / 2:
+        raise ConnoteError(
+            f"{reps:,} replicates of these models would take {size / 1e9:,.1f} GB, over half "
+            "this machine's memory. Name the words that you will ask about with keep=[...]."
+        )
 
 
 def _check_comparable(periods: pd.DataFrame) -> None:
-    low, high = (periods.loc[row] for row in periods["baseline"].agg(["idxmin", "idxmax"]))
+    low, high = periods.loc[periods["baseline"].idxmin()], periods.loc[periods["baseline"].idxmax()]
     if high["baseline"] - low["baseline"] > _MAX_BASELINE_GAP:
         warn(
             f"Two random words have a cosine of {high['baseline']:.2f} in {high['label']} but "
@@ -188,8 +193,10 @@ def _documents(periods: Periods, overlap: float) -> list[np.ndarray]:
     dated = np.flatnonzero(codes >= 0)
     order = dated[np.argsort(times[dated], kind="stable")]
     sizes = np.bincount(codes[dated], minlength=len(periods))
-    ends, lent = np.cumsum(sizes), np.pad(np.ceil(np.round(sizes * overlap, 9)).astype(int), 1)
-    spans = zip(sizes, ends - sizes - lent[:-2], ends + lent[2:], strict=True)
+    ends = np.cumsum(sizes)
+    lent = np.ceil(np.round(sizes * overlap, 9)).astype(int)
+    from_before, from_after = np.append(0, lent[:-1]), np.append(lent[1:], 0)
+    spans = zip(sizes, ends - sizes - from_before, ends + from_after, strict=True)
     return [order[first:stop] if size else order[:0] for size, first, stop in spans]
 
 

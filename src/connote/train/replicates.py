@@ -1,28 +1,38 @@
-"""Many models from one corpus: different seeds, or resamples of its documents."""
+"""Sets of retrained models: other seeds, resamples of the documents, or other settings.
+
+`Replicates` says how to train any member of a set. A grid has one for each setting, and period
+models have one for each period. `stats.replicates` has the interval for what is read from them.
+"""
 
 import inspect
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any, Literal
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from connote.errors import ConnoteError, check_choice, check_column, check_count, listing
-from connote.runtime.parallel import run_jobs, thread_count
-from connote.runtime.progress import progress
+from connote.runtime.parallel import thread_count
 from connote.text.corpus import Corpus
-from connote.train.checks import check_memory
+from connote.train.checks import MAX_WINDOW, check_memory
 from connote.train.cooccurrence import Cooccurrences
 from connote.train.glove import COUNTING_OPTIONS, counts_for, train_glove
-from connote.train.schedule import abandoned
+from connote.train.schedule import run_trainings
 from connote.train.vocabulary import MIN_COUNT, check_trainable, choose_vocabulary, document_weights
 from connote.train.weights import choose_dim
 from connote.train.word2vec import train_word2vec
 from connote.vectors.vectors import Vectors
 
 Algorithm = Literal["skipgram", "cbow", "glove"]
+
+ALGORITHMS: tuple[Algorithm, ...] = ("skipgram", "glove")
+WINDOWS = (2, 6, 12)
+DIMS = (50, 100, 300)
+MAX_GRID_MODELS = 10_000
+_SET_BY_THE_GRID = ("algorithm", "window", "dim", "seed", "threads", "start")
 
 
 def train_replicates(
@@ -60,156 +70,144 @@ def train_replicates(
 
     Returns:
         Each replicate's statistic, or without one its `Vectors`.
+
+    Example:
+        >>> models = cn.train_replicates(corpus, reps=20, resample="speaker", epochs=5)
+        >>> cn.stability(models, ["freedom", "taxes"])
     """
     check_count("reps", reps, maximum=1_000_000)
     if statistic is not None and not callable(statistic):
         raise ConnoteError(f"statistic is {statistic!r}, but must be a function of the vectors.")
-    design = Replicates.plan(
-        corpus,
-        resample=resample,
-        algorithm=algorithm,
-        weights=weights,
-        start=start,
-        seed=seed,
-        threads=threads,
-        **settings,
-    )
+    plan = plan_replicates(corpus, resample, algorithm, weights, start, seed, **settings)
     # Models that are kept add up; the others exist only while they train.
     at_once = 1 if client is not None else min(reps, thread_count(threads))
-    _check_models_fit(corpus, design, reps if statistic is None else at_once)
-    results = design.run(range(reps), statistic, threads=threads, client=client)
-    return list(progress(results, label="Replicates", total=reps, unit="models"))
+    _check_models_fit(plan, reps if statistic is None else at_once)
+    train = partial(_train_replicate, _prepared(plan, threads), statistic)
+    return run_trainings(train, range(reps), "models", threads, client)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Replicates:
-    """A checked design, from which any one replicate can be trained.
+    """A set of models, of which any one can be trained alone. Make one with `Replicates.plan`.
 
-    Attributes:
-        source: The corpus, or its counts where GloVe can use the same ones every time.
-        units: For each document, the number of the unit that is resampled, or -1 for none.
+    Its attributes are the checked arguments of `train_replicates`.
+
+    Example:
+        >>> third = cn.Replicates.plan(corpus, resample=True, epochs=5).train(2)
     """
 
-    source: Corpus | Cooccurrences
+    corpus: Corpus
+    resample: bool | str
     algorithm: Algorithm
-    units: np.ndarray | None
     weights: np.ndarray | None
     start: Vectors | None
     seed: int
     settings: dict[str, Any]
+    _counts: Cooccurrences | None = None  # GloVe's, where every replicate can use the same
 
     @classmethod
-    def plan(
-        cls,
-        corpus: Corpus,
-        *,
-        resample: bool | str = False,
-        algorithm: Algorithm = "skipgram",
-        weights: Any = None,
-        start: Vectors | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-        **settings: Any,
-    ) -> "Replicates":
-        """Takes the arguments of `train_replicates`."""
-        check_trainable(corpus)
-        check_choice("algorithm", algorithm, Algorithm)
-        check_count("seed", seed, minimum=0)
-        _check_settings(algorithm, settings)
-        dim, weights = choose_dim(settings.get("dim"), start), document_weights(corpus, weights)
-        units = _units(corpus, resample, weights)
-        if algorithm != "glove" or units is not None:
-            corpus = corpus._replace(texts=None)  # which would otherwise travel to every worker
-            return cls(corpus, algorithm, units, weights, start, seed, settings)
-        options = {name: settings.pop(name, None) for name in COUNTING_OPTIONS}
-        counts = counts_for(corpus, options | {"weights": weights}, dim, start, threads)
-        return cls(counts, algorithm, None, None, start, seed, settings)
+    def plan(cls, corpus: Corpus, *, threads: int | None = None, **options: Any) -> "Replicates":
+        """Check a set's arguments, and train nothing yet.
+
+        Args:
+            corpus: The text.
+            threads: Cores for GloVe's counting; all by default.
+            **options: `resample`, `algorithm`, `weights`, `start`, `seed` and the trainer's
+                settings, as for `train_replicates`.
+        """
+        return _prepared(plan_replicates(corpus, **options), threads)
 
     def train(self, rep: int, *, threads: int | None = None) -> Vectors:
-        """The model of replicate number `rep`, counted from 0."""
-        random = np.random.default_rng([self.seed, rep])
-        options: dict[str, Any] = dict(self.settings, start=self.start, threads=threads)
-        options.update(seed=int(random.integers(1 << 31)), weights=self._draw_weights(random))
-        if self.algorithm == "glove":
-            return train_glove(self.source, **options)
-        assert isinstance(self.source, Corpus)
-        return train_word2vec(self.source, algorithm=self.algorithm, **options)
+        """The model that `train_replicates` would give at one place in its list.
 
-    def run(
-        self,
-        reps: range,
-        statistic: Callable[[Vectors], Any] | None = None,
-        *,
-        threads: int | None = None,
-        client: Any = None,
-    ) -> Iterator[Any]:
-        """Each replicate's statistic or model, in order, with few of them in memory at once."""
-        return run_trainings(_replicate, reps, self, statistic, threads=threads, client=client)
+        Args:
+            rep: The replicate's number, counted from 0.
+            threads: Cores to use; all by default.
+        """
+        check_count("rep", rep, minimum=0)
+        random = np.random.default_rng([self.seed, rep])
+        seed = int(random.integers(1 << 31))
+        options: dict[str, Any] = dict(self.settings, start=self.start, seed=seed, threads=threads)
+        if self._counts is not None:
+            rest = {name: value for name, value in options.items() if name not in COUNTING_OPTIONS}
+            return train_glove(self._counts, **rest)
+        weights = self._draw_weights(random)
+        if self.algorithm == "glove":
+            return train_glove(self.corpus, weights=weights, **options)
+        return train_word2vec(self.corpus, algorithm=self.algorithm, weights=weights, **options)
+
+    def __repr__(self) -> str:
+        return f"<Replicates: {self.algorithm}, resample={self.resample!r}, seed={self.seed}>"
 
     def _draw_weights(self, random: np.random.Generator) -> np.ndarray | None:
-        if self.units is None:
+        """A resample is a weighting: each document counts as often as its unit was drawn."""
+        if self.resample is False:
             return self.weights
-        count = self.units.max() + 1
-        times = np.bincount(random.integers(count, size=count), minlength=count + 1)[self.units]
+        units = _resampling_units(self.corpus, self.resample, self.weights)
+        count = units.max() + 1
+        # The spare last entry, never drawn, serves the documents in no unit.
+        times = np.bincount(random.integers(count, size=count), minlength=count + 1)[units]
         return times if self.weights is None else times * self.weights
 
 
-def _replicate(
-    rep: int, design: Replicates, statistic: Callable[[Vectors], Any] | None, threads: int
+def plan_replicates(
+    corpus: Corpus,
+    resample: bool | str = False,
+    algorithm: Algorithm = "skipgram",
+    weights: Any = None,
+    start: Vectors | None = None,
+    seed: int = 0,
+    **settings: Any,
+) -> Replicates:
+    """Check a set's arguments. This is quick, so many sets can be planned before any is trained."""
+    check_trainable(corpus)
+    check_choice("algorithm", algorithm, Algorithm)
+    check_count("seed", seed, minimum=0)
+    known = _settings_of(algorithm)
+    if unknown := [name for name in settings if name not in known]:
+        raise ConnoteError(
+            f"{algorithm} has no setting {listing(unknown)}. Its settings are {listing(known, 20)}."
+        )
+    choose_dim(settings.get("dim"), start)
+    weights = document_weights(corpus, weights)
+    if resample is not False:
+        _resampling_units(corpus, resample, weights)
+    return Replicates(corpus, resample, algorithm, weights, start, seed, settings)
+
+
+def trained_words(plan: Replicates) -> list[str]:
+    """The words of a model trained without resampling."""
+    min_count = plan.settings.get("min_count")
+    min_count = MIN_COUNT if min_count is None else min_count
+    return choose_vocabulary(plan.corpus, min_count, plan.weights, plan.start or ()).words
+
+
+def _prepared(plan: Replicates, threads: int | None) -> Replicates:
+    """Ready for many trainings: with the counts that they share, and no text as written to ship."""
+    plan = replace(plan, corpus=plan.corpus._replace(texts=None))
+    if plan.algorithm != "glove" or plan.resample is not False:
+        return plan
+    options = {name: plan.settings.get(name) for name in COUNTING_OPTIONS}
+    options["weights"] = plan.weights
+    dim = choose_dim(plan.settings.get("dim"), plan.start)
+    return replace(plan, _counts=counts_for(plan.corpus, options, dim, plan.start, threads))
+
+
+def _train_replicate(
+    plan: Replicates, statistic: Callable[[Vectors], Any] | None, rep: int, threads: int
 ) -> Any:
-    vectors = design.train(rep, threads=threads)
+    vectors = plan.train(rep, threads=threads)
     return vectors if statistic is None else statistic(vectors)
 
 
-def run_trainings(
-    function: Callable[..., Any],
-    jobs: Sequence[Any],
-    *shared: Any,
-    threads: int | None = None,
-    client: Any = None,
-) -> Iterator[Any]:
-    """Yield `function(job, *shared, its_threads)` for each job, in order.
-
-    The jobs share the cores and show no progress bars of their own, and Ctrl-C stops their models.
-    """
-    if client is not None:
-        yield from run_jobs(_watched, jobs, function, shared, None, 1, client=client)
-        return
-    cores, stop = thread_count(threads), threading.Event()
-    each = max(1, cores // max(1, len(jobs)))
-    results = run_jobs(_watched, jobs, function, shared, stop, each, threads=cores)
-    # This thread only waits, so that on Ctrl-C it is free to call off the models under way.
-    with ThreadPoolExecutor(1) as runner:
-        try:
-            for _ in jobs:
-                yield runner.submit(next, results).result()
-        finally:
-            stop.set()
+def _settings_of(algorithm: Algorithm) -> list[str]:
+    trainer = train_glove if algorithm == "glove" else train_word2vec
+    return [name for name in inspect.signature(trainer).parameters if name != "corpus"]
 
 
-def _watched(
-    job: Any,
-    function: Callable[..., Any],
-    shared: tuple[Any, ...],
-    stop: threading.Event | None,
-    threads: int,
-) -> Any:
-    token = abandoned.set(stop or threading.Event())
-    try:
-        return function(job, *shared, threads)
-    finally:
-        abandoned.reset(token)
-
-
-def _check_models_fit(corpus: Corpus, design: Replicates, models: int) -> None:
-    if isinstance(design.source, Cooccurrences):
-        words = design.source.words
-    else:
-        min_count = design.settings.get("min_count")
-        min_count = MIN_COUNT if min_count is None else min_count
-        words = choose_vocabulary(corpus, min_count, design.weights, design.start or ()).words
-    size = max(len(words), len(design.start or ()))
-    dim = choose_dim(design.settings.get("dim"), design.start)
+def _check_models_fit(plan: Replicates, models: int) -> None:
+    size = max(len(trained_words(plan)), len(plan.start or ()))
+    dim = choose_dim(plan.settings.get("dim"), plan.start)
     check_memory(
         8 * size * dim * models,
         f"{models:,} models of {size:,} words in {dim:,} dimensions",
@@ -217,19 +215,13 @@ def _check_models_fit(corpus: Corpus, design: Replicates, models: int) -> None:
     )
 
 
-def _check_settings(algorithm: Algorithm, settings: dict[str, Any]) -> None:
-    trainer = train_glove if algorithm == "glove" else train_word2vec
-    known = list(inspect.signature(trainer).parameters)[1:]
-    if unknown := [name for name in settings if name not in known]:
-        raise ConnoteError(
-            f"{algorithm} has no setting {listing(unknown)}. Its settings are {listing(known, 20)}."
-        )
-
-
-def _units(corpus: Corpus, resample: bool | str, weights: np.ndarray | None) -> np.ndarray | None:
-    if resample is False:
-        return None
-    usable = np.diff(corpus.offsets) * (1 if weights is None else weights) > 0
+def _resampling_units(
+    corpus: Corpus, resample: bool | str, weights: np.ndarray | None
+) -> np.ndarray:
+    """For each document, the number of the unit that it is drawn with; -1 if it is never drawn."""
+    usable = np.diff(corpus.offsets) > 0
+    if weights is not None:
+        usable &= weights > 0
     units = np.full(len(corpus), -1)
     if resample is True:
         units[usable] = np.arange(usable.sum())
@@ -247,3 +239,79 @@ def _units(corpus: Corpus, resample: bool | str, weights: np.ndarray | None) -> 
             "text into more documents, or use resample=False."
         )
     return units
+
+
+class Setting(NamedTuple):
+    """One combination in a grid. Pretrained vectors have their name in place of an algorithm."""
+
+    algorithm: str
+    window: int
+    dim: int
+
+
+def plan_grid(
+    corpus: Corpus,
+    algorithms: Iterable[Algorithm] | Algorithm,
+    windows: Iterable[int] | int,
+    dims: Iterable[int] | int,
+    seeds: int,
+    seed: int,
+    training: Mapping[str, Any] | None,
+) -> dict[Setting, Replicates]:
+    """A set for every combination. Each algorithm takes the settings in `training` that it has."""
+    check_count("seeds", seeds)
+    algorithms = _levels("algorithms", algorithms, partial(check_choice, options=Algorithm))
+    windows = _levels("windows", windows, partial(check_count, maximum=MAX_WINDOW))
+    dims = _levels("dims", dims, check_count)
+    if (count := len(algorithms) * len(windows) * len(dims) * seeds) > MAX_GRID_MODELS:
+        raise ConnoteError(f"These are {count:,} models, past the limit of {MAX_GRID_MODELS:,}.")
+    training = _checked_training(training, algorithms)
+    grid = {}
+    for algorithm in algorithms:
+        own = {name: training[name] for name in _settings_of(algorithm) if name in training}
+        plan = plan_replicates(corpus, algorithm=algorithm, seed=seed, **own)
+        for window, dim in itertools.product(windows, dims):
+            settings = plan.settings | {"window": window, "dim": dim}
+            grid[Setting(algorithm, window, dim)] = replace(plan, settings=settings)
+    return grid
+
+
+Measure = Callable[[Setting, Iterator[Vectors], int], Any]
+"""Reads a result from a setting's models, which are trained as it asks, on so many threads."""
+
+
+def run_grid(
+    grid: dict[Setting, Replicates], seeds: int, measure: Measure, threads: int | None, client: Any
+) -> list[Any]:
+    """Each setting's measure over its first `seeds` replicates, in order."""
+    train = partial(_train_setting, grid, seeds, measure)
+    # The jobs fill the cores, and sums split over more threads could differ in the last digit.
+    with threadpool_limits(1, "blas"):
+        return run_trainings(train, list(grid), "settings", threads, client)
+
+
+def _train_setting(
+    grid: dict[Setting, Replicates], seeds: int, measure: Measure, setting: Setting, threads: int
+) -> Any:
+    plan = _prepared(grid[setting], threads)
+    return measure(setting, (plan.train(rep, threads=threads) for rep in range(seeds)), threads)
+
+
+def _levels(name: str, values: Any, check: Callable[[str, Any], None]) -> list[Any]:
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    listed = list(values) if several else [values]
+    if not listed:
+        raise ConnoteError(f"{name} is empty. Give at least one.")
+    for value in listed:
+        check(f"One of the {name}", value)
+    return list(dict.fromkeys(listed))
+
+
+def _checked_training(training: Any, algorithms: list[Algorithm]) -> dict[str, Any]:
+    if not isinstance(training, Mapping | None):
+        raise ConnoteError(f'training is {training!r}, but must be a dict, as in {{"epochs": 5}}.')
+    names = dict.fromkeys(name for algorithm in algorithms for name in _settings_of(algorithm))
+    known = [name for name in names if name not in _SET_BY_THE_GRID]
+    if unknown := [name for name in training or {} if name not in known]:
+        raise ConnoteError(f"training cannot set {listing(unknown)}, only {listing(known, 20)}.")
+    return dict(training or {})

@@ -1,37 +1,74 @@
-"""Threads that give the same result however many they are.
+"""Threads, for many models or within one, that give the same result however many they are.
 
-Words are dealt into blocks. Tile (i, j) changes only block i's word vectors and block j's context
-vectors, so tiles with no block in common can run at once. Each block meets its tiles in one fixed
-order, whichever thread runs them.
+Within a model, words are dealt into blocks. Tile (i, j) changes only block i's word vectors and
+block j's context vectors, so tiles with no block in common can run at once. Each block meets its
+tiles in one fixed order, whichever thread runs them.
 """
 
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
+from connote.runtime.parallel import run_jobs, thread_count
 from connote.runtime.progress import progress
 
 MOST_BLOCKS = 64
+# Each number's bits, moved apart to every other place.
 _SPREAD_BITS = [int(f"{number:b}", 4) for number in range(MOST_BLOCKS)]
 
 # Set while a replicate trains on a worker thread, which Ctrl-C does not reach.
-abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
-def stop_if_abandoned() -> None:
-    if (event := abandoned.get()) is not None and event.is_set():
+def run_trainings(
+    train: Callable[[Any, int], Any],
+    jobs: Sequence[Any],
+    unit: str,
+    threads: int | None,
+    client: Any,
+) -> list[Any]:
+    """`train(job, its_threads)` for each job, in order. `train` travels to each worker once.
+
+    The jobs share the cores and one progress bar, and Ctrl-C stops their models.
+    """
+    bar = partial(progress, label="Training", total=len(jobs), unit=unit)
+    if client is not None:
+        return list(bar(run_jobs(_watched, jobs, train, 1, None, client=client)))
+    cores, stop = thread_count(threads), threading.Event()
+    results = run_jobs(_watched, jobs, train, max(1, cores // len(jobs)), stop, threads=cores)
+    # This thread only waits, so that on Ctrl-C it is free to call off the models under way.
+    with ThreadPoolExecutor(1) as runner:
+        try:
+            return [runner.submit(next, results).result() for _ in bar(jobs)]
+        finally:
+            stop.set()
+
+
+def _watched(
+    job: Any, train: Callable[[Any, int], Any], threads: int, stop: threading.Event | None
+) -> Any:
+    token = _abandoned.set(stop or threading.Event())
+    try:
+        return train(job, threads)
+    finally:
+        _abandoned.reset(token)
+
+
+def _stop_if_abandoned() -> None:
+    if (event := _abandoned.get()) is not None and event.is_set():
         raise CancelledError
 
 
 @contextmanager
 def reporting(label: str, total: float, unit: str) -> Iterator[Callable[[float], None]]:
     """A function to call with each step's size. Replicates share one bar, so show none."""
-    if abandoned.get() is not None:
-        yield lambda _: stop_if_abandoned()
+    if _abandoned.get() is not None:
+        yield lambda _: _stop_if_abandoned()
     else:
         with progress(label=label, total=total, unit=unit) as bar:
             yield bar.update
@@ -104,7 +141,7 @@ class Crew(ThreadPoolExecutor):
         def work(thread: int) -> None:
             try:
                 while tile := tiles.take(thread):
-                    stop_if_abandoned()
+                    _stop_if_abandoned()
                     losses.append(train(*tile))
                     tiles.finish(tile[0])
             finally:

@@ -18,8 +18,8 @@ _AHEAD = 6  # positions between fetching a word's rows into the cache and centri
 _inlined = kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
 
 
-class _Cell(NamedTuple):
-    """One score: a pair's context against its centre (slot 0) or against a negative."""
+class _Score(NamedTuple):
+    """One dot product: a pair's context against its centre (slot 0) or against a negative."""
 
     pair: int
     slot: int
@@ -28,26 +28,26 @@ class _Cell(NamedTuple):
     output: Any
 
 
-def _dot_products(code: Code, inputs: Matrix, outputs: Matrix, cells: list[_Cell]) -> list[Lanes]:
-    totals = [Total(code) for _ in cells]
+def _dot_products(code: Code, inputs: Matrix, outputs: Matrix, scores: list[_Score]) -> list[Lanes]:
+    totals = [Total(code) for _ in scores]
     for k in code.slices(inputs.width):
-        for total, cell in zip(totals, cells, strict=True):
-            total.add(inputs[cell.context][k] * outputs[cell.output][k])
+        for total, score in zip(totals, scores, strict=True):
+            total.add(inputs[score.context][k] * outputs[score.output][k])
     return [total.lanes for total in totals]
 
 
 def _steps_and_loss(
-    code: Code, products: list[Lanes], cells: list[_Cell], limits: list[Any], rate: Any
+    code: Code, products: list[Lanes], scores: list[_Score], limits: list[Any], rate: Any
 ) -> tuple[Iterator[Any], Any]:
     """The step for each score, and the logistic loss of all of them.
 
-    Cells outside `limits` take no part, nor does a negative that is the pair's own centre.
+    Scores outside `limits` take no part, nor does a negative that is the pair's own centre.
     """
     builder, steps, loss = code.builder, [], code.spread(0.0)
     pairs, first_slot, last_slot = (code.pack([n] * code.lanes, code.integers) for n in limits)
-    for start in range(0, len(cells), code.lanes):
-        part = cells[start : start + code.lanes]
-        signs = [-1.0 if cell.slot else 1.0 for cell in part]
+    for start in range(0, len(scores), code.lanes):
+        part = scores[start : start + code.lanes]
+        signs = [-1.0 if score.slot else 1.0 for score in part]
         sign = Lanes(code, code.pack(signs, code.floats))
         pair, slot, _, centre, output = (
             code.pack(c, code.integers) for c in zip(*part, strict=True)
@@ -86,28 +86,28 @@ def _update(
     to finish, overlap. `limits` is (pairs, first slot, last slot). The `upcoming` groups' rows are
     fetched into the cache.
     """
-    cells = [
+    scores = [
         [
-            _Cell(number * SHARED + pair, slot, contexts[pair], centre, output)
+            _Score(number * SHARED + pair, slot, contexts[pair], centre, output)
             for pair, centre in enumerate(centres)
             for slot, output in enumerate([centre, *negatives])
         ]
         for number, (contexts, centres, negatives) in enumerate(groups)
     ]
-    products = [total for own in cells for total in _dot_products(code, inputs, outputs, own)]
-    steps, loss = _steps_and_loss(code, products, list(chain(*cells)), limits, rate)
+    products = [total for own in scores for total in _dot_products(code, inputs, outputs, own)]
+    steps, loss = _steps_and_loss(code, products, list(chain(*scores)), limits, rate)
 
-    for own, ahead in zip(cells, upcoming, strict=True):
+    for own, ahead in zip(scores, upcoming, strict=True):
         scales = [code.spread(next(steps)) for _ in own]
         for k in code.slices(inputs.width):
             for matrix, rows in zip((inputs, outputs, outputs), ahead, strict=True):
                 for row in rows:
                     matrix[row].prefetch(k)
             moves: dict[tuple[Matrix, Any], Lanes] = {}
-            for cell, scale in zip(own, scales, strict=True):
+            for score, scale in zip(own, scales, strict=True):
                 for key, other in (
-                    ((changed, cell.context), outputs[cell.output]),
-                    ((outputs, cell.output), inputs[cell.context]),
+                    ((changed, score.context), outputs[score.output]),
+                    ((outputs, score.output), inputs[score.context]),
                 ):
                     moves[key] = moves[key] + other[k] * scale if key in moves else other[k] * scale
             # Each row is read again as it is written, since a word can stand in several places.

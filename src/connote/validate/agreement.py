@@ -8,17 +8,20 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, check_count, check_share, listing, warn
+from connote.stats.replicates import mean_interval
 from connote.stats.sums import row_dots
-from connote.validate.lists import Lists, Source, common_cues, human_lists
-from connote.validate.models import (
+from connote.validate.associations import Lists
+from connote.validate.cues import (
+    Associates,
     Cues,
     choose_cues,
-    cosines_with_all,
+    common_cues,
+    human_lists,
+    read_associates,
     row_of,
-    several_models,
     shared_words,
 )
-from connote.validate.summaries import by_cue
+from connote.validate.word_tables import ALL
 from connote.vectors.vectors import Vectors, check_vectors
 
 Method = Literal["pearson", "spearman", "kendall"]
@@ -37,20 +40,27 @@ def query_correlation(
     """For each cue, correlate two models' cosines over all the words that they share.
 
     Args:
+        a: One model.
+        b: The other.
         cues: Words, or how many of the shared words to draw at random.
         method: "pearson", or by rank "spearman" or "kendall".
+        conf_level: The level of the interval, between 0 and 1.
+        seed: Fixes the draw of cues.
 
     Returns:
-        `cue, estimate, std_error, conf_low, conf_high, n_words`. The last row, "(all)", is the
-        mean over cues, and alone has an interval.
+        Columns `cue, estimate, std_error, conf_low, conf_high, n_words`. The last row, "(all)", is
+            the mean over cues, and alone has an interval.
+
+    Example:
+        >>> cn.query_correlation(local, pretrained, ["freedom", "taxes"])
     """
     check_choice("method", method, Method)
     check_share("conf_level", conf_level)
-    models = several_models([a, b])
+    models = _several_models([a, b])
     words, rows = shared_words(models)
     chosen = choose_cues(cues, words, seed)
     values = mean_correlations(models, rows, chosen, method)
-    return by_cue(chosen, values, conf_level).assign(n_words=len(words))
+    return _by_cue(chosen, values, conf_level).assign(n_words=len(words))
 
 
 def neighbor_overlap(
@@ -68,14 +78,20 @@ def neighbor_overlap(
         a: A model or word lists, in any form that `turing_test` takes.
         b: The same.
         cues: Words, or how many to draw. By default those of the lists, or else 100 at random.
+        n: The number of words compared for each cue.
+        conf_level: The level of the interval, between 0 and 1.
+        seed: Fixes the draw of cues.
 
     Returns:
-        `cue, estimate, std_error, conf_low, conf_high`. The last row, "(all)", is the mean.
+        Columns `cue, estimate, std_error, conf_low, conf_high`. The last row, "(all)", is the mean.
+
+    Example:
+        >>> cn.neighbor_overlap(vectors, {"taxes": ["money", "income", "irs"]}, n=3)
     """
     check_share("conf_level", conf_level)
-    sources = [Source.of(a), Source.of(b)]
+    sources = [read_associates(a), read_associates(b)]
     chosen = common_cues(sources, cues, n, seed)
-    return by_cue(chosen, mean_overlaps(sources, chosen, n), conf_level)
+    return _by_cue(chosen, mean_overlaps(sources, chosen, n), conf_level)
 
 
 def stability(
@@ -92,21 +108,26 @@ def stability(
         models: Such as `train_replicates(corpus)` gives: one setting with different seeds.
         cues: Words, or how many of the shared words to draw at random.
         n: The number of neighbours compared.
+        conf_level: The level of the interval, between 0 and 1.
+        seed: Fixes the draw of cues.
 
     Returns:
-        `measure, cue, estimate, std_error, conf_low, conf_high`, for the measures "correlation" (as
-        in `query_correlation`) and "overlap" (as in `neighbor_overlap`). Each ends with "(all)".
+        Columns `measure, cue, estimate, std_error, conf_low, conf_high`, for "correlation" (as in
+            `query_correlation`) and "overlap" (as in `neighbor_overlap`). Each ends with "(all)".
+
+    Example:
+        >>> cn.stability(cn.train_replicates(corpus, reps=5), ["freedom", "taxes"])
     """
     check_count("n", n)
     check_share("conf_level", conf_level)
-    listed = several_models(models)
+    listed = _several_models(models)
     words, rows = shared_words(listed)
     chosen = choose_cues(cues, words, seed)
     measures = {
         "correlation": mean_correlations(listed, rows, chosen),
-        "overlap": mean_overlaps(list(map(Source.of, listed)), chosen, n),
+        "overlap": mean_overlaps([read_associates(model) for model in listed], chosen, n),
     }
-    tables = {name: by_cue(chosen, values, conf_level) for name, values in measures.items()}
+    tables = {name: _by_cue(chosen, values, conf_level) for name, values in measures.items()}
     return pd.concat(tables, names=["measure"]).reset_index(level=0).reset_index(drop=True)
 
 
@@ -119,11 +140,13 @@ def log_rank_deviation(
     vocabulary, the cue first, so compare only models whose vocabularies are alike in size.
 
     Args:
+        vectors: The model.
         associations: Anything that `tally_associations` takes. Every word given is used.
+        conf_level: The level of the interval, between 0 and 1.
 
     Returns:
-        `cue, estimate, std_error, conf_low, conf_high, coverage`, which is the share of people's
-        words that the model has. The last row, "(all)", is the mean over cues.
+        Columns `cue, estimate, std_error, conf_low, conf_high` and `coverage`, the share of
+            people's words that the model has. The last row, "(all)", is the mean over cues.
     """
     check_vectors(vectors)
     check_share("conf_level", conf_level)
@@ -137,7 +160,23 @@ def log_rank_deviation(
         )
     if unscored:
         warn(f"No estimate for {listing(unscored)}: the model lacks the cue or all its associates.")
-    return by_cue(list(lists), values, conf_level).assign(coverage=[*coverage, coverage.mean()])
+    return _by_cue(list(lists), values, conf_level).assign(coverage=[*coverage, coverage.mean()])
+
+
+def average_models(models: Iterable[Vectors]) -> Vectors:
+    """Vectors whose cosines are the means of several models' cosines, for their shared words.
+
+    Separately trained vectors cannot be averaged, as each model has its own axes. These set the
+    models' unit vectors side by side, so they have as many dimensions as all the models together.
+
+    Args:
+        models: Two or more, such as `train_replicates(corpus)` gives.
+    """
+    listed = _several_models(models)
+    words, rows = shared_words(listed)
+    scale = np.float32(len(listed) ** 0.5)
+    parts = [m.matrix[at] / (m.norms[at, None] * scale) for m, at in zip(listed, rows, strict=True)]
+    return Vectors(words, np.hstack(parts), info={"averaged_models": len(listed)}, copy=False)
 
 
 def rank_deviations(vectors: Vectors, lists: Lists) -> tuple[np.ndarray, np.ndarray]:
@@ -148,14 +187,15 @@ def rank_deviations(vectors: Vectors, lists: Lists) -> tuple[np.ndarray, np.ndar
     for batch in _batches(np.flatnonzero(cue_rows >= 0), len(vectors)):
         for at, cosines in zip(batch, cosines_with_all(vectors, cue_rows[batch]), strict=True):
             rows = np.array([row_of(vectors, word) for word in words[at]])
-            if len(known := np.flatnonzero(rows >= 0)):
-                nearer = np.searchsorted(np.sort(-cosines), -cosines[rows[known]])
-                values[at] = np.log1p((nearer - known).astype(float) ** 2).mean()
-                coverage[at] = len(known) / len(rows)
+            human_ranks = np.flatnonzero(rows >= 0)
+            if len(human_ranks):
+                model_ranks = np.searchsorted(np.sort(-cosines), -cosines[rows[human_ranks]])
+                values[at] = np.log1p((model_ranks - human_ranks).astype(float) ** 2).mean()
+                coverage[at] = len(human_ranks) / len(rows)
     return values, coverage
 
 
-def mean_overlaps(sources: Sequence[Source], cues: Sequence[str], n: int) -> np.ndarray:
+def mean_overlaps(sources: Sequence[Associates], cues: Sequence[str], n: int) -> np.ndarray:
     """Each cue's Jaccard overlap, averaged over all pairs of sources."""
     tops = [list(map(set, source.top(cues, n))) for source in sources]
     overlaps = [
@@ -193,6 +233,15 @@ def mean_correlations(
     return np.concatenate(values).clip(-1, 1)
 
 
+def cosines_with_all(vectors: Vectors, rows: np.ndarray, n: int | None = None) -> np.ndarray:
+    """These rows by all words, or the first `n`. A zero vector gets -2, and so comes last."""
+    norms = vectors.norms[:n]
+    products = (vectors.matrix[rows] / vectors.norms[rows, None]) @ vectors.matrix[:n].T
+    products /= np.where(norms > 0, norms, 1)
+    products[:, norms == 0] = -2
+    return products
+
+
 def standardized(profiles: np.ndarray) -> np.ndarray:
     """Rows with mean 0 and length 1, whose dot products are correlations."""
     centred = profiles - profiles.mean(axis=1, dtype=np.float64, keepdims=True)
@@ -204,3 +253,22 @@ def standardized(profiles: np.ndarray) -> np.ndarray:
 def _batches(items: np.ndarray, n_words: int) -> list[np.ndarray]:
     size = max(1, _COSINES_AT_ONCE // n_words)
     return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _several_models(models: Any) -> list[Vectors]:
+    is_list = isinstance(models, Iterable) and not isinstance(models, Vectors)
+    listed = list(models) if is_list else []
+    if len(listed) < 2:
+        raise ConnoteError(
+            "A list of two or more models was needed. Get one from train_replicates(corpus)."
+        )
+    for model in listed:
+        check_vectors(model)
+    return listed
+
+
+def _by_cue(cues: Sequence[str], values: np.ndarray, conf_level: float) -> pd.DataFrame:
+    """One row a cue, then their mean with an interval that treats the cues as a sample."""
+    overall = {"cue": ALL, **mean_interval(values, conf_level)._asdict()}
+    each = pd.DataFrame({"cue": cues, "estimate": values})
+    return pd.concat([each, pd.DataFrame([overall])], ignore_index=True)

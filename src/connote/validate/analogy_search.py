@@ -5,6 +5,7 @@ computed, and each question adds three of them. It is dropped once any word beat
 """
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from connote.runtime.jit import kernel
 from connote.runtime.parallel import run_jobs
@@ -31,8 +32,6 @@ def answered_rightly(
 def _answer(
     vectors: Vectors, first: np.ndarray, questions: np.ndarray, threads: int | None
 ) -> np.ndarray:
-    from threadpoolctl import threadpool_limits
-
     asked, places = np.unique(questions[:, :3], return_inverse=True)
     places = places.reshape(-1, 3)
     units = _units(vectors, asked)

@@ -10,8 +10,11 @@ import pandas as pd
 from connote.errors import ConnoteError, check_count, listing, suggestion, warn
 from connote.files.columns import plain_name
 from connote.files.tables import as_frame
-from connote.validate.word_tables import is_path, shown, text_table
+from connote.validate.word_tables import as_shown, is_path, text_table
 from connote.words.lookup import strings
+
+Lists = dict[str, list[str]]
+"""Each cue's words, best first."""
 
 _WORD_COLUMN = re.compile(r"(?:word|response|answer|associat(?:e|ion))s?_?\d*|r_?\d+").fullmatch
 _BETWEEN_WORDS = re.compile(r"[;\n，、]|(?<!\d),|,(?!\d{3})")
@@ -35,6 +38,9 @@ def tally_associations(
         n: How many words to keep for a cue; None keeps all.
         source: Which lists to take, from a table that names several in a column `source`, or
             has a column for each.
+
+    Example:
+        >>> cn.tally_associations({"taxes": [["money", "income"], ["income", "forms"]]})
     """
     if n is not None:
         check_count("n", n)
@@ -50,6 +56,11 @@ def tally_associations(
     kept = ranked if n is None else ranked[ranked["rank"] <= n]
     types = {"cue": str, "rank": int, "word": str, "mentions": "Int64"}
     return kept[list(types)].astype(types).reset_index(drop=True)
+
+
+def ranked_lists(responses: Any, source: str | None = None) -> Lists:
+    ranked = tally_associations(responses, None, source=source)
+    return ranked.groupby("cue", sort=False)["word"].agg(list).to_dict()
 
 
 def _as_table(responses: Any) -> pd.DataFrame:
@@ -116,7 +127,7 @@ def _filled(table: pd.DataFrame, columns: list[str], name: str) -> pd.DataFrame:
 
 
 def _numbers(table: pd.DataFrame, column: str, name: str) -> pd.Series:
-    digits = [re.sub(r"[.,]0$", "", shown(cell)) for cell in table[column]]
+    digits = [re.sub(r"[.,]0$", "", as_shown(cell)) for cell in table[column]]
     values = pd.to_numeric(pd.Series(digits, table.index), errors="coerce")
     if len(bad := table[column][~((values >= 0) & (values % 1 == 0))]):
         raise ConnoteError(
@@ -134,7 +145,7 @@ def _in_given_order(table: pd.DataFrame, name: str) -> pd.DataFrame:
         return _by_mentions(table.iloc[order], name)
     counted = "mentions" in table and (table["mentions"] != "").all()
     table = table.assign(
-        word=table[column].map(shown),
+        word=table[column].map(as_shown),
         rank=_numbers(table, "rank", name),
         mentions=_numbers(table, "mentions", name) if counted else pd.NA,
     )
@@ -168,7 +179,7 @@ def _by_mentions(table: pd.DataFrame, name: str) -> pd.DataFrame:
 
 def _bare(word: str) -> str:
     """Without quotes around it or a full stop after it. "u.s." keeps its dots."""
-    unquoted = re.sub(r'^["“„](.*)["”“]$', r"\1", shown(word))
+    unquoted = re.sub(r'^["“„](.*)["”“]$', r"\1", as_shown(word))
     return re.sub(r"^([^.]*)[.!?]+$", r"\1", unquoted).strip()
 
 

@@ -2,27 +2,29 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing
+from connote.stats.replicates import mean_interval
 from connote.stats.sums import row_dots
 from connote.text.corpus import Corpus
-from connote.train.replicates import Algorithm
-from connote.train.vocabulary import MIN_COUNT, choose_vocabulary
-from connote.validate import agreement
-from connote.validate.grid import ALGORITHMS, DIMS, WINDOWS, Grid, Setting
-from connote.validate.lists import Lists, Source, human_lists
-from connote.validate.models import (
-    Cues,
-    choose_cues,
-    cosines_with_all,
-    row_of,
-    shared_words,
+from connote.train.replicates import (
+    ALGORITHMS,
+    DIMS,
+    WINDOWS,
+    Algorithm,
+    Setting,
+    plan_grid,
+    run_grid,
+    trained_words,
 )
-from connote.validate.summaries import mean_and_error
+from connote.validate import agreement
+from connote.validate.associations import Lists
+from connote.validate.cues import Associates, Cues, choose_cues, human_lists, row_of, shared_words
 from connote.validate.word_scores import score_analogies, score_similarity
 from connote.validate.word_sets import analogy_questions, rated_pairs
 from connote.vectors.vectors import Vectors, check_vectors
@@ -33,7 +35,7 @@ Score = tuple[float, float]  # a measure, and the share of its material that the
 
 
 @dataclass(frozen=True)
-class _Yardsticks:
+class _Standards:
     """What each model is held against. All of it is read before any training."""
 
     cues: list[str]
@@ -50,9 +52,9 @@ class _Yardsticks:
             yield "reference_correlation", (values.mean(), len(cues) / len(self.cues))
         if self.associations is not None:
             values, coverage = agreement.rank_deviations(model, self.associations)
-            yield "log_rank_deviation", (mean_and_error(values)[0], coverage.mean())
+            yield "log_rank_deviation", (float(mean_interval(values).estimate), coverage.mean())
             cues = [cue for cue in self.associations if row_of(model, cue) >= 0]
-            sources = [Source.of(model), Source("human", self.associations)]
+            sources = [Associates("model", model), Associates("human", self.associations)]
             overlap = agreement.mean_overlaps(sources, cues, _NEIGHBORS).mean()
             yield "human_overlap", (overlap, len(cues) / len(self.associations))
         if self.similarity is not None:
@@ -95,7 +97,10 @@ def compare_models(
     """Train every combination of algorithm, window and dimensions, and measure each.
 
     Args:
-        algorithms: Of "skipgram", "cbow" and "glove".
+        corpus: The text.
+        algorithms: One or more of "skipgram", "cbow" and "glove".
+        windows: One window size or several.
+        dims: One number of dimensions or several.
         seeds: Models for each combination. Stability needs two or more.
         cues: The words on which models are compared, or how many to draw at random.
         reference: Vectors to correlate with, such as pretrained ones.
@@ -103,60 +108,61 @@ def compare_models(
         similarity: Rated pairs, as for `score_similarity`.
         analogies: Questions, as for `score_analogies`.
         training: Further settings, such as `{"min_count": 10}`, for the algorithms that have them.
+        seed: Fixes the models and the draw of cues.
         threads: Cores to use; all by default.
         client: A `distributed.Client`, to train on its workers instead.
 
     Returns:
-        `algorithm, window, dim, measure, estimate, std_error, coverage`. The measures are
-        "stability" and "neighbor_stability" between seeds, "agreement" with the other combinations,
-        the last epoch's "loss", and those for any yardsticks given. `std_error` is over cues for
-        the first three, and over seeds for the rest.
+        Columns `algorithm, window, dim, measure, estimate, std_error, coverage`. The measures are
+            "stability" and "neighbor_stability" between seeds, "agreement" with the other
+            combinations, the last epoch's "loss", and those for the reference and sets given.
+            `std_error` is over cues for the first three, and over seeds for the rest.
+
+    Example:
+        >>> cn.compare_models(corpus, algorithms="glove", windows=[2, 6], dims=[100, 300])
     """
-    grid = Grid.plan(corpus, algorithms, windows, dims, seeds, seed, training)
-    counting = (grid.training.get("min_count", MIN_COUNT), grid.training.get("weights"))
-    words = choose_vocabulary(corpus, *counting).words
-    yardsticks = _Yardsticks(
+    grid = plan_grid(corpus, algorithms, windows, dims, seeds, seed, training)
+    words = trained_words(next(iter(grid.values())))
+    standards = _Standards(
         choose_cues(cues, words, seed),
         reference,
         None if associations is None else human_lists(associations),
         None if similarity is None else rated_pairs(similarity),
         None if analogies is None else analogy_questions(analogies),
     )
-    yardsticks.check(words)
-    measured, profiles = zip(*grid.run(_measure, yardsticks, threads, client), strict=True)
-    rows = [
-        (*setting, name, *values)
-        for setting, own, shared in zip(grid.settings, measured, _agreements(profiles), strict=True)
-        for name, values in (shared | own).items()
-    ]
+    standards.check(words)
+    results = run_grid(grid, seeds, partial(_measure, standards), threads, client)
+    total = sum(profile.astype(np.float64) for _, profile in results)
+    rows = []
+    for setting, (measures, profile) in zip(grid, results, strict=True):
+        if len(grid) > 1:
+            with_others = row_dots(profile, total - profile) / (len(grid) - 1)
+            measures = [_mean_row("agreement", with_others), *measures]
+        rows += [(*setting, *measure) for measure in measures]
     columns = [*Setting._fields, "measure", "estimate", "std_error", "coverage"]
     return pd.DataFrame(rows, columns=columns)
 
 
 def _measure(
-    setting: Setting, grid: Grid, yardsticks: _Yardsticks, threads: int
-) -> tuple[dict[str, tuple[float, ...]], np.ndarray]:
+    standards: _Standards, setting: Setting, trained: Iterator[Vectors], threads: int
+) -> tuple[list[tuple[Any, ...]], np.ndarray]:
     """One setting's measures, and its cues' mean cosines with the commonest words."""
-    models, scores, cues = [], [], yardsticks.cues
-    for model in grid.models(setting, threads):
-        scores.append({"loss": (model.info["loss"][-1], np.nan), **dict(yardsticks.scores(model))})
+    models, scores, cues = [], [], standards.cues
+    for model in trained:
+        scores.append({"loss": (model.info["loss"][-1], np.nan), **dict(standards.scores(model))})
         models.append(Vectors(model.words, model.matrix, copy=False))  # without training's state
-    measures: dict[str, tuple[float, ...]] = {}
+    measures = []
     if len(models) > 1:
         correlations = agreement.mean_correlations(models, shared_words(models)[1], cues)
-        overlaps = agreement.mean_overlaps(list(map(Source.of, models)), cues, _NEIGHBORS)
-        measures["stability"] = (*mean_and_error(correlations), np.nan)
-        measures["neighbor_stability"] = (*mean_and_error(overlaps), np.nan)
+        sides = [Associates("model", model) for model in models]
+        overlaps = agreement.mean_overlaps(sides, cues, _NEIGHBORS)
+        measures = [_mean_row("stability", correlations), _mean_row("neighbor_stability", overlaps)]
     for name, (_, coverage) in scores[0].items():
-        measures[name] = (*mean_and_error([score[name][0] for score in scores]), coverage)
-    cosines: Any = sum(cosines_with_all(m, m.rows(cues), _COMMON_WORDS) for m in models)
+        measures.append(_mean_row(name, [score[name][0] for score in scores], coverage))
+    cosines: Any = sum(agreement.cosines_with_all(m, m.rows(cues), _COMMON_WORDS) for m in models)
     return measures, agreement.standardized(cosines).astype(np.float32)
 
 
-def _agreements(profiles: tuple[np.ndarray, ...]) -> list[dict[str, tuple[float, ...]]]:
-    """Each setting's mean correlation with the others."""
-    if len(profiles) == 1:
-        return [{}]
-    total = sum(profiles, np.zeros(profiles[0].shape))
-    means = (row_dots(own, total - own) / (len(profiles) - 1) for own in profiles)
-    return [{"agreement": (*mean_and_error(values), np.nan)} for values in means]
+def _mean_row(measure: str, values: Any, coverage: float = np.nan) -> tuple[Any, ...]:
+    mean = mean_interval(values)
+    return measure, mean.estimate, mean.std_error, coverage

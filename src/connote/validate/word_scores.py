@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from connote.errors import ConnoteError, check_count, check_share, listing
+from connote.stats.shares import wilson
 from connote.stats.sums import row_dots
-from connote.validate.summaries import ALL, wilson
+from connote.validate.analogy_search import answered_rightly
 from connote.validate.word_sets import analogy_questions, rated_pairs
-from connote.validate.word_tables import shown
+from connote.validate.word_tables import ALL, as_shown
 from connote.vectors.ratings import correlation
 from connote.vectors.vectors import Vectors, check_vectors
 from connote.words.lookup import unit_rows
@@ -44,7 +44,7 @@ class _Caseless:
         """Each cell's row, or -1."""
         codes, distinct = pd.factorize(words.to_numpy().ravel())
         rows = self._find(word.lower() for word in distinct)
-        rows[rows < 0] = self._find(shown(word).replace(" ", "_") for word in distinct[rows < 0])
+        rows[rows < 0] = self._find(as_shown(word).replace(" ", "_") for word in distinct[rows < 0])
         found = np.append(self.first, -1)[np.minimum(rows, len(self.first))]
         return found.astype(np.int32)[codes].reshape(words.shape)
 
@@ -55,12 +55,17 @@ def score_similarity(
     """Correlate a model's cosines with people's ratings of word pairs, ignoring case.
 
     Args:
+        vectors: The model.
         pairs: A file such as WordSim-353 or SimLex-999, a frame or a list: two words and a rating.
         n_words: Use only the model's first words; None for all.
+        conf_level: The level of the interval, between 0 and 1.
 
     Returns:
-        Rows for "spearman" and "pearson": `method, estimate, std_error, conf_low, conf_high, n,
-        coverage`. `n` pairs had both words in the model, and `coverage` is their share.
+        Columns `method, estimate, std_error, conf_low, conf_high, n, coverage`, for "spearman" and
+            "pearson". `n` pairs had both words in the model, and `coverage` is their share.
+
+    Example:
+        >>> cn.score_similarity(vectors, "SimLex-999.txt")
     """
     check_share("conf_level", conf_level)
     table = rated_pairs(pairs)
@@ -92,16 +97,20 @@ def score_analogies(
     """How often d is the nearest word to b - a + c, apart from those three, ignoring case.
 
     Args:
+        vectors: The model.
         questions: A file such as questions-words.txt, a frame or a list: four words a question.
         n_words: Use only the model's first words, for questions and as answers; None for all.
+        conf_level: The level of the interval, between 0 and 1.
         threads: Cores to use; all by default.
 
     Returns:
-        `section, estimate, conf_low, conf_high, n, coverage`, ending with "(all)". `estimate` is
-        the share right of the `n` questions whose words the model has; `coverage` is their share.
-    """
-    from connote.validate.analogy_search import answered_rightly
+        Columns `section, estimate, conf_low, conf_high, n, coverage`, ending with "(all)". Of the
+            `n` questions whose words the model has, `estimate` is the share right. `coverage` is
+            their share of all the questions.
 
+    Example:
+        >>> cn.score_analogies(vectors, "questions-words.txt")
+    """
     check_share("conf_level", conf_level)
     table = analogy_questions(questions)
     vocabulary = _Caseless(vectors, n_words)
@@ -117,6 +126,6 @@ def score_analogies(
     scored = pd.DataFrame({"section": table["section"], "right": right})
     both = pd.concat([scored[scored["section"] != ""], scored.assign(section=ALL)])
     sums = both.groupby("section", sort=False)["right"].agg(["mean", "count", "size"])
-    low, high = wilson(sums["mean"], sums["count"], ndtri((1 + conf_level) / 2))
+    low, high = wilson(sums["mean"], sums["count"], conf_level)
     columns = {"estimate": sums["mean"], "conf_low": low, "conf_high": high, "n": sums["count"]}
     return pd.DataFrame({**columns, "coverage": sums["count"] / sums["size"]}).reset_index()

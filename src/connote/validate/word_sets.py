@@ -13,7 +13,7 @@ from connote.files.atomic import existing_file
 from connote.files.columns import plain_name
 from connote.files.tables import as_frame
 from connote.files.wordlists import filled_rows
-from connote.validate.word_tables import is_path, shown
+from connote.validate.word_tables import as_shown, is_path
 
 Rows = list[tuple[int, list[str]]]
 _RATING_HEADER = re.compile(r"rating|score|sim(?:ilarity)?|simlex.*|human.*|mean|gold").fullmatch
@@ -86,6 +86,7 @@ def analogy_questions(source: Any) -> pd.DataFrame:
     titles: list[str] = []
     section, columns, section_column, width = "", [0, 1, 2, 3], None, 4
     for line, row in _without_notes(rows, name):
+        # Only a row above the first question can be a header.
         names = [] if questions else [plain_name(cell) for cell in row]
         words = [at for at, n in enumerate(names) if _WORD_HEADER(n) or n in ("a", "b", "c", "d")]
         if row[0].startswith(":"):
@@ -94,7 +95,9 @@ def analogy_questions(source: Any) -> pd.DataFrame:
             columns, width = sorted(words, key=lambda at: names[at]), len(row)
             section_column = next((names.index(n) for n in _SECTION_HEADERS if n in names), None)
         elif max(columns) < len(row) <= width and all(row[at] for at in columns):
-            own = section if section_column is None else shown("".join(row[section_column:][:1]))
+            own = section
+            if section_column is not None:
+                own = as_shown(row[section_column]) if section_column < len(row) else ""
             questions.append((own, *(row[at] for at in columns)))
         elif not questions and not section and len(titles) < _MOST_TITLE_ROWS:
             titles.append(" ".join(row))
@@ -135,15 +138,18 @@ def _cells(row: list[str]) -> list[str]:
 
 def _without_notes(rows: Rows, name: str) -> Rows:
     """Leave out a last line that a blank line sets apart, and that is not shaped like the rest."""
-    if len(rows) > 2 and rows[-1][0] > rows[-2][0] + 1 and len(rows[-1][1]) != len(rows[-2][1]):
-        warn(f"Read {' '.join(rows[-1][1])!r:.80} at the end of {name} as a note.")
+    if len(rows) < 3:
+        return rows
+    (line_above, above), (line, last) = rows[-2:]
+    if line > line_above + 1 and len(last) != len(above):
+        warn(f"Read {' '.join(last)!r:.80} at the end of {name} as a note.")
         return rows[:-1]
     return rows
 
 
 def _number(cell: str) -> float | None:
     try:
-        value = float(shown(cell).replace(",", ".").replace("−", "-"))
+        value = float(as_shown(cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None

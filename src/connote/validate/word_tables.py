@@ -17,6 +17,8 @@ from connote.files.rows import ReadOptions
 from connote.files.tables import as_frame
 from connote.files.values import GUARDED_FORMULA
 
+ALL = "(all)"  # labels the last row of a result, which covers the others
+
 
 def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
@@ -26,8 +28,7 @@ def text_table(source: Any, *required: str, what: str) -> pd.DataFrame:
     """A file or frame as stripped text, with "" for no value and plainly spelled column names."""
     if is_path(source):
         batches = read_batches(existing_file(source), ReadOptions(required[0]))
-        tables = [batch.table for batch in batches]
-        table = tables[0] if len(tables) == 1 else pd.concat(tables)
+        table = pd.concat(batch.table for batch in batches)
     else:
         table = as_frame(source)
     names = [plain_name(str(name).replace(".", " ")) for name in table.columns]
@@ -49,7 +50,7 @@ def _text(cell: object) -> str:
     return re.sub(GUARDED_FORMULA, r"\1", text) if text[:1] == "'" else text
 
 
-def shown(word: str) -> str:
+def as_shown(word: str) -> str:
     """A word as raters see it. Capitals or underscores would betray which list it came from."""
     plain = unicodedata.normalize("NFKC", word).replace("_", " ").replace("’", "'")
     return " ".join(plain.lower().split())

@@ -47,7 +47,9 @@ def test_glove_can_be_the_algorithm(history):
 
 def test_intervals_are_the_replicates_own_spread(models):
     row = models.similarity("Empire", "kremlin", conf_level=0.9).iloc[0]
-    draws = [chain[0].similarity("empire", "kremlin")["estimate"][0] for chain in models.replicates]
+    draws = [
+        chain[0].similarity("empire", "kremlin")["estimate"][0] for chain in models._replicates
+    ]
     expected = stats.t.interval(0.9, 4, np.mean(draws), np.std(draws, ddof=1))
     assert [row["conf_low"], row["conf_high"]] == pytest.approx(expected, abs=1e-5)
     assert row["n_uses"] == 144
@@ -59,7 +61,9 @@ def test_replicates_resample_whole_clusters(history, train):
         [*range(288), *np.flatnonzero(history.corpus.meta["speaker"] == 0)]
     )
     models = train(corpus, design="naive", reps=6, epochs=1)
-    sizes = {chain[0].info["corpus"]["weighted_tokens"] / lengths[0] for chain in models.replicates}
+    sizes = {
+        chain[0].info["corpus"]["weighted_tokens"] / lengths[0] for chain in models._replicates
+    }
     assert len(sizes) > 1 and all(size % 12 == 0 for size in sizes)
 
 
@@ -194,3 +198,14 @@ def test_bad_settings_name_their_cause(train, options, message):
 def test_unaligned_models_refuse_drift(train):
     with pytest.raises(cn.ConnoteError, match="do not share their coordinates"):
         train(design="naive", reps=0, epochs=1).drift("empire")
+
+
+def test_an_estimate_needs_half_the_replicates(models):
+    whole = models[1936]
+    lacking = whole.subset([word for word in whole.words if word != "island"])
+    replicates = [[whole, whole], [whole, lacking], [lacking, lacking], [lacking, lacking]]
+    thinned = cn.PeriodModels(models._calendar, "naive", [whole, whole], replicates)
+    with pytest.warns(cn.ConnoteWarning, match=r"missing for 'island \(1948\)'"):
+        table = thinned.similarity("empire", "island")
+    assert table["n_models"].tolist() == [2, 1]
+    assert table["estimate"].isna().tolist() == [False, True]

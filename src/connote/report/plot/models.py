@@ -14,7 +14,7 @@ from connote.report.plot.lines import line_chart, panels_and_series
 from connote.report.plot.regressions import needs_own_scales
 from connote.report.plot.style import INK, point_style
 from connote.report.wording import term_text
-from connote.validate.summaries import ALL
+from connote.validate.word_tables import ALL
 from connote.vectors.vectors import Vectors, check_vectors
 
 

@@ -13,7 +13,7 @@ from connote.errors import ConnoteError, listing
 from connote.files.atomic import as_path, existing_file
 from connote.files.formats import READERS
 from connote.validate.turing.building import CHOICE, SHOWN, TuringTest
-from connote.validate.word_tables import is_path, shown, text_table
+from connote.validate.word_tables import as_shown, is_path, text_table
 
 _COUNTS = ["target", "n_candidate", "n_baseline", "n_shared", "cue_order"]
 _PLACE = re.compile(r"(?:word[ _]?)?([12])(?:[.,]0*)?").fullmatch
@@ -24,7 +24,7 @@ def read_key(key: Any) -> pd.DataFrame:
     columns = [*SHOWN, "kind", *_COUNTS, "candidate", "baseline"]
     table = text_table(key.key if isinstance(key, TuringTest) else key, *columns, what="the key")
     table = table.assign(
-        **{name: table[name].map(shown) for name in [*SHOWN, "kind"]},
+        **{name: table[name].map(as_shown) for name in [*SHOWN, "kind"]},
         **{name: pd.to_numeric(table[name], errors="coerce") for name in _COUNTS},
     ).drop_duplicates(columns)
     smaller = table[["n_candidate", "n_baseline"]].min(axis=1, skipna=False)
@@ -42,7 +42,7 @@ def read_key(key: Any) -> pd.DataFrame:
 
 def read_answers(answers: Any, key: pd.DataFrame, key_source: Any) -> pd.DataFrame:
     """`rater, item, choice` for every row of every sheet; `choice` is 1, 2 or missing."""
-    sources = list(_sources(answers, key_source))
+    sources = list(_sheets(answers, key_source))
     if not sources:
         raise ConnoteError("No answers came. Give the raters' files, or the folder that has them.")
     names = Counter(source.stem for source in sources if isinstance(source, Path))
@@ -57,7 +57,7 @@ def read_answers(answers: Any, key: pd.DataFrame, key_source: Any) -> pd.DataFra
     return _without_repeats(table)
 
 
-def _sources(answers: Any, key_source: Any) -> Iterator[Any]:
+def _sheets(answers: Any, key_source: Any) -> Iterator[Any]:
     """Each frame, and each file once, from files, folders and globs. The key is passed over."""
     several = isinstance(answers, Iterable) and not (
         is_path(answers) or isinstance(answers, dict) or hasattr(answers, "columns")
@@ -98,9 +98,8 @@ def _sheet_answers(
             f"{name} has no column {CHOICE!r} for the answers. It has {listing(table.columns)}."
         )
     rows = []
-    blank = [""] * len(table)
-    cells = (table[c].tolist() if c in table else blank for c in [*SHOWN, columns[0]])
-    for who, item, *words, typed in zip(_raters(table, rater, name), *cells, strict=True):
+    filled = table.reindex(columns=[*SHOWN, columns[0]], fill_value="").to_numpy().tolist()
+    for who, (item, *words, typed) in zip(_raters(table, rater, name), filled, strict=True):
         if not (item or typed):
             continue
         if (item := item.lower()) not in expected:
@@ -121,24 +120,25 @@ def _sheet_answers(
 
 def _raters(table: pd.DataFrame, default: str, name: str) -> list[str]:
     """The column `rater`, in which a single name need be written only once."""
-    cells = list(table.get("rater", [""] * len(table)))
-    named = set(cells) - {""}
+    names = list(table.get("rater", [""] * len(table)))
+    named = set(names) - {""}
     if len(named) <= 1:
         return [next(iter(named), default)] * len(table)
-    if any(item and not cell for item, cell in zip(table["item"], cells, strict=True)):
+    if any(item and not who for item, who in zip(table["item"], names, strict=True)):
         raise ConnoteError(f"{name} names several raters, but not in every row. Fill in `rater`.")
-    return cells
+    return names
 
 
 def _is_moved(seen: list[str], own: list[str], known: set[str]) -> bool:
     """Whether a cell holds another of the test's words. One that a spreadsheet rewrote does not."""
     return seen != own and any(
-        shown(cell) in known and shown(cell) != word for cell, word in zip(seen, own, strict=True)
+        as_shown(cell) in known and as_shown(cell) != word
+        for cell, word in zip(seen, own, strict=True)
     )
 
 
 def _choice(typed: str, words: list[str], where: str) -> int | None:
-    text = shown(typed)
+    text = as_shown(typed)
     if place := _PLACE(text):
         return int(place[1])
     if text in words:

@@ -1,7 +1,10 @@
 """A Turing test, ready to hand to raters."""
 
+import base64
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +13,9 @@ import pandas as pd
 from connote.errors import ConnoteError, check_count, listing
 from connote.files.atomic import PathLike, as_path, write_text
 from connote.files.tables import to_csv_text
-from connote.validate.lists import Source, common_cues
-from connote.validate.models import Cues
+from connote.validate.cues import Associates, Cues, common_cues, read_associates
 from connote.validate.turing.design import CueLists, Item, deal_key
-from connote.validate.word_tables import shown
+from connote.validate.word_tables import as_shown
 from connote.words.lookup import strings
 
 CHOICE = "choice_1_or_2"
@@ -38,10 +40,11 @@ class TuringTest:
 
     @property
     def n_sheets(self) -> int:
+        """How many different sheets there are."""
         return int(self.key["sheet"].max())
 
     def sheet(self, number: int = 1) -> pd.DataFrame:
-        """What one rater sees, with an empty column for the answers. Sheets count from 1."""
+        """The sheet with this `number`, from 1: `item, cue, word_1, word_2, choice_1_or_2`."""
         check_count("number", number, maximum=self.n_sheets)
         return _blank(self.key[self.key["sheet"] == number])
 
@@ -64,8 +67,6 @@ class TuringTest:
             question: What the rating page asks.
             separator: Use ";" for raters whose Excel writes decimals with a comma.
         """
-        from connote.validate.turing.page import rating_page
-
         place, key_file = as_path(folder), as_path(key)
         _check_places(place, key_file)
         if separator not in (",", ";"):
@@ -78,7 +79,7 @@ class TuringTest:
         # Without the byte-order mark, Excel garbles accents.
         texts = {file: text if text.isascii() else "\ufeff" + text for file, text in tables.items()}
         _check_nothing_lost(texts)
-        page = rating_page(self.key[["sheet", *SHOWN]], str(question), [*SHOWN, CHOICE, "rater"])
+        page = _rating_page(self.key, str(question))
         try:
             place.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -89,12 +90,10 @@ class TuringTest:
     def __repr__(self) -> str:
         first = self.key[self.key["sheet"] == 1]
         candidate, baseline = first[["candidate", "baseline"]].iloc[0]
-        checks = int((first["kind"] == "check").sum())
-        counts = {"cue": self.lists["cue"].nunique(), "sheet": self.n_sheets}
-        counts |= {"triad": len(first) - checks, "check": checks}
-        parts = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
-        size = "{}, {} of {} and {}".format(*parts)
-        return f"Turing test of {candidate} against {baseline}: {size}"
+        n_checks = int((first["kind"] == "check").sum())
+        cues, sheets = _count(self.lists["cue"].nunique(), "cue"), _count(self.n_sheets, "sheet")
+        items = f"{_count(len(first) - n_checks, 'triad')} and {_count(n_checks, 'check')}"
+        return f"Turing test of {candidate} against {baseline}: {cues}, {sheets} of {items}"
 
 
 def turing_test(
@@ -123,24 +122,30 @@ def turing_test(
         checks: Attention checks on a sheet: a number, or your own as (cue, right, wrong).
         names: What to call the candidate and the baseline in results.
         seed: Fixes the pairs, their order and their sides.
+
+    Example:
+        >>> test = cn.turing_test(vectors, "responses.csv", sheets=12)
+        >>> test.save("raters", key="key.csv")
     """
     check_count("n", n, maximum=MAX_LIST)
     check_count("sheets", sheets, maximum=10_000)
     check_count("per_cue", per_cue)
     check_count("seed", seed, minimum=0)
     tests = _checks(checks)
-    sources = [Source.of(candidate), Source.of(baseline)]
+    sources = [read_associates(candidate), read_associates(baseline)]
     if cues is None and not any(isinstance(source.words, dict) for source in sources):
         raise ConnoteError("Two models need cues. Give a list of words, or a number to draw.")
-    chosen = list({shown(cue): cue for cue in common_cues(sources, cues, n, seed)}.values())
-    size = sheets * (len(chosen) * min(per_cue, n * n) + (tests if isinstance(tests, int) else 0))
+    chosen = list({as_shown(cue): cue for cue in common_cues(sources, cues, n, seed)}.values())
+    n_checks = tests if isinstance(tests, int) else len(tests)
+    size = sheets * (len(chosen) * min(per_cue, n * n) + n_checks)
     if size > MAX_ITEMS:
         raise ConnoteError(
             f"These sheets would hold {size:,} items, past the limit of {MAX_ITEMS:,}. Use fewer "
             "cues or sheets, or a lower per_cue."
         )
     labels = _names(names, sources)
-    lists = list(map(CueLists, map(shown, chosen), *(s.top(chosen, n) for s in sources)))
+    tops = zip(chosen, sources[0].top(chosen, n), sources[1].top(chosen, n), strict=True)
+    lists = [CueLists(as_shown(cue), ours, theirs) for cue, ours, theirs in tops]
     key = deal_key(lists, labels, sheets, per_cue, tests, seed)
     rows = [
         (label, cue, rank, word, word in other)
@@ -151,15 +156,20 @@ def turing_test(
     return TuringTest(key, pd.DataFrame(rows, columns=["source", "cue", "rank", "word", "shared"]))
 
 
+def _count(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def _blank(items: pd.DataFrame) -> pd.DataFrame:
     return items[SHOWN].assign(**{CHOICE: None}).reset_index(drop=True)
 
 
-def _names(names: Sequence[str] | None, sources: Sequence[Source]) -> list[str]:
+def _names(names: Sequence[str] | None, sources: Sequence[Associates]) -> list[str]:
     if names is None:
         own = [source.name for source in sources]
         return own if own[0] != own[1] else ["candidate", "baseline"]
-    if len(given := strings(names, "names")) != 2 or given[0] == given[1] or not all(given):
+    given = strings(names, "names")
+    if len(given) != 2 or given[0] == given[1] or not all(given):
         raise ConnoteError(f"names is {names!r}, but must be two different names, candidate first.")
     return given
 
@@ -168,7 +178,7 @@ def _checks(checks: Any) -> int | list[Item]:
     if isinstance(checks, str) or not isinstance(checks, Iterable):
         check_count("checks", checks, minimum=0, maximum=100)
         return int(checks)
-    triples = [list(map(shown, strings(check, "Each check"))) for check in checks]
+    triples = [list(map(as_shown, strings(check, "Each check"))) for check in checks]
     if bad := [triple for triple in triples if len(triple) != 3 or triple[1] == triple[2]]:
         raise ConnoteError(
             f"A check is a cue, a right word and a wrong word, but {listing(bad[0])} came."
@@ -192,3 +202,22 @@ def _check_nothing_lost(texts: dict[Path, str]) -> None:
             f"Nothing was written, as it would replace {listing(differing, 3)}, which may hold "
             "answers or be needed to score them. Use new names, or delete those files."
         )
+
+
+def _rating_page(key: pd.DataFrame, question: str) -> str:
+    """One file that needs no network, and knows nothing of the key but what raters see."""
+    import jinja2
+
+    template, style, script = (
+        files(__package__).joinpath(f"page.{ending}").read_text(encoding="utf-8")
+        for ending in ("html", "css", "js")
+    )
+    sheets = [rows[SHOWN].to_numpy().tolist() for _, rows in key.groupby("sheet")]
+    return jinja2.Template(template, autoescape=True).render(
+        question=question,
+        n_items=len(sheets[0]),
+        test={"header": [*SHOWN, CHOICE, "rater"], "sheets": sheets},
+        style=style,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

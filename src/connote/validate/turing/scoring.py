@@ -1,20 +1,20 @@
 """Scoring a Turing test: from connote's sheets, or from judgements gathered elsewhere."""
 
 import textwrap
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, check_count, check_share, listing, warn
 from connote.model.printing import aligned_text
-from connote.validate.associations import tally_associations
-from connote.validate.lists import as_lists
+from connote.stats.shares import Choices, relative_performance
+from connote.validate.associations import ranked_lists
 from connote.validate.turing.answers import read_answers, read_key
 from connote.validate.turing.design import CueLists
-from connote.validate.turing.performance import Overlap, performance_table
-from connote.validate.word_tables import shown, text_table
+from connote.validate.word_tables import ALL, as_shown, text_table
 
+Overlap = Literal["exact", "published"]
 _JUDGED = ["rater", "cue", "candidate_word", "baseline_word", "won"]
 _TRUTH = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
 
@@ -44,15 +44,18 @@ class TuringResult:
         self.judgements = judged[_JUDGED].reset_index(drop=True)
         self.raters, self.notes = raters, notes
         self._names, self._overlap, self._conf_level = names, overlap, conf_level
-        self._table = performance_table(judged.reset_index(drop=True), overlap, conf_level)
+        self._table = _performance_table(judged, overlap, conf_level)
         for note in notes:
             warn(note)
 
     def tidy(self) -> pd.DataFrame:
         """One row a cue, then "(all)" for their mean.
 
-        `estimate` is relative performance, from 0 to 2 with parity at 1. `win_share` is how often
-        the candidate's word was chosen, and `overlap` the share of pairs that count as ties.
+        Returns:
+            Columns `candidate, baseline, cue, estimate, std_error, conf_low, conf_high, win_share,
+                overlap, n_judgements, n_raters`. `estimate` is relative performance, from 0 to 2
+                with parity at 1. `win_share` is how often the candidate's word was chosen, and
+                `overlap` the share of pairs that count as ties.
         """
         table = self._table.copy()
         table.insert(0, "candidate", self._names[0])
@@ -62,7 +65,7 @@ class TuringResult:
     def __repr__(self) -> str:
         table, two_places = self._table, "{:.2f}".format
         intervals = map("[{:.2f}, {:.2f}]".format, table["conf_low"], table["conf_high"])
-        cells = {
+        printed = {
             "cue": table["cue"],
             "estimate": table["estimate"].map(two_places),
             f"{self._conf_level * 100:g}% interval": list(intervals),
@@ -74,8 +77,33 @@ class TuringResult:
             "adjustment. 1 is parity; above it, raters preferred the candidate."
         )
         title = "Turing test of {} against {}".format(*self._names)
-        body = aligned_text(pd.DataFrame(cells), ["cue"])
+        body = aligned_text(pd.DataFrame(printed), ["cue"])
         return f"{title}\n\n{body}\n\n{textwrap.fill(legend, 100)}"
+
+
+def _performance_table(judged: pd.DataFrame, overlap: Overlap, conf_level: float) -> pd.DataFrame:
+    """`judged` also holds the sizes of each cue's lists, and how many words they share."""
+    by_cue = judged.groupby("cue", sort=False)
+    sizes = by_cue[["n_candidate", "n_baseline", "n_shared"]].first().astype(float)
+    ours, theirs, shared = sizes.to_numpy().T
+    overlaps = shared / (ours * theirs) if overlap == "exact" else (shared / ours) ** 2
+    choices = Choices(
+        won=judged["won"].to_numpy(float),
+        rater=judged["rater"].factorize()[0],
+        cue=by_cue.ngroup().to_numpy(),
+        pair=judged.groupby(["cue", "candidate_word", "baseline_word"]).ngroup().to_numpy(),
+    )
+    table = pd.DataFrame(
+        relative_performance(choices, overlaps, ours * theirs - shared, conf_level)
+    )
+    table.insert(0, "cue", [*sizes.index, ALL])
+    win_shares = by_cue["won"].mean()
+    return table.assign(
+        win_share=[*win_shares, win_shares.mean()],
+        overlap=[*overlaps, overlaps.mean()],
+        n_judgements=[*by_cue.size(), len(judged)],
+        n_raters=[*by_cue["rater"].nunique(), judged["rater"].nunique()],
+    )
 
 
 def score_turing(
@@ -95,6 +123,11 @@ def score_turing(
         overlap: How identical pairs, which are never shown, count as ties: by their "exact" share
             of all pairs, or by Rodriguez and Spirling's "published" formula, which is larger.
         max_failed: Leave out raters who fail more attention checks than this.
+        conf_level: The level of the intervals, between 0 and 1.
+
+    Example:
+        >>> result = cn.score_turing("answers", "key.csv")
+        >>> result.tidy()
     """
     check_count("max_failed", max_failed, minimum=0)
     items = read_key(key)
@@ -168,22 +201,24 @@ def score_judgements(
             a dict such as `{"human": {"soccer": ["goal", ...]}, ...}`.
         candidate: The source under test.
         baseline: The source that it is measured against. Rows with other sources are passed over.
-        overlap: As for `score_turing`.
+        overlap: "exact" or "published", as for `score_turing`.
+        conf_level: The level of the intervals, between 0 and 1.
     """
     columns = ["cue", "left_source", "right_source", "left_word", "right_word", "left_choice"]
     table = text_table(judgements, *columns, what="a table of judgements")
     sources = pd.concat([table["left_source"], table["right_source"]]).unique()
     on_left = (table["left_source"] == candidate) & (table["right_source"] == baseline)
     on_right = (table["left_source"] == baseline) & (table["right_source"] == candidate)
-    left, right = table["left_word"].map(shown), table["right_word"].map(shown)
+    left, right = table["left_word"].map(as_shown), table["right_word"].map(as_shown)
     chose_left = table["left_choice"].str.lower().str.removesuffix(".0").map(_TRUTH)
-    if len(bad := table["left_choice"][chose_left.isna() & ~table["left_choice"].isin(["", "NA"])]):
+    bad = table["left_choice"][chose_left.isna() & ~table["left_choice"].isin(["", "NA"])]
+    if len(bad):
         raise ConnoteError(f"left_choice holds {listing(bad.unique(), 3)}. Use true or false.")
     compared = (on_left | on_right) & (candidate != baseline)
     judged = pd.DataFrame(
         {
             "rater": table.get("rater", table.index + 1),
-            "cue": table["cue"].map(shown),
+            "cue": table["cue"].map(as_shown),
             "candidate_word": left.where(on_left, right),
             "baseline_word": right.where(on_left, left),
             "won": chose_left == on_left,
@@ -200,13 +235,12 @@ def score_judgements(
     raters = judged.groupby("rater", sort=False).size().rename("answered").reset_index()
     raters = raters.assign(blank=0, checks_passed=0, checks_failed=0, kept=True)
     names = (candidate, baseline)
-    return TuringResult(
-        _with_sizes(judged, lists, names), raters, names, notes, overlap, conf_level
-    )
+    judged = _with_sizes(judged, lists, names)
+    return TuringResult(judged, raters, names, notes, overlap, conf_level)
 
 
 def _with_sizes(judged: pd.DataFrame, lists: Any, names: tuple[str, str]) -> pd.DataFrame:
-    ours, theirs = (as_lists(tally_associations(lists, None, source=name)) for name in names)
+    ours, theirs = (ranked_lists(lists, name) for name in names)
     cues = [cue for cue in ours if cue in theirs]
     if len(lacking := np.setdiff1d(judged["cue"].unique(), cues)):
         raise ConnoteError(f"The lists lack the cues {listing(lacking)}, for one source or both.")
