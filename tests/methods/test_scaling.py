@@ -214,7 +214,7 @@ def test_a_category_as_a_pole(tmp_path):
     ("options", "message"),
     [
         ({"positive": ["taxx"]}, "None of the positive .* Did you mean 'tax'"),
-        ({"positive": ["*"]}, "any kind"),
+        ({"positive": ["*"]}, "None of the positive"),
         ({"positive": POLES["negative"]}, "same words"),
         ({"negative": None}, "both positive"),
         ({"method": "sum"}, "must be one of"),

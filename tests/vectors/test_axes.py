@@ -90,7 +90,7 @@ def test_angles():
     first, *others = (cn.axis(vectors, pairs=[tuple(pair)]) for pair in ("ab", "cd", "ef"))
     np.testing.assert_allclose(first.angles(others)["degrees"], [90, 135])
     turned = cn.Vectors(vectors.words, vectors.matrix[:, ::-1])
-    with pytest.raises(cn.ConnoteError, match="different vectors"):
+    with pytest.raises(cn.ConnoteError, match="other vectors"):
         first.angles(cn.axis(turned, pairs=[("a", "b")]))
 
 

@@ -55,7 +55,7 @@ def train(
     connote train speeches.csv -o vectors.connote
     connote train speeches.csv --algorithm glove --dim 300 --phrases 1 -o glove.txt
     """
-    from connote.vectors.writing import chosen_format
+    from connote.vectors.formats.writing import chosen_format
 
     chosen_format(output, format)  # before the training, which would otherwise be lost
     if algorithm == "glove" and given(negative=negative, subsample=subsample):
@@ -149,7 +149,7 @@ def scale(
     connote scale speeches.csv --positive liwc.dic:affect --negative liwc.dic:cogproc -o scores.csv
     """
     from connote.methods.scaling.documents import checked_method
-    from connote.vectors.writing import chosen_format
+    from connote.vectors.formats.writing import chosen_format
 
     # All that can be refused is refused before the vectors are trained.
     poles, weighting = _poles(positive, negative, pairs), _smoothing(smoothing)
@@ -181,14 +181,14 @@ def scale(
 
 def _poles(positive: str | None, negative: str | None, pairs: str | None) -> dict[str, Any]:
     from connote.files.wordlists import read_pairs
-    from connote.words.lexicon import entries_of
+    from connote.words.lookup import word_list
 
     if pairs and not positive and not negative:
         return {"pairs": read_pairs(pairs)}
     if pairs or not positive or not negative:
         raise ConnoteError("A scale needs either both --positive and --negative, or --pairs.")
     lists = {"positive": positive, "negative": negative}
-    return {name: entries_of(word_option(text) or []) for name, text in lists.items()}
+    return {name: word_list(word_option(text) or []) for name, text in lists.items()}
 
 
 def _smoothing(text: str) -> float | None:

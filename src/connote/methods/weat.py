@@ -1,17 +1,17 @@
 """The word-embedding association test (Caliskan, Bryson and Narayanan 2017)."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, check_count
-from connote.vectors.poles import NO_LENGTH, check_apart
+from connote.vectors.space import NO_LENGTH, unit_vectors
 from connote.vectors.vectors import Vectors, check_vectors
-from connote.words.lookup import Words, unit_rows
+from connote.words.lookup import Words
+from connote.words.poles import check_apart
 
 Alternative = Literal["greater", "two-sided"]
 MAX_REPS = 10_000_000
@@ -29,8 +29,8 @@ def weat(
 ) -> pd.DataFrame:
     """Do the first targets lean more toward the first attributes than the second targets do?
 
-    Gives one row: `estimate` (the effect size), `statistic`, `p_value`, `exact`, and the numbers
-    of target and attribute words used. If the targets can be split in `reps` ways or fewer, all
+    Gives one row: `estimate` (the effect size), `statistic, p_value, exact, n_targets,
+    n_attributes`. If the targets can be split in `reps` ways or fewer, all
     are tried and the p-value is exact.
 
     Args:
@@ -40,6 +40,11 @@ def weat(
         alternative: "greater" is the published, one-sided test; or "two-sided".
         reps: How many random splits of the targets to try.
         seed: Fixes those splits.
+
+    Example:
+        ```python
+        cn.weat(vectors, targets=("trad*", ["army", "navy"]), attributes=("peace*", ["war"]))
+        ```
     """
     check_vectors(vectors)
     check_choice("alternative", alternative, Alternative)
@@ -51,7 +56,7 @@ def weat(
     first, second = leaning[: len(x)], leaning[len(x) :]
     if (spread := leaning.std(ddof=1)) < NO_LENGTH:
         raise ConnoteError("All the targets lean exactly alike, so there is no effect size.")
-    p_value, exact = _permutation_test(leaning, len(x), alternative, reps, seed)
+    p_value, exact = _permutation_test(first, second, alternative, reps, seed)
     row = {
         "estimate": (first.mean() - second.mean()) / spread,
         "statistic": first.sum() - second.sum(),
@@ -71,31 +76,32 @@ def _two_lists(vectors: Vectors, lists: Sequence[Words], name: str) -> list[np.n
     first = vectors.known(lists[0], f"first {name}")
     second = vectors.known(lists[1], f"second {name}")
     check_apart(first, second, f"lists of {name}")
-    return [unit_rows(vectors, vectors.rows(words)) for words in (first, second)]
+    return [unit_vectors(vectors, words) for words in (first, second)]
 
 
 def _permutation_test(
-    leaning: np.ndarray, n_first: int, alternative: Alternative, reps: int, seed: int
+    first: np.ndarray, second: np.ndarray, alternative: Alternative, reps: int, seed: int
 ) -> tuple[float, bool]:
-    """Once centred, the first group's sum is proportional to the difference in means."""
-    centred = leaning - leaning.mean()
-    size = np.abs if alternative == "two-sided" else np.positive
-    observed = size(centred[:n_first].sum()) - 1e-12  # rounding must not break a tie
-    n_splits = math.comb(len(leaning), n_first)
-    exact = n_splits <= reps
-    sums = _all_sums(centred, n_first) if exact else _random_sums(centred, n_first, reps, seed)
-    count = sum(int((size(batch) >= observed).sum()) for batch in sums)
-    return count / n_splits if exact else (count + 1) / (reps + 1), exact
+    """The p-value, and whether all splits were tried."""
+    from scipy.stats import permutation_test
 
+    both = np.concatenate([first, second])
+    total = both.sum()
 
-def _all_sums(values: np.ndarray, n: int) -> Iterator[np.ndarray]:
-    splits = combinations(values.tolist(), n)
-    while batch := [sum(split) for split in islice(splits, _VALUES_AT_ONCE)]:
-        yield np.array(batch)
+    def gap(first_sums: np.ndarray) -> np.ndarray:
+        difference = first_sums / len(first) - (total - first_sums) / len(second)
+        # Offset, since SciPy's allowance for ties is relative, and so fails near zero.
+        return 100 + (np.abs(difference) if alternative == "two-sided" else difference)
 
-
-def _random_sums(values: np.ndarray, n: int, reps: int, seed: int) -> Iterator[np.ndarray]:
-    random, step = np.random.default_rng(seed), max(1, _VALUES_AT_ONCE // len(values))
-    for done in range(0, reps, step):
-        copies = np.tile(values, (min(step, reps - done), 1))
-        yield random.permuted(copies, axis=1)[:, :n].sum(axis=1)
+    if min(len(first), len(second)) == 1:  # which SciPy refuses: each word stands alone in turn
+        sums = both if len(first) == 1 else total - both
+        return float(np.mean(gap(sums) >= gap(first.sum()) - 1e-12)), True
+    result = permutation_test(
+        (first, second),
+        lambda first, _, axis: gap(first.sum(axis)),
+        alternative="greater",
+        n_resamples=reps,
+        batch=max(1, _VALUES_AT_ONCE // len(both)),
+        random_state=np.random.default_rng(seed),
+    )
+    return float(result.pvalue), math.comb(len(both), len(first)) <= reps

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import polar
 
 from connote.errors import ConnoteError
 from connote.stats.sums import row_cosines, row_dots
+from connote.vectors.space import has_direction, unit_vectors
 from connote.vectors.vectors import Vectors, check_vectors
-from connote.words.lookup import Words, unit_rows
+from connote.words.lookup import Words
 
 _FOLDS = 10
 
@@ -38,10 +40,15 @@ class Alignment:
     def drift(self, words: Words | None = None) -> pd.DataFrame:
         """Each word's cosine distance from itself, largest first: `word, estimate`.
 
-        By default, every shared word's. Rare words' vectors are noisy, and so seem to move most.
+        Rare words' vectors are noisy, and so seem to move most.
+
+        Args:
+            words: A word list; by default, every word that both models have.
         """
         shared = _shared_words(self.vectors, self.base, words)
-        distances = 1 - row_dots(*_units(self.vectors, self.base, shared))
+        distances = 1 - row_dots(
+            unit_vectors(self.vectors, shared), unit_vectors(self.base, shared)
+        )
         table = pd.DataFrame({"word": shared, "estimate": distances})
         return table.sort_values("estimate", ascending=False, kind="stable", ignore_index=True)
 
@@ -50,7 +57,14 @@ def align(vectors: Vectors, base: Vectors, *, anchors: Words | None = None) -> A
     """Find the rotation that best carries `vectors` onto `base` (orthogonal Procrustes).
 
     Args:
+        vectors: The model to rotate.
+        base: The model whose coordinates it takes, with as many dimensions.
         anchors: Words whose meaning is taken to be stable; by default, all that both models have.
+
+    Example:
+        ```python
+        cn.align(late, early).drift().head()
+        ```
     """
     check_vectors(vectors)
     check_vectors(base)
@@ -65,7 +79,7 @@ def align(vectors: Vectors, base: Vectors, *, anchors: Words | None = None) -> A
             f"Aligning {vectors.dim} dimensions needs as many shared words, but there are only "
             f"{len(shared):,}. Use more anchors, more text or fewer dimensions."
         )
-    own, other = _units(vectors, base, shared)
+    own, other = unit_vectors(vectors, shared), unit_vectors(base, shared)
     rotation, fit = _rotation(own.T @ other), _held_out_fit(own, other)
     matrix = vectors.matrix @ rotation.astype(np.float32)
     rotated = Vectors(vectors.words, matrix, info={**vectors.info, "fit": fit}, copy=False)
@@ -73,8 +87,8 @@ def align(vectors: Vectors, base: Vectors, *, anchors: Words | None = None) -> A
 
 
 def _rotation(products: np.ndarray) -> np.ndarray:
-    left, _, right = np.linalg.svd(products)
-    return left @ right
+    """Procrustes from the cross-products alone, so that leaving out a fold is a subtraction."""
+    return polar(products)[0]
 
 
 def _held_out_fit(own: np.ndarray, other: np.ndarray) -> float:
@@ -87,14 +101,9 @@ def _held_out_fit(own: np.ndarray, other: np.ndarray) -> float:
     return float(agreement / len(own))
 
 
-def _units(first: Vectors, second: Vectors, words: list[str]) -> list[np.ndarray]:
-    return [unit_rows(model, model.rows(words)) for model in (first, second)]
-
-
 def _shared_words(vectors: Vectors, base: Vectors, words: Words | None) -> list[str]:
     listed = vectors.words if words is None else base.known(vectors.known(words))
-    own, other = vectors.rows(listed), base.rows(listed)
-    usable = (own >= 0) & (other >= 0) & (vectors.norms[own] > 0) & (base.norms[other] > 0)
+    usable = has_direction(vectors, vectors.rows(listed)) & has_direction(base, base.rows(listed))
     if not usable.any():
         raise ConnoteError(
             "The models share no words, so they cannot be compared. Check that both have the same "

@@ -1,4 +1,4 @@
-"""To and from a table with one row a word."""
+"""Vectors or ratings in a table with one row a word."""
 
 from __future__ import annotations
 
@@ -12,19 +12,8 @@ from connote.errors import ConnoteError, listing
 if TYPE_CHECKING:
     import pandas as pd
 
-    from connote.vectors.vectors import Vectors
-
 # A first column with no name, as pandas and R write before the data.
 _ROW_NUMBERS = re.compile(r"(?i)unnamed(: 0|_1)|").fullmatch
-
-
-def to_frame(vectors: Vectors) -> pd.DataFrame:
-    import pandas as pd
-
-    names = [f"V{number + 1}" for number in range(vectors.dim)]
-    table = pd.DataFrame(vectors.matrix, columns=names, copy=True)
-    table.insert(0, "word", list(vectors.words))
-    return table
 
 
 def by_word(table: pd.DataFrame) -> pd.DataFrame:
@@ -38,6 +27,7 @@ def by_word(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def frame_rows(frame: Any) -> tuple[list[str], np.ndarray]:
+    """A table's words and its matrix."""
     from connote.files.tables import as_frame
 
     table = by_word(as_frame(frame))

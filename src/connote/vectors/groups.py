@@ -10,7 +10,7 @@ import pandas as pd
 from connote.errors import ConnoteError, check_choice, check_count
 from connote.stats.sums import row_dots
 from connote.vectors.maps import MAX_SEED, chosen_points
-from connote.vectors.poles import units
+from connote.vectors.space import unit_length
 from connote.vectors.vectors import Vectors
 from connote.words.lookup import Words
 
@@ -116,6 +116,6 @@ def _cluster_table(words: list[str], points: np.ndarray, labels: np.ndarray) -> 
     labels, _ = pd.factorize(labels)
     ranks = np.argsort(np.argsort(-np.bincount(labels), kind="stable")) + 1
     centres = pd.DataFrame(points, copy=False).groupby(labels).sum().to_numpy()
-    cosines = row_dots(points, units(centres)[labels])
+    cosines = row_dots(points, unit_length(centres)[labels])
     table = pd.DataFrame({"cluster": ranks[labels], "word": words, "estimate": cosines})
     return table.sort_values(["cluster", "estimate"], ascending=[True, False], ignore_index=True)

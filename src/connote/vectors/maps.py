@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_count
-from connote.vectors.poles import NO_LENGTH
+from connote.vectors.space import NO_LENGTH, unit_vectors
 from connote.vectors.vectors import Vectors, check_vectors
-from connote.words.lookup import Words, unit_rows
+from connote.words.lookup import Words
 
 DEFAULT_WORDS = 300
 MAX_TSNE_WORDS = 50_000
@@ -31,7 +31,7 @@ def chosen_points(
     known = vectors.known(words)
     if most is not None and len(known) > most:
         raise ConnoteError(f"{len(known):,} words came, but this takes {most:,} at most.")
-    points = unit_rows(vectors, vectors.rows(known)) if normalize else vectors[known].astype(float)
+    points = unit_vectors(vectors, known) if normalize else vectors[known].astype(float)
     if np.ptp(points, axis=0).max() < NO_LENGTH:
         raise ConnoteError("Two or more words with different vectors are needed.")
     return known, points

@@ -1,22 +1,19 @@
-"""Check an axis against people's ratings of words."""
-
-from __future__ import annotations
+"""People's ratings of words, and their correlation with a model's scores."""
 
 import os
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
+from scipy import special
 
 from connote.errors import ConnoteError, check_choice, check_share, listing, warn
+from connote.files.columns import find_column
+from connote.files.tables import as_frame, read_table
 from connote.vectors.frames import by_word
-from connote.words.lookup import spelling
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from connote.vectors.axes import Axis
+from connote.words.lookup import Vocabulary
 
 Method = Literal["pearson", "spearman"]
 _TOTAL = re.compile("total|sum", re.IGNORECASE)
@@ -24,33 +21,8 @@ _FEWEST_WORDS = 4
 _RANK_VARIANCE = 1.06  # of Fisher's z for ranks (Fieller, Hartley and Pearson 1957)
 
 
-def correlate(
-    axis: Axis, survey: Any, column: str | None, method: Method, conf_level: float
-) -> pd.DataFrame:
-    import pandas as pd
-
-    check_choice("method", method, Method)
-    check_share("conf_level", conf_level)
-    table = _ratings(survey, column)
-    table = table.set_axis([spelling(axis.vectors, word) for word in table.index])
-    if table.index.has_duplicates:
-        raise ConnoteError(
-            f"The survey rates {listing(table.index[table.index.duplicated()].unique())} more than "
-            "once. Average the ratings of each word first."
-        )
-    scores = axis.project(list(table.index)).set_index("word")["estimate"]
-    rated = table.loc[scores.index]
-    rows = [correlation(scores, rated[name], method, conf_level) for name in rated.columns]
-    return pd.DataFrame([{"axis": axis.name, **row} for row in rows])
-
-
-def _ratings(survey: Any, column: str | None) -> pd.DataFrame:
-    """Numeric columns, indexed by word."""
-    import pandas as pd
-
-    from connote.files.columns import find_column
-    from connote.files.tables import as_frame, read_table
-
+def ratings_table(survey: Any, column: str | None, vocabulary: Vocabulary) -> pd.DataFrame:
+    """A survey's numeric columns, indexed by its words as the vocabulary spells them."""
     if isinstance(survey, Mapping | pd.Series):
         table = pd.Series(survey).to_frame(getattr(survey, "name", None) or "rating")
     elif isinstance(survey, str | os.PathLike):
@@ -66,7 +38,13 @@ def _ratings(survey: Any, column: str | None) -> pd.DataFrame:
             "The survey must have words first, or in a column 'word', and ratings that are all "
             f"numbers. Its other columns are {listing(table.columns) or 'none'}."
         )
-    return _without_total(numbers.astype(float))
+    ratings = _without_total(numbers.astype(float)).rename(index=vocabulary.spelling)
+    if ratings.index.has_duplicates:
+        raise ConnoteError(
+            f"The survey rates {listing(ratings.index[ratings.index.duplicated()].unique())} more "
+            "than once. Average the ratings of each word first."
+        )
+    return ratings
 
 
 def _without_total(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -81,8 +59,11 @@ def _without_total(ratings: pd.DataFrame) -> pd.DataFrame:
 def correlation(
     scores: pd.Series, ratings: pd.Series, method: Method, conf_level: float
 ) -> dict[str, Any]:
-    from scipy.special import ndtri, stdtr
+    """`rating, estimate, std_error, conf_low, conf_high, p_value, n`. The two are in step."""
+    from scipy.stats import pearsonr
 
+    check_choice("method", method, Method)
+    check_share("conf_level", conf_level)
     rated = np.isfinite(ratings)
     if not rated.all():
         warn(f"Left out {listing(ratings.index[~rated])}, with no rating in {ratings.name!r}.")
@@ -92,17 +73,19 @@ def correlation(
             f"A correlation needs {_FEWEST_WORDS} or more words whose ratings vary, but "
             f"{ratings.name!r} has {n} known words and {y.nunique()} different ratings."
         )
-    r = np.corrcoef(x, y)[0, 1] if method == "pearson" else np.corrcoef(x.rank(), y.rank())[0, 1]
-    error = np.sqrt((1 if method == "pearson" else _RANK_VARIANCE) / (n - 3))
-    margin = ndtri((1 + conf_level) / 2) * error
-    with np.errstate(divide="ignore"):
-        z, t = np.arctanh(r), r * np.sqrt((n - 2) / (1 - r**2))
+    widening = 1.0
+    if method == "spearman":
+        x, y, widening = x.rank(), y.rank(), np.sqrt(_RANK_VARIANCE)
+    result = pearsonr(x, y)
+    # SciPy has no interval for ranks: theirs is Pearson's at the level that widens it enough.
+    level = 2 * special.ndtr(widening * special.ndtri((1 + conf_level) / 2)) - 1
+    low, high = result.confidence_interval(level)
     return {
         "rating": ratings.name,
-        "estimate": r,
-        "std_error": (1 - r**2) * error,
-        "conf_low": np.tanh(z - margin),
-        "conf_high": np.tanh(z + margin),
-        "p_value": 2 * stdtr(n - 2, -abs(t)),
+        "estimate": result.statistic,
+        "std_error": (1 - result.statistic**2) * widening / np.sqrt(n - 3),
+        "conf_low": low,
+        "conf_high": high,
+        "p_value": result.pvalue,
         "n": n,
     }

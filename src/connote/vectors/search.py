@@ -1,21 +1,13 @@
 """Exact nearest neighbours by cosine."""
 
-from __future__ import annotations
-
 import threading
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from connote.errors import check_count
 from connote.runtime.parallel import run_jobs, thread_count
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from connote.vectors.queries import Queries
-    from connote.vectors.vectors import Vectors
-    from connote.words.lookup import Words
+from connote.vectors.queries import Queries
+from connote.vectors.space import Space
 
 _QUERIES_AT_ONCE = 1024
 _SCORES_AT_ONCE = 1 << 20
@@ -26,34 +18,28 @@ _ONE_LONG_SEARCH = threading.Lock()  # BLAS's thread count belongs to the whole 
 Hits = tuple[np.ndarray, np.ndarray, np.ndarray]  # query, place in the pool, cosine
 
 
-def neighbor_table(
-    vectors: Vectors, queries: Queries, n: int, candidates: Words | None, keep_query: bool
-) -> pd.DataFrame:
-    import pandas as pd
-
-    check_count("n", n)
-    pool = None if candidates is None else vectors.rows(vectors.known(candidates, "candidates"))
-    spare = 0 if keep_query else max(map(len, queries.rows))
-    rows, cosines = nearest(vectors, queries.matrix, n + spare, pool)
+def neighbor_columns(
+    vectors: Space, queries: Queries, n: int, pool: np.ndarray | None, keep_query: bool
+) -> dict[str, Any]:
+    """`query, rank, word, estimate`, among the rows in `pool` or all."""
+    left_out = [] if keep_query else queries.rows
+    rows, cosines = nearest(vectors, queries.matrix, n + max(map(len, left_out), default=0), pool)
     keep = np.ones(rows.shape, bool)
-    for number, own in enumerate(queries.rows if spare else ()):
+    for number, own in enumerate(left_out):
         for row in own:
             keep[number] &= rows[number] != row
     rank = keep.cumsum(axis=1)
     keep &= rank <= n
-    return pd.DataFrame(
-        {
-            "query": [queries.labels[number] for number in keep.nonzero()[0].tolist()],
-            "rank": rank[keep],
-            "word": [vectors.words[row] for row in rows[keep].tolist()],
-            "estimate": cosines[keep],
-        },
-        copy=False,
-    )
+    return {
+        "query": [queries.labels[number] for number in keep.nonzero()[0].tolist()],
+        "rank": rank[keep],
+        "word": [vectors.words[row] for row in rows[keep].tolist()],
+        "estimate": cosines[keep],
+    }
 
 
 def nearest(
-    vectors: Vectors, queries: np.ndarray, n: int, candidates: np.ndarray | None = None
+    vectors: Space, queries: np.ndarray, n: int, candidates: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each query's `n` nearest rows (int32) and their cosines (float64), best first.
 
@@ -65,12 +51,14 @@ def nearest(
     pool = None if candidates is None else np.unique(candidates)
     if pool is not None:
         pool = pool[vectors.norms[pool] > 0]
-    n = min(n, len(vectors) - vectors.n_zero if pool is None else len(pool))
+    n = min(n, int(np.count_nonzero(vectors.norms > 0)) if pool is None else len(pool))
     rows = np.full((len(queries), n), -1, np.int32)
     cosines = np.full((len(queries), n), np.nan)
     lengths = np.linalg.norm(queries, axis=1)
     usable = np.flatnonzero(np.isfinite(lengths) & (lengths > 0))
-    for start in range(0, len(usable) if n else 0, _QUERIES_AT_ONCE):
+    if n == 0:
+        return rows, cosines
+    for start in range(0, len(usable), _QUERIES_AT_ONCE):
         batch = usable[start : start + _QUERIES_AT_ONCE]
         units = (queries[batch] / lengths[batch, None]).astype(np.float32)
         _, places, scores = _search(vectors, pool, units, n)
@@ -79,7 +67,7 @@ def nearest(
     return rows, cosines
 
 
-def _search(vectors: Vectors, pool: np.ndarray | None, units: np.ndarray, n: int) -> Hits:
+def _search(vectors: Space, pool: np.ndarray | None, units: np.ndarray, n: int) -> Hits:
     """A long search gives each core a run of blocks, since BLAS would share only the products."""
     size = max(_SCORES_AT_ONCE // len(units), n)
     size = size if pool is None else min(size, max(_FIRST_BLOCK, n))
@@ -95,7 +83,7 @@ def _search(vectors: Vectors, pool: np.ndarray | None, units: np.ndarray, n: int
 
 
 def _scan(
-    starts: range, vectors: Vectors, pool: np.ndarray | None, units: np.ndarray, n: int
+    starts: range, vectors: Space, pool: np.ndarray | None, units: np.ndarray, n: int
 ) -> Hits:
     """Score the words block by block, keeping only those that beat a query's n-th best so far.
 
@@ -116,17 +104,17 @@ def _scan(
     return hits[0]
 
 
-def _cosines(vectors: Vectors, rows: slice | np.ndarray, units: np.ndarray) -> np.ndarray:
+def _cosines(vectors: Space, rows: slice | np.ndarray, units: np.ndarray) -> np.ndarray:
     """Words by queries. Divides whichever of the block and the result is smaller."""
     block, norms = vectors.matrix[rows], vectors.norms[rows]
-    divisor = (np.where(norms > 0, norms, 1) if vectors.n_zero else norms)[:, None]
+    zeros = np.flatnonzero(norms == 0)
+    divisor = (np.where(norms > 0, norms, 1) if len(zeros) else norms)[:, None]
     if len(units) > block.shape[1]:
         scores = (block / divisor) @ units.T
     else:
         scores = block @ units.T
         scores /= divisor
-    if vectors.n_zero:
-        scores[norms == 0] = -np.inf
+    scores[zeros] = -np.inf
     return scores
 
 

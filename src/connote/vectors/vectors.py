@@ -1,34 +1,35 @@
-"""An immutable float32 matrix and its words."""
+"""Word vectors, and the ways to search, reshape and save them."""
 
-from __future__ import annotations
-
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+import math
+import numbers
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from connote.errors import ConnoteError, check_type, listing
-from connote.vectors import algebra, frames, gensim_vectors, queries, search, similarity
-from connote.words import lookup
+from connote.errors import ConnoteError, check_choice, check_count, check_type, import_extra
+from connote.files.archive import Archive, save_archive
+from connote.files.atomic import PathLike, as_path
+from connote.vectors.formats.writing import Format, chosen_format, write_rows
+from connote.vectors.frames import frame_rows
+from connote.vectors.queries import Queries, resolve, resolve_labelled
+from connote.vectors.search import nearest, neighbor_columns
+from connote.vectors.space import ROUNDING, Space, basis_of, required_rows, unit_rows
+from connote.words.lookup import Words, strings
 
 if TYPE_CHECKING:
-    import re
-
     import pandas as pd
 
-    from connote.files.atomic import PathLike
-    from connote.vectors.saving import Format
-    from connote.vectors.similarity import Measure
-    from connote.words.lookup import Words
+Measure = Literal["cosine", "euclidean"]
+MAX_CELLS = 50_000_000
+_VALUES_AT_ONCE = 1 << 20
 
 
-class Vectors:
-    """Word vectors. They never change: each operation returns new ones.
+class Vectors(Space):
+    """Word vectors, from `read_vectors` or training. Each operation returns new ones.
 
-    `matrix` and `state` are copied. `copy=False` spares that memory, if you are done with them.
-    `norms` are worked out unless given.
+    A query is a word, arithmetic such as `"king - man + woman"`, a vector or an axis. A word list
+    is anything that `known` takes.
 
     Attributes:
         words: The words, by row.
@@ -36,72 +37,13 @@ class Vectors:
         norms: The length of each row.
         info: Plain JSON data on where they came from, such as training settings.
         state: Further arrays, one row a word, that training can resume from.
+
+    Example:
+        ```python
+        vectors.neighbors(["freedom", "army - land + sea"], n=5)
+        vectors.similarity("war", ["peace", "battl*"])
+        ```
     """
-
-    def __init__(
-        self,
-        words: Sequence[str],
-        matrix: np.ndarray,
-        *,
-        info: Mapping[str, Any] | None = None,
-        state: Mapping[str, np.ndarray] | None = None,
-        copy: bool = True,
-        norms: np.ndarray | None = None,
-    ) -> None:
-        self.words: list[str] = _FrozenList(lookup.strings(words, "words"))
-        self.matrix = _checked_matrix(matrix, len(self.words), copy)
-        self.norms = _checked_norms(self.matrix, self.words, norms)
-        self.info = dict(info or {})
-        self.state = {name: _frozen(array, copy) for name, array in (state or {}).items()}
-        self._row_of = _checked_index(self.words)
-
-    def __len__(self) -> int:
-        return len(self.words)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.words)
-
-    def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and word in self._row_of
-
-    def __getitem__(self, word: str | Iterable[str]) -> np.ndarray:
-        """A word's vector, or a row for each of several words."""
-        if not isinstance(word, str):
-            return self.matrix[self.require(word)]
-        return self.matrix[self._row_of[word] if word in self else self.require([word])[0]]
-
-    def __repr__(self) -> str:
-        return f"<Vectors: {len(self):,} words, {self.dim} dimensions: {listing(self.words[:5])}>"
-
-    @property
-    def dim(self) -> int:
-        return self.matrix.shape[1]
-
-    @cached_property
-    def cased(self) -> bool:
-        """Whether any word is capitalised. If none is, queries and word lists ignore case."""
-        return any(word[:1].isupper() and not word.isupper() for word in self.words)
-
-    @cached_property
-    def n_zero(self) -> int:
-        """How many vectors are all zeros, and so have no direction."""
-        return len(self) - int(np.count_nonzero(self.norms))
-
-    def rows(self, words: Iterable[str]) -> np.ndarray:
-        """Each word's row as int32, or -1 where it has none."""
-        return np.fromiter((self._row_of.get(word, -1) for word in words), np.int32)
-
-    def require(self, words: Words) -> np.ndarray:
-        """Each word's row as int32. An unknown word is an error that gives close spellings."""
-        return lookup.require(self, words)
-
-    def known(self, words: Words, what: str = "words") -> list[str]:
-        """The words that have vectors, once each. Warns of the rest; none at all is an error."""
-        return lookup.known(self, words, what)
-
-    def matching(self, pattern: str | re.Pattern[str]) -> list[str]:
-        """The words that fit wildcards, such as `"immigr*"`, or a compiled regular expression."""
-        return lookup.matching(self, pattern)
 
     def neighbors(
         self,
@@ -111,29 +53,37 @@ class Vectors:
         candidates: Words | None = None,
         keep_query: bool = False,
         normalize: bool = True,
-    ) -> pd.DataFrame:
+    ) -> "pd.DataFrame":
         """The nearest words by cosine: `query, rank, word, estimate`.
 
         Args:
             query: A word, arithmetic such as `"king - man + woman"`, a vector or an axis; or
-                several of these, as a list, a matrix, or a dict that names them.
+                several of these, as a list, a word list, a matrix, or a dict that names them.
             n: How many words for each query.
-            candidates: Search among these words only.
+            candidates: Search among this word list only.
             keep_query: Let the query's own words be neighbours.
             normalize: Scale each word's vector to length 1 before any arithmetic.
         """
-        points = queries.resolve(self, query, normalize)
-        return search.neighbor_table(self, points, n, candidates, keep_query)
+        return self._neighbors(resolve(self, query, normalize), n, candidates, keep_query)
 
     def analogy(
         self, a: str, b: str, c: str, n: int = 10, *, candidates: Words | None = None
-    ) -> pd.DataFrame:
-        """`a` is to `b` as `c` is to what? The neighbours of `b - a + c`."""
-        return similarity.analogy(self, [a, b, c], n, candidates)
+    ) -> "pd.DataFrame":
+        """The word `a` is to `b` as `c` is to what? The `neighbors` of `b - a + c`.
+
+        Args:
+            n: How many answers.
+            candidates: Search among this word list only.
+        """
+        a, b, c = map(self._vocabulary.spelling, strings([a, b, c], "An analogy"))
+        rows = required_rows(self, [a, b, c])
+        point = resolve(self, np.array([-1, 1, 1]) @ unit_rows(self, rows)).matrix
+        query = Queries([f"{b} - {a} + {c}"], point, [rows.tolist()])
+        return self._neighbors(query, n, candidates, keep_query=False)
 
     def similarity(
         self, query: Any, words: Any = None, *, measure: Measure = "cosine"
-    ) -> pd.DataFrame:
+    ) -> "pd.DataFrame":
         """Each query against each of `words`: `query, word, estimate`.
 
         Args:
@@ -141,19 +91,37 @@ class Vectors:
             words: The same; by default, the queries themselves.
             measure: "cosine", or the "euclidean" distance between vectors as stored.
         """
-        return similarity.table(self, query, words, measure)
+        check_choice("measure", measure, Measure)
+        left = resolve(self, query, normalize=measure == "cosine")
+        right = left if words is None else resolve(self, words, normalize=measure == "cosine")
+        n_left, n_right = len(left.labels), len(right.labels)
+        if n_left * n_right > MAX_CELLS:
+            raise ConnoteError(
+                f"A table of {n_left:,} by {n_right:,} words would pass the limit of "
+                f"{MAX_CELLS:,} rows. Compare fewer words, or use neighbors for the closest ones."
+            )
+        if measure == "cosine":
+            values = (left.unit() @ right.unit().T).clip(-1, 1)
+        else:
+            from scipy.spatial.distance import cdist
+
+            values = cdist(left.matrix, right.matrix)
+        table = _frame(query=left.labels).merge(_frame(word=right.labels), how="cross")
+        return table.assign(estimate=values.ravel())
 
     def vector(self, query: str, *, normalize: bool = True) -> np.ndarray:
-        """The vector that arithmetic on words comes to."""
-        return queries.resolve(self, [query], normalize).matrix[0]
+        """The vector that a `query` comes to, with each word at length 1 if `normalize`."""
+        return resolve_labelled(self, [(str(query), query)], normalize).matrix[0]
 
     def mean(self, words: Words, *, normalize: bool = True) -> np.ndarray:
-        """The mean of the words' vectors, each first scaled to length 1 if `normalize`."""
-        return similarity.mean(self, words, normalize)
+        """The mean vector of a list of `words`, each first scaled to length 1 if `normalize`."""
+        rows = self.rows(self.known(words))
+        matrix = unit_rows(self, rows) if normalize else self.matrix[rows]
+        return matrix.mean(axis=0, dtype=np.float64)
 
     def expand(
         self, seeds: Words, n: int = 20, *, rounds: int = 1, candidates: Words | None = None
-    ) -> pd.DataFrame:
+    ) -> "pd.DataFrame":
         """Grow a word list: `round, word, estimate`, the cosine with the mean of the seeds.
 
         Args:
@@ -162,60 +130,145 @@ class Vectors:
             rounds: Add them in this many steps, each nearest the mean of the list so far.
             candidates: Add only words from this list.
         """
-        return similarity.expand(self, seeds, n, rounds, candidates)
+        check_count("n", n)
+        check_count("rounds", rounds, maximum=n)
+        rows, pool = self.rows(self.known(seeds, "seeds")), self._pool(candidates)
+        centre = resolve(self, unit_rows(self, rows).mean(axis=0)).unit()[0]
+        joined_in = [0] * len(rows)
+        for number in range(1, rounds + 1):
+            share = n // rounds + int(number <= n % rounds)
+            found, _ = nearest(self, unit_rows(self, rows).mean(axis=0), share + len(rows), pool)
+            new = found[~np.isin(found, rows)][:share]
+            rows = np.concatenate([rows, new])
+            joined_in += [number] * len(new)
+        words = [self.words[row] for row in rows]
+        return _frame(round=joined_in, word=words, estimate=unit_rows(self, rows) @ centre)
 
-    def subset(self, words: Words | None = None, *, n: int | None = None) -> Vectors:
-        """The vectors of these words, in this order, or of the first `n`."""
-        return algebra.subset(self, words, n)
+    def subset(self, words: Words | None = None, *, n: int | None = None) -> "Vectors":
+        """The vectors of a list of `words`, in its order, or else of the first `n`."""
+        if (words is None) == (n is None):
+            raise ConnoteError("Give either words, or n for the first n words.")
+        if words is None:
+            check_count("n", n)
+        kept = self.words[:n] if words is None else self.known(words)
+        rows = self.rows(kept)
+        state = {name: array[rows] for name, array in self.state.items()}
+        return Vectors(kept, self.matrix[rows], info=self.info, state=state, copy=False)
 
-    def normalize(self) -> Vectors:
+    def normalize(self) -> "Vectors":
         """Scale every vector to length 1."""
-        return algebra.normalize(self)
+        matrix = self.matrix / np.where(self.norms > 0, self.norms, 1)[:, None]
+        return self._changed(matrix, "normalize")
 
-    def project(self, directions: Any) -> Vectors:
-        """Keep only each vector's part along a direction, or in the span of several."""
-        return algebra.project(self, directions)
+    def project(self, directions: Any) -> "Vectors":
+        """Keep only each vector's part in the span of `directions`: one query, or several."""
+        basis, label = self._span(directions)
+        return self._mapped(lambda rows: rows @ basis.T @ basis, f"project {label}")
 
-    def reject(self, directions: Any) -> Vectors:
-        """Remove each vector's part along a direction, or in the span of several."""
-        return algebra.stretch(self, directions, 0)
+    def reject(self, directions: Any) -> "Vectors":
+        """Remove each vector's part in the span of `directions`: one query, or several."""
+        return self.stretch(directions, 0)
 
-    def stretch(self, directions: Any, factor: float) -> Vectors:
-        """Multiply each vector's part along a direction, or in the span of several."""
-        return algebra.stretch(self, directions, factor)
+    def stretch(self, directions: Any, factor: float) -> "Vectors":
+        """Multiply by `factor` each vector's part in the span of `directions`, as in `project`."""
+        if not isinstance(factor, numbers.Real) or not math.isfinite(factor):
+            raise ConnoteError(f"factor is {factor!r}, but must be a number, such as 2.")
+        basis, label = self._span(directions)
+        step = f"stretch {label} by {factor}" if factor else f"reject {label}"
+        return self._mapped(lambda rows: rows + (factor - 1) * (rows @ basis.T) @ basis, step)
 
-    def remove_components(self, n: int | None = None) -> Vectors:
-        """Subtract the mean and the top principal components: by default, 1 in 100."""
-        return algebra.remove_components(self, n)
+    def remove_components(self, n: int | None = None) -> "Vectors":
+        """Subtract the mean and the top `n` principal components: by default, 1 in 100."""
+        n = max(1, round(self.dim / 100)) if n is None else n
+        check_count("n", n, minimum=0, maximum=self.dim - 1)
+        mean = self.matrix.mean(axis=0, dtype=np.float64)
+        scatter = np.zeros((self.dim, self.dim))
+        for block in self._blocks():
+            centred = self.matrix[block] - mean
+            scatter += centred.T @ centred
+        top = np.linalg.eigh(scatter).eigenvectors[:, self.dim - n :]
+        step = f"remove {n} components"
+        return self._mapped(lambda rows: rows - mean - (rows - mean) @ top @ top.T, step)
 
     def save(self, path: PathLike, *, format: Format | None = None) -> None:
         """Write a file that `read_vectors` reads back exactly.
 
-        By default .txt and .vec are "word2vec" text, .bin is word2vec "binary", and other names
-        are "connote", which alone keeps `info` and `state`. "glove" is text with no header.
-        Add .gz, .bz2, .xz or .zip to compress the other tools' formats.
+        Args:
+            path: The file. Add .gz, .bz2, .xz or .zip to compress the other tools' formats.
+            format: By default "word2vec" text for .txt and .vec, word2vec's "binary" for .bin, and
+                otherwise "connote", which alone keeps `info` and `state`. "glove" is text with no
+                header.
         """
-        from connote.vectors.writing import write_vectors
+        format = chosen_format(path, format)
+        if format == "connote":
+            save_archive(as_path(path), "Vectors", vector_parts(self))
+        else:
+            write_rows(as_path(path), self.words, self.matrix, format)
 
-        write_vectors(self, path, format)
-
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         """A copy as a table: `word, V1, V2, ...`"""
-        return frames.to_frame(self)
+        import pandas as pd
+
+        names = [f"V{number + 1}" for number in range(self.dim)]
+        table = pd.DataFrame(self.matrix, columns=names, copy=True)
+        table.insert(0, "word", list(self.words))
+        return table
 
     @classmethod
-    def from_frame(cls, frame: Any) -> Vectors:
-        """A copy of a pandas or polars table with words in one column, or in its index."""
-        return cls(*frames.frame_rows(frame))
+    def from_frame(cls, frame: Any) -> "Vectors":
+        """A copy of a pandas or polars `frame` with words in one column, or in its index."""
+        return cls(*frame_rows(frame))
 
     def to_gensim(self) -> Any:
         """A copy as gensim's KeyedVectors."""
-        return gensim_vectors.to_gensim(self)
+        keyed = import_extra("gensim.models", "gensim").KeyedVectors(self.dim)
+        keyed.add_vectors(list(self.words), self.matrix)
+        return keyed
 
     @classmethod
-    def from_gensim(cls, model: Any) -> Vectors:
-        """A copy of gensim's KeyedVectors, or of a trained gensim model's word vectors."""
-        return cls(*gensim_vectors.gensim_rows(model), info={"source": "gensim"}, copy=False)
+    def from_gensim(cls, model: Any) -> "Vectors":
+        """A copy of the word vectors of `model`: gensim's KeyedVectors, or a trained model."""
+        keyed = getattr(model, "wv", model)
+        if not hasattr(keyed, "index_to_key"):
+            raise ConnoteError(
+                f"gensim's KeyedVectors or a trained gensim model was needed, but a "
+                f"{type(model).__name__} came. To read a file, use read_vectors."
+            )
+        # gensim leaves None in the slots that it reserved for a file's repeated words.
+        rows = [row for row, key in enumerate(keyed.index_to_key) if key is not None]
+        words = [str(keyed.index_to_key[row]) for row in rows]
+        return cls(words, keyed.vectors[rows], info={"source": "gensim"}, copy=False)
+
+    def _neighbors(
+        self, queries: Queries, n: int, candidates: Words | None, keep_query: bool
+    ) -> "pd.DataFrame":
+        check_count("n", n)
+        return _frame(**neighbor_columns(self, queries, n, self._pool(candidates), keep_query))
+
+    def _pool(self, candidates: Words | None) -> np.ndarray | None:
+        return None if candidates is None else self.rows(self.known(candidates, "candidates"))
+
+    def _span(self, directions: Any) -> tuple[np.ndarray, str]:
+        queries = resolve(self, directions)
+        return basis_of(queries.matrix), ", ".join(queries.labels)
+
+    def _blocks(self) -> Iterator[slice]:
+        size = max(1, _VALUES_AT_ONCE // self.dim)
+        return (slice(start, start + size) for start in range(0, len(self), size))
+
+    def _mapped(self, change: Callable[[np.ndarray], np.ndarray], step: str) -> "Vectors":
+        matrix = np.empty_like(self.matrix)
+        for block in self._blocks():
+            rows = change(self.matrix[block].astype(np.float64))
+            # A word wholly removed leaves rounding error, which would pose as a direction.
+            rows[np.linalg.norm(rows, axis=1) < ROUNDING * self.norms[block]] = 0
+            matrix[block] = rows
+        return self._changed(matrix, step)
+
+    def _changed(self, matrix: np.ndarray, step: str) -> "Vectors":
+        """The record of changes grows. Training state goes, since it fits only the old space."""
+        info = {**self.info, "changes": [*self.info.get("changes", ()), step]}
+        return Vectors(self.words, matrix, info=info, copy=False)
 
 
 def check_vectors(vectors: object) -> None:
@@ -223,57 +276,25 @@ def check_vectors(vectors: object) -> None:
     check_type("vectors", vectors, Vectors, "Get them from read_vectors or train_word2vec.")
 
 
-class _FrozenList(list[str]):
-    """Compares, slices and indexes like a list, but cannot fall out of step with the matrix."""
-
-    def _refuse(self, *args: Any, **options: Any) -> NoReturn:
-        raise ConnoteError("The words of Vectors cannot change. Work on list(vectors.words).")
-
-    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (list(self),)
-
-    def __copy__(self) -> list[str]:
-        return list(self)
+def vector_parts(vectors: Vectors) -> dict[str, Any]:
+    """The parts for `save_archive`, alone or in another object. All start with `vectors`."""
+    about = {"words": vectors.words, "info": vectors.info, "state": list(vectors.state)}
+    state = {f"vectors/state{i}.npy": array for i, array in enumerate(vectors.state.values())}
+    arrays = {"vectors.npy": vectors.matrix, "vectors/norms.npy": vectors.norms}
+    return {"vectors.json": about, **arrays, **state}
 
 
-def _frozen(array: np.ndarray, copy: bool) -> np.ndarray:
-    view = np.array(array, copy=copy or None).view()
-    view.flags.writeable = False
-    return view
+def vectors_from(archive: Archive) -> Vectors:
+    """The vectors in an open archive, memory-mapped. Saved lengths leave the matrix on disk."""
+    about = archive.json("vectors.json")
+    state = {name: archive.array(f"vectors/state{i}.npy") for i, name in enumerate(about["state"])}
+    matrix = archive.array("vectors.npy")
+    norms = archive.array("vectors/norms.npy") if "vectors/norms.npy" in archive else None
+    return Vectors(about["words"], matrix, info=about["info"], state=state, copy=False, norms=norms)
 
 
-def _checked_matrix(values: Any, n_words: int, copy: bool) -> np.ndarray:
-    try:
-        with np.errstate(over="ignore"):
-            matrix = np.array(values, np.float32, order="C", copy=copy or None)
-    except (TypeError, ValueError) as error:
-        raise ConnoteError(f"matrix must be a table of numbers, one row a word: {error}") from error
-    if matrix.ndim != 2 or len(matrix) != n_words or not matrix.size:
-        raise ConnoteError(
-            f"There are {n_words:,} words and a matrix of shape {matrix.shape}. Vectors need one "
-            "row for each word, and at least one word and one dimension."
-        )
-    return _frozen(matrix, copy=False)
+def _frame(**columns: Any) -> "pd.DataFrame":
+    """pandas loads late, since it takes longer than reading most vector files."""
+    import pandas as pd
 
-
-def _checked_norms(matrix: np.ndarray, words: list[str], norms: np.ndarray | None) -> np.ndarray:
-    norms = np.sqrt(np.einsum("ij,ij->i", matrix, matrix)) if norms is None else np.array(norms)
-    if norms.shape != (len(words),):
-        raise ConnoteError(f"There are {len(words):,} words, but norms of shape {norms.shape}.")
-    if len(bad := np.flatnonzero(~np.isfinite(norms))):
-        raise ConnoteError(
-            f"The vectors of {listing(words[row] for row in bad)} hold missing, infinite or huge "
-            "values. Leave these words out."
-        )
-    return _frozen(norms, copy=False)
-
-
-def _checked_index(words: list[str]) -> dict[str, int]:
-    row_of = dict(zip(words, range(len(words)), strict=True))
-    if len(row_of) < len(words):
-        repeated = (word for word, count in Counter(words).items() if count > 1)
-        raise ConnoteError(f"A word can have one vector only, but {listing(repeated)} have more.")
-    return row_of
+    return pd.DataFrame(columns, copy=False)

@@ -1,12 +1,14 @@
 """Word lists by category, in LIWC's .dic format."""
 
+import os
 import re
 from pathlib import Path
 
-from connote.errors import ConnoteError, listing, warn
+from connote.errors import ConnoteError, listing, suggestion, warn
 from connote.files.atomic import PathLike, existing_file
 from connote.files.streams import open_text
 
+_REFERENCE = re.compile(r"(?P<file>.+\.dic)(:(?P<category>[^/\\]+))?", re.IGNORECASE)
 _CATEGORY = re.compile(r"(\d{1,9})[\s,;]+([^\t,;(]+).*")
 _CONDITION = re.compile(r"[(<]\s*\w[^)>(<]*[)>]")
 _NUMBER = re.compile(r"\d{1,9}")
@@ -17,7 +19,8 @@ def read_dictionary(path: PathLike, *, encoding: str | None = None) -> dict[str,
     """Each category's entries, wildcards and all, from a .dic file.
 
     Between two lines of `%` stand the categories, each a number and a name. Each later line is an
-    entry and the numbers of its categories.
+    entry and the numbers of its categories. Wherever a word list is taken, `"file.dic:category"`
+    names one category.
 
     Args:
         path: The file.
@@ -50,6 +53,26 @@ def read_dictionary(path: PathLike, *, encoding: str | None = None) -> dict[str,
     if conditional:
         warn(f"Left out {listing(conditional)} in {file}: their categories depend on nearby words.")
     return entries
+
+
+def names_category(path: PathLike) -> bool:
+    """Whether this is written as `file.dic` or `file.dic:category`."""
+    return bool(_REFERENCE.fullmatch(os.fspath(path)))
+
+
+def category_entries(reference: PathLike) -> list[str]:
+    """The entries of `file.dic:category`. A dictionary of one category needs no name."""
+    match = _REFERENCE.fullmatch(os.fspath(reference))
+    assert match is not None
+    file, wanted = match["file"], (match["category"] or "").strip().lower()
+    dictionary = read_dictionary(file)
+    found = [entries for name, entries in dictionary.items() if wanted in ("", name.lower())]
+    if len(found) != 1:
+        raise ConnoteError(
+            f"Name one category of {file}, as in '{file}:name'. It has "
+            f"{listing(dictionary, 40)}.{suggestion(wanted, dictionary)}"
+        )
+    return found[0]
 
 
 def _category(file: Path, number: int, line: str) -> tuple[int, str]:

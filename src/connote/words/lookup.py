@@ -1,26 +1,23 @@
-"""Word lists as users give them, checked against the vectors' words."""
+"""From what a user names to words: first to a list's entries, then to a vocabulary's words."""
 
-from __future__ import annotations
-
-import fnmatch
 import os
 import re
-import unicodedata
-from collections.abc import Container, Iterable
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
+from functools import cached_property
+from importlib import import_module
+from typing import Any
 
 from connote.errors import ConnoteError, listing, suggestion, warn
-
-if TYPE_CHECKING:
-    from connote.vectors.vectors import Vectors
+from connote.words.dictionary import category_entries, names_category
+from connote.words.spelling import fold, glob, has_wildcard, stems
 
 Words = str | os.PathLike[str] | Iterable[str]
-"""A list of words, one word, or the path of a file that lists them."""
+"""A word, a glob, a list of these, a table with a `word` column, a file, or "file.dic:category"."""
 
-_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".dic", ".xlsx", ".parquet")
+_LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".parquet")
 _SUGGESTED = 5
+_LAST_CHARACTER = "\U0010ffff"
 
 
 def strings(items: Any, name: str) -> list[str]:
@@ -42,14 +39,17 @@ def names_file(words: object, vocabulary: Container[str] = ()) -> bool:
         return isinstance(words, os.PathLike)
     if words in vocabulary:
         return False
+    if words.lower().endswith(_LIST_SUFFIXES) or names_category(words):
+        return True
     # Unlike Path.is_file, this does not raise on a query too long to be a file's name.
-    exists = os.path.isfile(words)  # noqa: PTH113
-    return words.lower().endswith(_LIST_SUFFIXES) or (exists and not words.isalnum())
+    return os.path.isfile(words) and not words.isalnum()  # noqa: PTH113
 
 
 def word_list(words: Any, vocabulary: Container[str] = (), name: str = "words") -> list[str]:
-    """The words of a list, a file, a table with a `word` column, or a single word."""
+    """The entries of any kind of `Words`, as they were written."""
     if names_file(words, vocabulary):
+        if names_category(words):
+            return category_entries(words)
         from connote.files.wordlists import read_words
 
         return read_words(words)
@@ -60,44 +60,161 @@ def word_list(words: Any, vocabulary: Container[str] = (), name: str = "words") 
     return [words] if isinstance(words, str) else strings(words, name)
 
 
-def spelling(vectors: Vectors, word: str) -> str:
-    """The word as these vectors spell it, if it differs only as tokenising would change it."""
-    if word in vectors:
-        return word
-    plain = unicodedata.normalize("NFC", word.strip()).replace("’", "'")
-    for form in (plain, "_".join(plain.split())):
-        if form in vectors:
-            return form
-        if form.lower() in vectors and not vectors.cased:
-            return form.lower()
-    stem = _stem(vectors, plain)
-    return stem if stem in vectors else word
+class Vocabulary:
+    """The words that there are, and which of them an entry in a list stands for.
 
+    Args:
+        words: The words in order, or a mapping from each to its place, which is not copied.
+        stem: The Snowball language, if the words are stems.
+        normalize: `Corpus.normalize`, if entries are to be read as that corpus's text was. Its
+            spelling then comes first, even where the entry as written is also a word.
+        any_case: Ignore case even if some words are capitalised, as for cues that people typed.
+        unusable: Words that wildcards pass over.
+    """
 
-def _stem(vectors: Vectors, phrase: str) -> str:
-    """Vectors that connote trained record how their corpus was stemmed."""
-    corpus = vectors.info.get("corpus")
-    if not isinstance(corpus, dict) or not corpus.get("stem"):
-        return phrase
-    import Stemmer
+    def __init__(
+        self,
+        words: Iterable[str],
+        *,
+        stem: str | None = None,
+        normalize: Callable[[str], str] | None = None,
+        any_case: bool = False,
+        unusable: Collection[str] = (),
+    ) -> None:
+        if not isinstance(words, Mapping):
+            words = {word: place for place, word in enumerate(words)}
+        self._place_of: Mapping[str, int] = words
+        self.stem, self._normalize = stem, normalize
+        self._any_case, self._unusable = any_case, unusable
 
-    words = (phrase if vectors.cased else phrase.lower()).split()
-    return "_".join(Stemmer.Stemmer(corpus["stem"], 0).stemWords(words))
+    def __contains__(self, word: object) -> bool:
+        return word in self._place_of
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._place_of)
 
-def glob(pattern: str) -> re.Pattern[str]:
-    """Only `*` and `?` are wildcards: brackets are part of some words."""
-    return re.compile(r"\A" + fnmatch.translate(pattern.replace("[", "[[]")))
-
-
-def matching(vectors: Vectors, pattern: str | re.Pattern[str]) -> list[str]:
-    if isinstance(pattern, str):
-        pattern = glob(pattern if vectors.cased else pattern.lower())
-    if not isinstance(getattr(pattern, "pattern", None), str):
-        raise ConnoteError(
-            f'pattern is {pattern!r:.60}, but must be like "g*" or re.compile("^g").'
+    def read_as(self, normalize: Callable[[str], str]) -> "Vocabulary":
+        """The same words, with entries read as a corpus's text was."""
+        return Vocabulary(
+            self._place_of, stem=self.stem, normalize=normalize, unusable=self._unusable
         )
-    return list(filter(pattern.search, vectors.words))
+
+    def spelling(self, word: str) -> str:
+        """A word or phrase as the vocabulary spells it, or unchanged if it is not there."""
+        for form in self._forms(word):
+            if form in self._place_of:
+                return form
+        return word
+
+    def find(self, entry: str) -> list[str]:
+        """The words that a word, phrase or glob stands for, in the vocabulary's order."""
+        if not self._is_glob(entry):
+            word = self.spelling(entry)
+            return [word] if word in self._place_of else []
+        pattern = self._folded_glob(entry)
+        start = _before_wildcards(pattern)
+        first = bisect_left(self._sorted, start)
+        stop = bisect_left(self._sorted, start + _LAST_CHARACTER)
+        found = set(filter(glob(pattern).match, self._sorted[first:stop]))
+        if pattern == start + "*":
+            # A stem can be shorter than the start: emotion* must find "emot".
+            found.update(self.find(start))
+        usable = (word for word in found if word not in self._unusable)
+        return sorted(usable, key=self._place_of.__getitem__)
+
+    def matches(
+        self, words: Words, what: str = "words", lack: str = "a vector"
+    ) -> dict[str, list[str]]:
+        """Each entry's words. Entries with none are left out with a warning; all, with an error.
+
+        Messages say that so many of the `what` are left out for want of `lack`.
+        """
+        entries = word_list(words, self, f"The list of {what}")
+        found = {entry: self.find(entry) for entry in entries}
+        unknown = [entry for entry, own in found.items() if not own]
+        report_unknown(unknown, len(found), self, what, lack)
+        return {entry: own for entry, own in found.items() if own}
+
+    def known(self, words: Words, what: str = "words", lack: str = "a vector") -> list[str]:
+        """The words of all `matches`, once each."""
+        entries = word_list(words, self, f"The list of {what}")
+        as_written = self._normalize is None and all(map(self._place_of.__contains__, entries))
+        if entries and as_written:  # spares a long list the search
+            return list(dict.fromkeys(entries))
+        found = self.matches(entries, what, lack).values()
+        return list(dict.fromkeys(word for own in found for word in own))
+
+    def matching(self, pattern: str | re.Pattern[str]) -> list[str]:
+        """Every word that fits a glob, or in which a regular expression is found."""
+        if isinstance(pattern, str):
+            pattern = glob(pattern if self._cased else pattern.lower())
+        if not isinstance(getattr(pattern, "pattern", None), str):
+            raise ConnoteError(
+                f'pattern is {pattern!r:.60}, but must be like "g*" or re.compile("^g").'
+            )
+        return list(filter(pattern.search, self))
+
+    def _forms(self, word: str) -> Iterator[str]:
+        """The spellings to try, in order."""
+        if self._normalize is not None:
+            yield "_".join(map(self._normalize, word.split()))
+        yield word
+        yield from _plain_forms(word, self._cased and not self._any_case, self.stem)
+        if self._any_case:
+            yield fold(word).strip().replace("_", " ")
+            joined = "_".join(fold(word).split())
+            yield from (joined.title(), joined.upper())
+
+    def _is_glob(self, entry: str) -> bool:
+        """Signs alone are none, so a "?" in a stop list is not every word of one letter."""
+        if not has_wildcard(entry) or not entry.strip("*? "):
+            return False
+        return self._normalize is not None or entry not in self._place_of
+
+    def _folded_glob(self, entry: str) -> str:
+        pattern = "_".join(entry.split())
+        lower = self._any_case or not self._cased
+        if self._normalize is not None:
+            lower = lower or self._normalize("A") == "a"
+        return fold(pattern, keep_case=not lower)
+
+    @cached_property
+    def _cased(self) -> bool:
+        """Whether any word is capitalised. If none is, case is ignored."""
+        return any(word[:1].isupper() and not word.isupper() for word in self)
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self)
+
+
+def _plain_forms(word: str, keep_case: bool, stem: str | None) -> Iterator[str]:
+    """A word or phrase as tokenising might have changed it: least changed first."""
+    for plain in (fold(word, keep_case=True), fold(word, keep_case)):
+        yield plain.strip()
+        yield "_".join(plain.split())
+    yield "_".join(stems(plain.split(), stem))
+
+
+def _before_wildcards(pattern: str) -> str:
+    return re.split(r"[*?]", pattern)[0]
+
+
+def screen(entries: Iterable[str]) -> Callable[[str], bool]:
+    """A quick test that passes at least the words that these entries could stand for.
+
+    It is for a stream of unstemmed words, whose `Vocabulary` is not yet known.
+    """
+    keys = {"_".join(fold(entry).split()) for entry in entries}
+    starts = {_before_wildcards(key) for key in keys if has_wildcard(key) and key.strip("*?")}
+    lengths = {len(start) for start in starts}
+    keys |= {key.replace("_", " ") for key in keys}
+
+    def passes(word: str) -> bool:
+        key = fold(word)
+        return key in keys or any(key[:length] in starts for length in lengths)
+
+    return passes
 
 
 def unknown_report(unknown: Iterable[str], vocabulary: Iterable[str]) -> str:
@@ -105,47 +222,31 @@ def unknown_report(unknown: Iterable[str], vocabulary: Iterable[str]) -> str:
     words = list(dict.fromkeys(unknown))
     if len(words) == 1:
         return f"{listing(words)}.{suggestion(words[0], vocabulary)}"
-    hints = ((word, suggestion(word, vocabulary)) for word in words[:_SUGGESTED])
-    return f"{listing(words)}." + "".join(
-        f"\n  {word!r:.60}:{hint}" for word, hint in hints if hint
-    )
+    lines = [f"{listing(words)}."]
+    for word in words[:_SUGGESTED]:
+        if hint := suggestion(word, vocabulary):
+            lines.append(f"  {word!r:.60}:{hint}")
+    return "\n".join(lines)
 
 
-def require(vectors: Vectors, words: Words) -> np.ndarray:
-    listed = word_list(words, vectors)
-    rows = vectors.rows(listed)
-    if (rows < 0).any():
-        unknown = (word for word in listed if word not in vectors)
-        raise ConnoteError(f"There is no vector for {unknown_report(unknown, vectors.words)}")
-    return rows
-
-
-def known(vectors: Vectors, words: Words, what: str) -> list[str]:
-    given = word_list(words, vectors, f"The list of {what}")
-    listed = list(dict.fromkeys(spelling(vectors, word) for word in given))
-    unknown = [word for word in listed if word not in vectors]
-    report_unknown(unknown, len(listed), vectors.words, what)
-    return [word for word in listed if word in vectors]
-
-
-def report_unknown(unknown: list[str], total: int, vocabulary: Iterable[str], what: str) -> None:
+def report_unknown(
+    unknown: list[str], total: int, vocabulary: Iterable[str], what: str, lack: str = "a vector"
+) -> None:
     """Warn that some of `total` words are left out, or refuse if all are."""
     if not total:
         raise ConnoteError(f"The list of {what} is empty. Give at least one word.")
     if unknown:
         report = unknown_report(unknown, vocabulary)
         if len(unknown) == total:
-            raise ConnoteError(f"None of the {what} has a vector: {report}")
-        warn(f"Left out {len(unknown):,} of the {total:,} {what}, for want of a vector: {report}")
+            raise ConnoteError(f"None of the {what} has {lack}: {report}")
+        warn(f"Left out {len(unknown):,} of the {total:,} {what}, for want of {lack}: {report}")
 
 
-def unit_rows(vectors: Vectors, rows: np.ndarray) -> np.ndarray:
-    """These rows in float64, at length 1. A zero vector has no direction, so it is an error."""
-    matrix = vectors.matrix[rows].astype(np.float64)
-    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-    if not lengths.all():
-        zero = (vectors.words[row] for row in rows[lengths[:, 0] == 0])
-        raise ConnoteError(
-            f"The vector of {listing(zero)} is all zeros and has no direction. Leave it out."
-        )
-    return matrix / lengths
+def unit_rows(vectors: Any, rows: Any) -> Any:
+    """Moved to `vectors.space`; goes when its callers have switched."""
+    return import_module("connote.vectors.space").unit_rows(vectors, rows)
+
+
+def spelling(vectors: Any, word: str) -> str:
+    """Now `Vocabulary.spelling`; goes when its callers have switched."""
+    return vectors._vocabulary.spelling(word)

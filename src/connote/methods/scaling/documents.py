@@ -6,17 +6,15 @@ import numbers
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_choice, check_share, check_type, listing, warn
-from connote.methods.scaling.recipe import Method, Recipe
-from connote.methods.scaling.scale import Scale
+from connote.errors import ConnoteError, check_choice, check_share, listing, warn
+from connote.methods.scaling.scale import Method, Poles, Scale, Weighting
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.tokenizer import GIVEN
-from connote.vectors.axes import Axis
-from connote.vectors.axis_checks import lies_in
-from connote.vectors.poles import check_apart
+from connote.vectors.axes import Axis, checked_direction
+from connote.vectors.space import unit_length, unit_vectors, vocabulary_of
 from connote.vectors.vectors import Vectors, check_vectors
-from connote.words.lexicon import Lexicon
-from connote.words.lookup import Words
+from connote.words.lookup import Vocabulary, Words
+from connote.words.poles import check_apart
 
 _LOW_COVERAGE = 0.8
 
@@ -52,6 +50,12 @@ def scale_documents(
         trim: The share of each pole's words to drop, those furthest from its centre.
         frequencies: Take p from this corpus, to score new texts on an earlier scale.
         threads: Cores to use; all by default. The scores do not depend on it.
+
+    Example:
+        ```python
+        scale = cn.scale_documents(corpus, vectors, positive=["love*", "fear*"], negative="reason*")
+        scale.tidy()
+        ```
     """
     frequencies = corpus if frequencies is None else frequencies
     check_corpus(corpus)
@@ -60,15 +64,19 @@ def scale_documents(
     method = checked_method(method, smoothing, trim, on_axis=axis is not None)
     _check_spelled_alike(corpus, frequencies)
     if axis is None and positive is not None and negative is not None:
-        poles = _poles(Lexicon(corpus, vectors), positive, negative, trim)
+        vocabulary = vocabulary_of(vectors).read_as(corpus.normalize)
+        poles = Poles(_pole_table(vectors, vocabulary, positive, negative, trim), vectors)
     elif axis is not None and positive is None and negative is None:
-        _check_axis(axis, vectors)
-        poles = _poles(Lexicon(corpus, vectors, as_written=True), axis.positive, axis.negative, 0)
+        direction = checked_direction(axis, vectors, "the scale")
+        # A subset of the axis's vectors may lack its words.
+        has_words = all(word in vectors for word in axis.positive + axis.negative)
+        own = vectors if has_words else axis.vectors
+        table = _pole_table(own, vocabulary_of(own), axis.positive, axis.negative, trim)
+        poles = Poles(table, own, direction)
     else:
         raise ConnoteError("A scale needs either both positive= and negative=, or axis=.")
-    direction = None if axis is None else axis.direction
-    recipe = Recipe(vectors, poles, direction, method, normalize, smoothing, frequencies)
-    scale = Scale(corpus, recipe, threads)
+    weighting = Weighting(vectors, frequencies, smoothing, normalize)
+    scale = Scale(corpus, poles, weighting, method, threads)
     _report_gaps(scale, vectors)
     return scale
 
@@ -102,17 +110,23 @@ def _check_spelled_alike(corpus: Corpus, frequencies: Corpus) -> None:
         )
 
 
-def _check_axis(axis: Axis, vectors: Vectors) -> None:
-    check_type("axis", axis, Axis, "Make one with cn.axis, or give positive= and negative=.")
-    if not lies_in(axis, vectors):
-        raise ConnoteError("The axis was built on other vectors. Build it again from these.")
-
-
-def _poles(lexicon: Lexicon, positive: Words, negative: Words, trim: float) -> pd.DataFrame:
-    high, low = lexicon.pole(positive, "positive", trim), lexicon.pole(negative, "negative", trim)
-    check_apart(list(high["word"][high["kept"]]), list(low["word"][low["kept"]]))
-    poles = pd.concat({"positive": high, "negative": low}, names=["pole"])
-    return poles.reset_index("pole").reset_index(drop=True)
+def _pole_table(
+    vectors: Vectors, vocabulary: Vocabulary, positive: Words, negative: Words, trim: float
+) -> pd.DataFrame:
+    """Each word's cosine with its pole's centre, best first, and whether `trim` keeps it."""
+    tables = []
+    for pole, words in (("positive", positive), ("negative", negative)):
+        matches = vocabulary.matches(words, f"{pole} words")
+        rows = [(pole, entry, word) for entry, found in matches.items() for word in found]
+        table = pd.DataFrame(rows, columns=["pole", "entry", "word"]).drop_duplicates("word")
+        points = unit_vectors(vectors, table["word"])
+        table["estimate"] = points @ unit_length(points.mean(axis=0))
+        table = table.sort_values("estimate", ascending=False, kind="stable")
+        table["kept"] = np.arange(len(table)) < len(table) - int(trim * len(table))
+        tables.append(table)
+    high, low = (table["word"][table["kept"]] for table in tables)
+    check_apart(high, low)
+    return pd.concat(tables, ignore_index=True)
 
 
 def _report_gaps(scale: Scale, vectors: Vectors) -> None:

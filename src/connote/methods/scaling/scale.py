@@ -1,16 +1,80 @@
 """Documents' scores, and the ways to look into them."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_count, listing
-from connote.methods.scaling.recipe import Recipe
 from connote.methods.scaling.sums import document_cosines
 from connote.model.tables import beside
 from connote.text.corpus import GAP, Corpus
+from connote.vectors.space import has_direction, unit_length
+from connote.vectors.vectors import Vectors
+
+Method = Literal["ratio", "axis"]
+
+
+@dataclass(frozen=True, eq=False)
+class Weighting:
+    """How much each word's vector counts in a document's or a pole's, as `scale_documents` says."""
+
+    vectors: Vectors
+    frequencies: Corpus
+    smoothing: float | None
+    normalize: bool
+
+    def counts(self, words: Sequence[str]) -> np.ndarray:
+        if words is self.frequencies.words:
+            return self.frequencies.counts
+        index = self.frequencies.index
+        ids = np.fromiter((index.get(word, -1) for word in words), np.int64, len(words))
+        return np.where(ids >= 0, self.frequencies.counts[ids], 0)
+
+    def rows_and_weights(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each word's row (-1 if its vector is absent or zero) and what to multiply it by."""
+        rows = self.vectors.rows(words)
+        usable = has_direction(self.vectors, rows)
+        rows[~usable] = -1
+        weights = np.ones(len(words))
+        if self.smoothing is not None:
+            shares = self.counts(words) / max(1, self.frequencies.n_tokens)
+            weights = self.smoothing / (self.smoothing + shares)
+        if self.normalize:
+            weights[usable] /= self.vectors.norms[rows[usable]]
+        return rows, weights
+
+    def mean(self, words: Sequence[str]) -> np.ndarray:
+        rows, weights = self.rows_and_weights(words)
+        return weights @ self.vectors.matrix[rows] / len(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Poles:
+    """A scale's two ends.
+
+    Attributes:
+        table: `pole, entry, word, estimate, kept`
+        vectors: Those of its words.
+        axis: An axis's direction, if one stands in for the difference between the ends.
+    """
+
+    table: pd.DataFrame
+    vectors: Vectors
+    axis: np.ndarray | None = None
+
+    def directions(self, weighting: Weighting) -> np.ndarray:
+        """Unit rows: the positive pole, the negative pole, and the axis between them."""
+        kept, weighting = self.table[self.table["kept"]], replace(weighting, vectors=self.vectors)
+        high = weighting.mean(list(kept["word"][kept["pole"] == "positive"]))
+        low = weighting.mean(list(kept["word"][kept["pole"] == "negative"]))
+        between = high - low if self.axis is None else self.axis
+        directions = unit_length(np.array([high, low, between]))
+        if np.isnan(directions).any():
+            raise ConnoteError("The poles' vectors cancel out. Choose other words for them.")
+        return directions
 
 
 class Scale:
@@ -23,13 +87,26 @@ class Scale:
         coverage: The share of the corpus's tokens that have a vector.
     """
 
-    def __init__(self, corpus: Corpus, recipe: Recipe, threads: int | None) -> None:
-        self.corpus, self._recipe, self._threads = corpus, recipe, threads
-        self._rows, self._weights = recipe.weighted(corpus.words)
+    def __init__(
+        self,
+        corpus: Corpus,
+        poles: Poles,
+        weighting: Weighting,
+        method: Method,
+        threads: int | None,
+    ) -> None:
+        self.corpus, self._poles, self._weighting = corpus, poles, weighting
+        self._method, self._threads = method, threads
+        self._directions = poles.directions(weighting)
+        self._rows, self._weights = weighting.rows_and_weights(corpus.words)
         self._cosines, self._counts = document_cosines(
-            corpus, recipe.vectors.matrix, self._rows, self._weights, recipe.directions(), threads
+            corpus, weighting.vectors.matrix, self._rows, self._weights, self._directions, threads
         )
-        self.scores, self.neutral = recipe.scores(self._cosines), recipe.neutral
+        up, down, along = self._cosines.T
+        if method == "ratio":
+            self.scores, self.neutral = (1 + up) / np.where(down > -1, 1 + down, np.nan), 1.0
+        else:
+            self.scores, self.neutral = along.copy(), 0.0
         self.scores.flags.writeable = False
         self.coverage = float(self._counts.sum() / max(1, corpus.n_tokens))
 
@@ -41,7 +118,7 @@ class Scale:
         low, median, high = np.quantile(scored, [0, 0.5, 1])
         lines = [
             f"Scale of {len(self):,} documents",
-            f"method: {self._recipe.method}, neutral at {self.neutral:g}",
+            f"method: {self._method}, neutral at {self.neutral:g}",
             f"scores: {low:.3f} to {high:.3f}, median {median:.3f}",
             *(
                 f"{name}: {listing(pole.nlargest(len(pole), 'count')['word'], 5)}"
@@ -70,14 +147,16 @@ class Scale:
 
         `estimate` is the word's cosine with its pole's centre; `kept` is false if it was trimmed.
         """
-        poles = self._recipe.poles.copy()
-        poles.insert(3, "count", self._recipe.counts(list(poles["word"])))
+        poles = self._poles.table.copy()
+        poles.insert(3, "count", self._weighting.counts(list(poles["word"])))
         return poles
 
     def drivers(self, doc_id: Any, n: int | None = 10) -> pd.DataFrame:
         """The words that moved a document's score most, either way: `word, count, estimate`.
 
-        With `n=None`, all its words; their `estimate`s add up to the score minus `neutral`.
+        Args:
+            doc_id: The document.
+            n: How many words. With None, all, whose `estimate`s add up to the score less `neutral`.
         """
         if n is not None:
             check_count("n", n)
@@ -86,23 +165,24 @@ class Scale:
         ids, counts = np.unique(self.corpus.ids[start:stop], return_counts=True)
         known = (ids != GAP) & (self._rows[ids] >= 0)
         ids, counts = ids[known], counts[known]
-        parts = (
-            self._recipe.vectors.matrix[self._rows[ids]] * (counts * self._weights[ids])[:, None]
-        )
+        weights = counts * self._weights[ids]
+        parts = self._weighting.vectors.matrix[self._rows[ids]] * weights[:, None]
+        # Each word's part of the document's three cosines
+        up, down, along = self._directions @ parts.T / np.linalg.norm(parts.sum(axis=0))
+        shares = (up - down) / (1 + down.sum()) if self._method == "ratio" else along
         words = [self.corpus.words[word] for word in ids]
-        table = pd.DataFrame(
-            {"word": words, "count": counts, "estimate": self._recipe.shares(parts)}
-        )
+        table = pd.DataFrame({"word": words, "count": counts, "estimate": shares})
         return table.sort_values("estimate", key=abs, ascending=False, ignore_index=True)[:n]
 
     def compare(self) -> pd.DataFrame:
         """Score again with `normalize` switched, and say in one row how far the two agree.
 
-        `same_side` is the share of documents on the same side of neutral. `largest_shift` is the
-        furthest that one moves, in percentiles, and `doc_id` is that document.
+        Gives `n, pearson, spearman, same_side, largest_shift, doc_id`. `same_side` is the share of
+        documents on the same side of neutral. `largest_shift` is the furthest that one moves, in
+        percentiles, and `doc_id` is that document.
         """
-        recipe = replace(self._recipe, normalize=not self._recipe.normalize)
-        other = Scale(self.corpus, recipe, self._threads)
+        switched = replace(self._weighting, normalize=not self._weighting.normalize)
+        other = Scale(self.corpus, self._poles, switched, self._method, self._threads)
         both = pd.DataFrame({"own": self.scores, "other": other.scores}).dropna()
         if both.nunique().min() < 2:
             raise ConnoteError("A comparison needs two or more documents with different scores.")

@@ -1,10 +1,11 @@
-"""Tell a vector file's layout from its first bytes."""
+"""An open vector file, and its layout as told from its first bytes."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from connote.errors import ConnoteError
 
 MAX_WORDS = 100_000_000
 MAX_DIM = 100_000
+START_BYTES = 1 << 22  # holds a whole line of the widest file
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t]*(\r?\n|\r|\Z)")
@@ -20,6 +22,32 @@ _TABLE_ROW = re.compile(rb"\d[,;]-?\d")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FASTTEXT_STARTS = (793712314).to_bytes(4, "little")
 _SAMPLE_LINES = 25
+_USUAL_COMPRESSION = 3
+
+
+class VectorFile:
+    """Compressed data that is cut short ends like a plain file, so that errors can name the line.
+
+    Attributes:
+        size: About how many bytes the file holds once unpacked.
+        cut: Whether reading has met such an end.
+    """
+
+    def __init__(self, file: Path, stream: Any) -> None:
+        self.path, self._stream, self.cut = file, stream, False
+        plain = isinstance(getattr(stream, "raw", None), io.FileIO)
+        self.size = file.stat().st_size * (1 if plain else _USUAL_COMPRESSION)
+        self.start = self.read(START_BYTES)
+
+    def read(self, size: int) -> bytes:
+        parts = []
+        try:
+            while size and not self.cut and (part := self._stream.read1(size)):
+                parts.append(part)
+                size -= len(part)
+        except EOFError:
+            self.cut = True
+        return b"".join(parts)
 
 
 class Layout(NamedTuple):

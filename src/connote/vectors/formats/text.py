@@ -8,8 +8,7 @@ import numpy as np
 
 from connote.errors import ConnoteError
 from connote.runtime.parallel import run_jobs
-from connote.vectors.formats.layout import Block, Layout, is_number, shown
-from connote.vectors.formats.source import START_BYTES, Source
+from connote.vectors.formats.layout import START_BYTES, Block, Layout, VectorFile, is_number, shown
 
 # Starting numba costs about as much as parsing this many bytes without it.
 KERNEL_BYTES = 24 << 20
@@ -18,26 +17,28 @@ _CHUNK_BYTES = 1 << 21
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-def text_blocks(source: Source, layout: Layout, limit: int, threads: int | None) -> Iterator[Block]:
+def text_blocks(
+    file: VectorFile, layout: Layout, limit: int, threads: int | None
+) -> Iterator[Block]:
     """Up to `limit` words."""
-    chunks = _whole_lines(source, source.start[layout.offset :])
-    large = min(source.size, limit * layout.dim * _BYTES_A_NUMBER) > KERNEL_BYTES
+    chunks = _whole_lines(file, file.start[layout.offset :])
+    large = min(file.size, limit * layout.dim * _BYTES_A_NUMBER) > KERNEL_BYTES
     scans = run_jobs(
         _scan if large else _split, chunks, layout.dim, threads=threads if large else 1
     )
     line, done = layout.first_line, 0
     for chunk, matrix, spans, n_lines in scans:
-        block = _finished(source.file, chunk, matrix, spans[: limit - done], line)
+        block = _finished(file.path, chunk, matrix, spans[: limit - done], line)
         yield block
         line, done = line + n_lines, done + len(block.words)
         if done == limit:
             return
 
 
-def _whole_lines(source: Source, start: bytes) -> Iterator[bytes]:
+def _whole_lines(file: VectorFile, start: bytes) -> Iterator[bytes]:
     """Chunks that each end with a line feed."""
     rest, old_mac = b"", b"\n" not in start
-    for data in chain([start], iter(lambda: source.read(_CHUNK_BYTES), b"")):
+    for data in chain([start], iter(lambda: file.read(_CHUNK_BYTES), b"")):
         data = data.replace(b"\r", b"\n") if old_mac and b"\n" not in data else data
         end = data.rfind(b"\n") + 1
         if end:
@@ -45,7 +46,7 @@ def _whole_lines(source: Source, start: bytes) -> Iterator[bytes]:
         rest = data[end:] if end else rest + data
         if len(rest) > START_BYTES:
             raise ConnoteError(
-                f"{source.file} has a line of over {START_BYTES >> 20} MB: it is damaged."
+                f"{file.path} has a line of over {START_BYTES >> 20} MB: it is damaged."
             )
     if rest:
         yield rest + b"\n"
