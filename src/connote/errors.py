@@ -29,10 +29,14 @@ def warn(message: str) -> None:
 def listing(items: Iterable[object], limit: int = 12) -> str:
     """Quote the first items for a message: `'a', 'b' and 3 more`."""
     items = list(items)
-    shown = ", ".join(
-        repr(str(item)[:60]) if isinstance(item, str) else str(item) for item in items[:limit]
-    )
-    return shown + (f" and {len(items) - limit:,} more" if len(items) > limit else "")
+    shown = ", ".join(_quoted(item) for item in items[:limit])
+    if len(items) > limit:
+        return f"{shown} and {len(items) - limit:,} more"
+    return shown
+
+
+def _quoted(item: object) -> str:
+    return repr(str(item)[:60]) if isinstance(item, str) else str(item)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -83,7 +87,8 @@ def check_share(name: str, value: object) -> None:
 def check_type(name: str, value: object, expected: type, hint: str) -> None:
     """Refuse an argument of the wrong kind; `hint` says how to make the right one."""
     if not isinstance(value, expected):
-        kind = f"{'an' if expected.__name__[0] in 'AEIO' else 'a'} {expected.__name__}"
+        article = "an" if expected.__name__[0] in "AEIO" else "a"
+        kind = f"{article} {expected.__name__}"
         raise ConnoteError(f"{name} must be {kind} object, not {type(value).__name__}. {hint}")
 
 

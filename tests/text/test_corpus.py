@@ -1,4 +1,6 @@
+import pickle
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -121,3 +123,28 @@ def test_joining_keeps_texts_and_makes_one_group_of_equal_values(corpus):
 def test_bad_input(corpus, action, message):
     with pytest.raises(cn.ConnoteError, match=message):
         action(corpus)
+
+
+def test_an_attribute_of_the_users_own_breaks_nothing(tmp_path):
+    corpus = cn.Corpus.from_tokens([["tax"], ["farms", "tax"]], {"party": ["D", "R"]})
+    corpus.name = "speeches"
+    corpus.save(tmp_path / "saved")
+    assert corpus.subset(party="R").n_tokens == 2
+    assert len(corpus + corpus.with_meta(modern=True)) == 4
+    assert (
+        pickle.loads(pickle.dumps(corpus)).n_tokens == cn.read_corpus(tmp_path / "saved").n_tokens
+    )
+
+
+def test_stop_words_come_from_any_kind_of_word_list(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("stops").write_text("The\nof\n")
+    Path("l.dic").write_text("%\n1\tfunction\n2\tmoney\n%\nthe\t1\nof\t1\ntax\t2\n")
+    frame = {"text": ["The rate of tax"]}
+    for stopwords in (
+        "stops",
+        Path("stops"),
+        "l.dic:function",
+        pd.DataFrame({"word": ["the", "of"]}),
+    ):
+        assert cn.Corpus.from_frame(frame, stopwords=stopwords).words == ["rate", "tax"]

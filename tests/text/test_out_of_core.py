@@ -82,8 +82,8 @@ def test_a_cluster_gives_the_same_corpus(speeches, tmp_path, client, monkeypatch
         local = cn.read_corpus(tmp_path / "s.csv", **options)
         remote = cn.read_corpus(tmp_path / "s.csv", client=client, **options)
         assert remote.words == local.words
-        assert all(map(np.array_equal, remote.tokens, local.tokens))
-        assert np.array_equal(remote.texts.data, local.texts.data)
+        assert all(map(np.array_equal, remote._tokens, local._tokens))
+        assert np.array_equal(remote._texts.data, local._texts.data)
 
 
 def test_a_workers_error_arrives_as_itself(client):

@@ -19,9 +19,9 @@ def test_a_saved_corpus_opens_mapped_and_whole(speeches, tmp_path):
     corpus.save(tmp_path / "c.connote")
     opened = cn.read_corpus(tmp_path / "c.connote")
     assert is_mapped(opened.ids)
-    assert is_mapped(opened.texts.data)
+    assert is_mapped(opened._texts.data)
     assert stretches(opened, True) == stretches(corpus, True)
-    assert (opened.cluster, opened.tokenizer) == ("party", corpus.tokenizer)
+    assert (opened.cluster, opened._tokenizer) == ("party", corpus._tokenizer)
     pd.testing.assert_frame_equal(opened.meta, corpus.meta)
     assert set(opened.phrases["phrase"]) == {word for word in opened.words if "_" in word}
     spans = find(opened, "United States")

@@ -81,7 +81,7 @@ def test_result_does_not_depend_on_shards_or_threads(speeches, monkeypatch):
     monkeypatch.setattr(building, "SHARD_BYTES", 5_000)
     shared = cn.Corpus.from_frame(speeches[:12], threads=3)
     assert whole.words == shared.words
-    assert all(map(np.array_equal, whole.tokens, shared.tokens))
+    assert all(map(np.array_equal, whole._tokens, shared._tokens))
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_given_tokens_end_sentences_at_stops():
     [
         ({"stopword": []}, "Did you mean 'stopwords'"),
         ({"stopwords": "english"}, "no stop lists of its own"),
-        ({"stopwords": [1]}, "list of words"),
+        ({"stopwords": [1]}, "stopwords must hold only words"),
         ({"stopwords": ["a", "b"]}, "No words are left"),
         ({"stem": True}, "must name a language.*'german'"),
         ({"min_count": -1}, "whole number"),

@@ -31,7 +31,8 @@ def save_archive(path: PathLike, kind: str, parts: Mapping[str, Any]) -> None:
         for name, part in {_MANIFEST: manifest, **parts}.items():
             with archive.open(_aligned_entry(name, file.tell()), "w", force_zip64=True) as member:
                 if name.endswith(".npy"):
-                    np.lib.format.write_array(member, np.asarray(part, order="C"), (1, 0), False)
+                    array = np.asarray(part, order="C")
+                    np.lib.format.write_array(member, array, version=(1, 0), allow_pickle=False)
                 elif name.endswith(".parquet"):
                     member.write(part.to_parquet(index=False))
                 else:
@@ -41,7 +42,8 @@ def save_archive(path: PathLike, kind: str, parts: Mapping[str, Any]) -> None:
 def _aligned_entry(name: str, position: int) -> zipfile.ZipInfo:
     """An entry padded so that its data, once mapped, is aligned for vector instructions."""
     entry = zipfile.ZipInfo(name)
-    padding = -(position + _LOCAL_HEADER_BYTES + len(name) + _ZIP64_EXTRA_BYTES + 4) % _ALIGNMENT
+    header_bytes = _LOCAL_HEADER_BYTES + len(name) + _ZIP64_EXTRA_BYTES + struct.calcsize("<HH")
+    padding = -(position + header_bytes) % _ALIGNMENT
     entry.extra = struct.pack("<HH", _PADDING_FIELD, padding) + bytes(padding)
     return entry
 

@@ -61,12 +61,26 @@ def read_table(
     Args:
         path: The file. Its ending names the format; an unknown one is read as delimited text.
         column: One that the table has, which helps to find its header row and its sheet.
-        **options: For what the file leaves open: its `encoding`, `separator`, whether cells are
-            `quoted`, its `sheet` (or R object), `decimal` mark, `dayfirst` in dates, and further
-            values that mean `missing`.
+        **options: Those below, for what the file leaves open.
+
+    Other Parameters:
+        encoding (str): Such as "cp1250". UTF-8, UTF-16 and a few others are recognised.
+        separator (str): One character, or "tab". By default, the one under which the rows fit.
+        quoted (bool): Whether double quotes enclose cells.
+        sheet (str): The sheet, or the R object, to read.
+        decimal (str): The decimal mark, "." or ",".
+        dayfirst (bool): Whether 01/02/2024 is the first of February.
+        missing (list): Further values that mean missing, such as ["NA", -99].
+
+    Returns:
+        A pandas frame, in which numbers, dates and booleans have their types.
+
+    Example:
+        >>> cn.read_table("speeches.csv", missing=["unknown"]).head()
     """
-    how = ReadOptions(column, **options)
-    return stack_batches(list(read_batches(existing_file(path), how)), how)
+    read_options = ReadOptions(column, **options)
+    batches = list(read_batches(existing_file(path), read_options))
+    return stack_batches(batches, read_options)
 
 
 def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
@@ -135,6 +149,13 @@ def write_table(frame: Any, path: PathLike) -> None:
 
     In CSV and TSV, text that a spreadsheet would run as a formula gets an apostrophe in front,
     which `read_table` takes off again.
+
+    Args:
+        frame: A pandas or polars frame, or a dict of columns. Its index is not written.
+        path: The file: .csv, .tsv, .parquet, .json or .jsonl. An unknown ending gives CSV.
+
+    Example:
+        >>> cn.write_table(vectors.neighbors("tariff"), "neighbors.csv")
     """
     table, suffix = as_frame(frame), as_path(path).suffix.lower()
     if suffix == ".parquet":
@@ -166,10 +187,9 @@ def _json_records(table: pd.DataFrame) -> list[str]:
 def with_one_type_a_column(table: pd.DataFrame) -> pd.DataFrame:
     """Parquet cannot hold a column that mixes types, so such a column becomes text."""
     table = table.copy(deep=False)
-    for name in table.columns[[dtype.kind == "O" for dtype in table.dtypes]]:
+    for name in table.columns:
         column = table[name]
-        if pd.api.types.infer_dtype(getattr(column.dtype, "categories", column)).startswith(
-            "mixed"
-        ):
+        values = getattr(column.dtype, "categories", column)
+        if column.dtype.kind == "O" and pd.api.types.infer_dtype(values).startswith("mixed"):
             table[name] = column.astype(object).map(str, na_action="ignore")
     return table

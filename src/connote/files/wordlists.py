@@ -31,6 +31,13 @@ def read_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
     Args:
         path: A text file, or any table that `read_table` reads.
         encoding: Of a text file, if it is not Unicode or Windows-1252.
+
+    Returns:
+        The words as written, in the file's order.
+
+    Example:
+        >>> cn.write_table({"word": ["tax", "free trade"]}, "words.csv")
+        >>> cn.read_words("words.csv")
     """
     file = existing_file(path)
     rows = _without_title(file, filled_rows(file, encoding))
@@ -57,6 +64,13 @@ def read_pairs(path: PathLike, *, encoding: str | None = None) -> list[tuple[str
     Args:
         path: A table, or a text file with a comma, semicolon, tab or space between the two.
         encoding: Of a text file, if it is not Unicode or Windows-1252.
+
+    Returns:
+        The pairs as written, in the file's order.
+
+    Example:
+        >>> cn.write_table({"word1": ["rich", "wealth"], "word2": ["poor", "poverty"]}, "pairs.csv")
+        >>> cn.read_pairs("pairs.csv")
     """
     file = existing_file(path)
     rows = _without_title(file, filled_rows(file, encoding))

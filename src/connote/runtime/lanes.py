@@ -24,7 +24,7 @@ _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 
 def padded(dim: int) -> int:
     """The width of a row: whole cache lines."""
-    return -(-dim // LINE) * LINE
+    return math.ceil(dim / LINE) * LINE
 
 
 def aligned_zeros(rows: int, width: int) -> np.ndarray:
@@ -154,7 +154,12 @@ class Code:
 
     def __init__(self, context: Any, builder: ir.IRBuilder) -> None:
         features = context.codegen().magic_tuple()[2].split(",")
-        self.lanes = 16 if "+avx512f" in features else 8 if "+avx" in features else 4
+        if "+avx512f" in features:
+            self.lanes = 16
+        elif "+avx" in features:
+            self.lanes = 8
+        else:
+            self.lanes = 4
         self.floats = ir.VectorType(_FLOAT, self.lanes)
         self.integers = ir.VectorType(_INT, self.lanes)
         self.context, self.builder = context, builder
@@ -185,8 +190,9 @@ class Code:
         """Lane i holds the sum of all of `vectors[i]`: one tree of additions serves them all."""
         level, step = list(vectors), 1
         while step < self.lanes:
-            level += level[-1:] * (len(level) % 2)
-            kept = [i + self.lanes * bool(i & step) for i in range(self.lanes)]
+            if len(level) % 2:
+                level.append(level[-1])
+            kept = [i + self.lanes if i & step else i for i in range(self.lanes)]
             level = [
                 self._shuffle(a, b, kept) + self._shuffle(a, b, [i ^ step for i in kept])
                 for a, b in zip(level[::2], level[1::2], strict=True)

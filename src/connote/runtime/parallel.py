@@ -36,9 +36,9 @@ def run_jobs(
     if client is not None:
         if not hasattr(client, "scatter"):
             raise ConnoteError(f"client must be a distributed.Client, not {type(client).__name__}.")
-        [remote] = client.scatter([_Shared(shared)], hash=False)
+        [remote] = client.scatter([_Boxed(shared)], hash=False)
         yield from _in_order(
-            (client.submit(_call, function, _Shared((job,)), remote, pure=False) for job in jobs),
+            (client.submit(_call, function, _Boxed((job,)), remote, pure=False) for job in jobs),
             ahead=2 * max(1, sum(client.nthreads().values())),
         )
     elif (workers := thread_count(threads)) == 1:
@@ -48,14 +48,14 @@ def run_jobs(
             yield from _in_order((pool.submit(function, job, *shared) for job in jobs), 2 * workers)
 
 
-class _Shared:
+class _Boxed:
     """Arguments in a box, so that Dask does not search them for task keys."""
 
     def __init__(self, values: tuple[Any, ...]) -> None:
         self.values = values
 
 
-def _call(function: Callable[..., Result], job: _Shared, shared: _Shared) -> Result:
+def _call(function: Callable[..., Result], job: _Boxed, shared: _Boxed) -> Result:
     return function(*job.values, *shared.values)
 
 

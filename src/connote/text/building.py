@@ -1,4 +1,4 @@
-"""Tokenise a stream of tables, shard by shard, into one vocabulary."""
+"""A corpus's parts from tables of texts or from lists of tokens, a shard at a time."""
 
 import re
 from collections import deque
@@ -12,17 +12,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from connote.errors import ConnoteError, listing, warn
+from connote.errors import ConnoteError, check_type, listing, warn
 from connote.files.columns import find_column
 from connote.files.rows import Batch, ReadOptions
-from connote.files.tables import stack_batches
+from connote.files.tables import as_frame, stack_batches
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
 from connote.text.metadata import Cluster, resolve_cluster, with_doc_ids
+from connote.text.saving import Parts
 from connote.text.segmenters import segment_texts
 from connote.text.splitting import Shard, number_tokens, scan_texts, utf8_buffer
 from connote.text.storage import Spool, Texts, batches, offsets_of
-from connote.text.tokenizer import BUILT_IN, Tokenizer
+from connote.text.tokenizer import AS_GIVEN, BUILT_IN, Tokenizer
 from connote.text.tokens import GAP, Tokens, TokenWriter, count_words
 
 SHARD_BYTES = 4 << 20
@@ -32,7 +33,49 @@ _HAN_OR_HIRAGANA = "\u3041-\u309f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 
 
-class Vocabulary:
+def from_tables(
+    tables: Iterable[Batch],
+    options: ReadOptions,
+    tokenizer: Tokenizer,
+    expected_cluster: Cluster,
+    *,
+    threads: int | None,
+    client: Any,
+) -> Parts:
+    """Tokenise the column `options.wanted` as its rows arrive.
+
+    `expected_cluster` is looked for in the first rows, so that a misspelling fails before the work.
+    """
+    column = _TextColumn(tables, options, expected_cluster)
+    tokens, words, texts = _tokenize(column.shards(), tokenizer, threads, client)
+    if len(tokens.offsets) == 1:
+        raise ConnoteError(f"Found no text in {options.wanted!r}, so there is no corpus to make.")
+    if not words:
+        raise ConnoteError(
+            f"No words are left in the column {options.wanted!r}. Check that it holds the texts, "
+            "and that stopwords, min_length and min_count do not remove everything."
+        )
+    meta, n_dropped = column.metadata()
+    counts = count_words(tokens.ids, len(words))
+    return Parts(*tokens, words, counts, meta, tokenizer, texts=texts, n_dropped=n_dropped)
+
+
+def from_token_lists(lists: Iterable[Any], meta: Any) -> Parts:
+    check_type("lists", lists, Iterable, "Give one list of tokens for each document.")
+    tokens, words = _number_lists(lists)
+    n_documents = len(tokens.offsets) - 1
+    table = pd.DataFrame(index=range(n_documents)) if meta is None else as_frame(meta)
+    if len(table) != n_documents:
+        raise ConnoteError(
+            f"There are {n_documents:,} documents, but meta has {len(table):,} rows."
+        )
+    if not words:
+        raise ConnoteError("These lists hold no words, so there is no corpus to make.")
+    counts = count_words(tokens.ids, len(words))
+    return Parts(*tokens, words, counts, with_doc_ids(table), AS_GIVEN)
+
+
+class _WordNumbering:
     """Numbers words in order of first appearance, so ids do not depend on how work was shared."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
@@ -40,7 +83,7 @@ class Vocabulary:
         self._by_spelling: dict[str, int] = {}
         self.index: dict[str, int] = {}
 
-    def adopt(self, shard: Shard) -> Tokens:
+    def tokens_of(self, shard: Shard) -> Tokens:
         """A shard's tokens under the shared ids. Each spelling is normalised only once."""
         known, index = self._by_spelling, self.index
         ids = np.fromiter(map(known.get, shard.spellings, repeat(_UNSEEN)), np.int32)
@@ -52,31 +95,32 @@ class Vocabulary:
         return Tokens(shard.ids, shard.offsets, shard.sentence_starts).renumber(ids)
 
 
-class TextColumn:
+class _TextColumn:
     """The texts of a stream of rows. What else the rows hold is set aside as they pass."""
 
-    def __init__(self, batches: Iterable[Batch], how: ReadOptions, cluster: Cluster) -> None:
-        self._batches, self._how, self._cluster = batches, how, cluster
+    def __init__(self, tables: Iterable[Batch], options: ReadOptions, cluster: Cluster) -> None:
+        self._tables, self._options, self._cluster = tables, options, cluster
         self._others: list[Batch] = []
         self._has_text: list[np.ndarray] = []
 
     def shards(self) -> Iterator[pa.Array]:
-        for batch in self._batches:
-            column = find_column(self._how.wanted, batch.table.columns)
+        for batch in self._tables:
+            column = find_column(self._options.wanted, batch.table.columns)
             others = batch.table.drop(columns=column)
             if not self._others and self._cluster != "doc_id":
                 resolve_cluster(self._cluster, others)
             texts = _as_texts(batch.table[column])
             blank = pc.or_(pc.equal(texts, ""), pc.utf8_is_space(texts))
-            blank = pc.or_(blank, pc.equal(texts, "NA")) if batch.bare_na else blank
+            if batch.bare_na:
+                blank = pc.or_(blank, pc.equal(texts, "NA"))
             has_text = ~np.asarray(blank.fill_null(True))
             self._has_text.append(has_text)
             # Types are judged without the textless rows, such as a "Total" below the table.
             self._others.append(replace(batch, table=others[has_text]))
-            texts = texts if has_text.all() else texts.filter(has_text)
-            for first, last in batches(
-                offsets_of(np.asarray(pc.binary_length(texts))), SHARD_BYTES
-            ):
+            if not has_text.all():
+                texts = texts.filter(has_text)
+            offsets = offsets_of(np.asarray(pc.binary_length(texts)))
+            for first, last in batches(offsets, SHARD_BYTES):
                 # A copy, since a slice would take its whole parent to a Dask worker.
                 yield pa.concat_arrays(texts[first:last].chunks)
 
@@ -89,7 +133,7 @@ class TextColumn:
                 f"Dropped {len(dropped):,} of {len(has_text):,} documents whose text is empty or "
                 f"missing (counting from 1, number {listing(dropped, 5)})."
             )
-        meta = stack_batches(self._others, self._how)
+        meta = stack_batches(self._others, self._options)
         self._others.clear()
         pa.default_memory_pool().release_unused()
         meta = with_doc_ids(meta, np.flatnonzero(has_text) + 1)
@@ -122,15 +166,15 @@ def _as_text(cell: object) -> str:
 
 def _split(texts: pa.Array, tokenizer: Tokenizer) -> Shard:
     locate = tokenizer.locator
-    return (
-        segment_texts(texts, locate) if locate else scan_texts(texts, tokenizer.split_apostrophes)
-    )
+    if locate is None:
+        return scan_texts(texts, tokenizer.split_apostrophes)
+    return segment_texts(texts, locate)
 
 
-def tokenize(
+def _tokenize(
     shards: Iterable[pa.Array], tokenizer: Tokenizer, threads: int | None, client: Any
 ) -> tuple[Tokens, list[str], Texts]:
-    vocabulary, writer = Vocabulary(tokenizer), TokenWriter()
+    numbering, writer = _WordNumbering(tokenizer), TokenWriter()
     data, lengths = Spool(np.uint8), Spool(np.int64)
     under_way: deque[pa.Array] = deque()
 
@@ -144,10 +188,10 @@ def tokenize(
             text, bounds = utf8_buffer(under_way.popleft())
             data.append(text if shard.text is None else shard.text)
             lengths.append(np.diff(bounds if shard.text_bounds is None else shard.text_bounds))
-            part = vocabulary.adopt(shard)
+            part = numbering.tokens_of(shard)
             writer.append(part if tokenizer.gaps else _close_gaps(part))
             bar.update(len(shard.ids))
-    tokens, words = writer.finish(), list(vocabulary.index)
+    tokens, words = writer.finish(), list(numbering.index)
     if tokenizer.tokenizer == BUILT_IN:
         _check_spaces(tokens, words)
     if tokenizer.min_count > 1:
@@ -191,8 +235,8 @@ def _check_spaces(tokens: Tokens, words: list[str]) -> None:
         warn(f"Some of this text {message}")
 
 
-def adopt_tokens(lists: Iterable[Any], tokenizer: Tokenizer) -> tuple[Tokens, list[str]]:
-    vocabulary, writer = Vocabulary(tokenizer), TokenWriter()
+def _number_lists(lists: Iterable[Any]) -> tuple[Tokens, list[str]]:
+    numbering, writer = _WordNumbering(AS_GIVEN), TokenWriter()
     pending: list[list[str | None]] = []
     size = 0
     for tokens in lists:
@@ -204,7 +248,7 @@ def adopt_tokens(lists: Iterable[Any], tokenizer: Tokenizer) -> tuple[Tokens, li
         pending.append(list(tokens))
         size += len(pending[-1])
         if size >= _SHARD_TOKENS:
-            writer.append(vocabulary.adopt(number_tokens(pending)))
+            writer.append(numbering.tokens_of(number_tokens(pending)))
             pending, size = [], 0
-    writer.append(vocabulary.adopt(number_tokens(pending)))
-    return writer.finish(), list(vocabulary.index)
+    writer.append(numbering.tokens_of(number_tokens(pending)))
+    return writer.finish(), list(numbering.index)

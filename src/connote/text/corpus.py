@@ -12,23 +12,20 @@ from connote.errors import ConnoteError, check_type, listing
 from connote.files.atomic import PathLike
 from connote.files.rows import Batch, ReadOptions
 from connote.files.tables import as_frame, read_table
-from connote.text import building, metadata, passages, saving
-from connote.text.labels import with_merged_labels
-from connote.text.metadata import Cluster
+from connote.text import building, metadata, saving
+from connote.text.metadata import Cluster, with_merged_labels
+from connote.text.passages import Tracer
+from connote.text.saving import Parts
 from connote.text.storage import Texts, read_only
-from connote.text.tokenizer import GIVEN, Tokenizer, TokenOptions
-from connote.text.tokens import GAP, Tokens, TokenWriter, count_words
-
-__all__ = ["GAP", "Corpus", "check_corpus"]
-
-_AS_GIVEN = Tokenizer(GIVEN, keep_case=True, min_length=0, gaps=True)
+from connote.text.tokenizer import AS_GIVEN, Tokenizer, TokenOptions
+from connote.text.tokens import Tokens, TokenWriter, count_words, documents_at
 
 
 class Corpus:
     """Tokenised documents. Make one with `read_corpus`, `from_frame` or `from_tokens`.
 
     Attributes:
-        ids: Read-only int32, one for each position; `GAP` holds a position and is no word.
+        ids: Read-only int32, one for each position. -1 is a gap: it holds a place and is no word.
         offsets: Read-only int64; document d is `ids[offsets[d]:offsets[d + 1]]`.
         words: The vocabulary, by id.
         counts: How often each word occurs. A subset's vocabulary can hold words with count 0.
@@ -36,6 +33,11 @@ class Corpus:
         cluster: The column that groups dependent documents, `False` for none, or `None` if unsaid.
         n_dropped: The rows that were left out in reading, as their text was empty or missing.
         phrases: What `detect_phrases` joined, or `None`.
+
+    Example:
+        >>> modern = corpus.subset(period="since 1945")
+        >>> len(modern), modern.n_tokens
+        >>> modern.meta.head()
     """
 
     def __init__(
@@ -49,16 +51,16 @@ class Corpus:
         sentences: np.ndarray | None = None,
         counts: np.ndarray | None = None,
         texts: Texts | None = None,
-        tokenizer: Tokenizer = _AS_GIVEN,
+        tokenizer: Tokenizer = AS_GIVEN,
         n_dropped: int = 0,
         phrases: pd.DataFrame | None = None,
     ) -> None:
         self.ids, self.offsets, self.words = read_only(ids), read_only(offsets), words
-        self.sentences = read_only(np.unique(offsets) if sentences is None else sentences)
         self.counts = count_words(ids, len(words)) if counts is None else np.array(counts)
         self.meta, self.cluster = meta, metadata.resolve_cluster(cluster, meta)
-        self.texts, self.tokenizer = texts, tokenizer
         self.n_dropped, self.phrases = n_dropped, phrases
+        self._sentences = read_only(np.unique(offsets) if sentences is None else sentences)
+        self._texts, self._tokenizer = texts, tokenizer
 
     @classmethod
     def from_frame(
@@ -72,11 +74,31 @@ class Corpus:
         client: Any = None,
         **options: Unpack[TokenOptions],
     ) -> "Corpus":
-        """Tokenise a column of a pandas or polars frame. The options are `read_corpus`'s."""
-        tokenizer, batches = Tokenizer.from_options(options), [Batch(as_frame(frame))]
-        how = ReadOptions(text)
-        corpus = from_batches(batches, how, tokenizer, cluster, threads=threads, client=client)
-        return corpus._replace(cluster=cluster)._merging_labels(merge_labels)
+        """Tokenise a column of a table that is in memory.
+
+        Args:
+            frame: A pandas or polars frame, an Arrow table or a dict of columns, with one row a
+                document. Rows without text are dropped, with a warning.
+            text: The column that holds the texts. The others become `meta`.
+            cluster: The column that groups dependent documents, such as the speaker, or `False`
+                if every use of a word is independent.
+            merge_labels: Give labels that differ only by case or spacing one spelling.
+            threads: How many cores tokenise; by default all. The result does not depend on it.
+            client: A `distributed.Client` to tokenise on.
+            **options: What counts as a word: `keep_case`, `stopwords`, `min_length`, `min_count`,
+                `gaps`, `stem`, `split_apostrophes`, `tokenizer` and `parts_of_speech`, as in
+                `read_corpus`.
+
+        Example:
+            >>> cn.Corpus.from_frame(speeches, cluster="president_full", stem="english")
+        """
+        tokenizer = Tokenizer.from_options(options)
+        batches = [Batch(as_frame(frame))]
+        parts = building.from_tables(
+            batches, ReadOptions(text), tokenizer, cluster, threads=threads, client=client
+        )
+        corpus = cls(**parts._replace(cluster=cluster)._asdict())
+        return corpus._with_merged_labels() if merge_labels else corpus
 
     @classmethod
     def from_tokens(
@@ -91,45 +113,45 @@ class Corpus:
 
         Args:
             lists: A list of strings for each document. `None` is a gap: it holds a position.
-            meta: A frame with one row for each document, in the same order.
-            cluster: The column that groups dependent documents, such as the speaker.
+            meta: A frame or a dict of columns, with one row for each document, in the same order.
+            cluster: The column that groups dependent documents, such as the speaker, or `False`
+                if every use of a word is independent.
             merge_labels: Give labels that differ only by case or spacing one spelling.
+
+        Example:
+            >>> cn.Corpus.from_tokens([["we", "the", "people"], ["tax"]], {"party": ["D", "R"]})
         """
-        check_type("lists", lists, Iterable, "Give one list of tokens for each document.")
-        tokens, words = building.adopt_tokens(lists, _AS_GIVEN)
-        n_documents = len(tokens.offsets) - 1
-        table = pd.DataFrame(index=range(n_documents)) if meta is None else as_frame(meta)
-        if len(table) != n_documents:
-            raise ConnoteError(
-                f"There are {n_documents:,} documents, but meta has {len(table):,} rows."
-            )
-        if not words:
-            raise ConnoteError("These lists hold no words, so there is no corpus to make.")
-        table = metadata.with_doc_ids(table)
-        corpus = cls(tokens.ids, tokens.offsets, words, table, cluster, sentences=tokens.sentences)
-        return corpus._merging_labels(merge_labels)
+        parts = building.from_token_lists(lists, meta)
+        corpus = cls(**parts._replace(cluster=cluster)._asdict())
+        return corpus._with_merged_labels() if merge_labels else corpus
 
     @classmethod
     def concat(cls, corpora: Iterable["Corpus"], *, merge_labels: bool = True) -> "Corpus":
-        """Join corpora that were tokenised alike, merging their vocabularies."""
-        parts = _joinable(corpora)
+        """Join corpora, merging their vocabularies. `first + second` does the same.
+
+        Args:
+            corpora: One or more that were tokenised alike. If their `doc_id`s collide, each gets
+                its corpus's number in front, as in "2:17".
+            merge_labels: Give labels that differ only by case or spacing one spelling.
+        """
+        corpora = _joinable(corpora)
         index: dict[str, int] = {}
         writer = TokenWriter()
-        for corpus in parts:
+        for corpus in corpora:
             new_ids = np.array([index.setdefault(word, len(index)) for word in corpus.words])
-            for run in corpus.tokens.parts():
+            for run in corpus._tokens.runs():
                 writer.append(run.renumber(new_ids))
-        texts = [corpus.texts for corpus in parts if corpus.texts is not None]
-        clusters = {corpus.cluster for corpus in parts}
-        joined = parts[0]._replace(
+        texts = [corpus._texts for corpus in corpora if corpus._texts is not None]
+        clusters = {corpus.cluster for corpus in corpora}
+        joined = corpora[0]._replace(
             **writer.finish()._asdict(),
             words=list(index),
-            meta=metadata.stack([corpus.meta for corpus in parts]),
+            meta=metadata.stack([corpus.meta for corpus in corpora]),
             cluster=clusters.pop() if len(clusters) == 1 else None,
             texts=Texts.concat(texts) if texts else None,
-            n_dropped=sum(corpus.n_dropped for corpus in parts),
+            n_dropped=sum(corpus.n_dropped for corpus in corpora),
         )
-        return joined._merging_labels(merge_labels)
+        return joined._with_merged_labels() if merge_labels else joined
 
     def __add__(self, other: "Corpus") -> "Corpus":
         return Corpus.concat([self, other])
@@ -145,16 +167,18 @@ class Corpus:
         lines = [sizes, f"columns: {listing(self.meta.columns)}"]
         if self.cluster is not None:
             lines.append(f"cluster: {self.cluster!r}")
-        usual = (_AS_GIVEN if self.texts is None else Tokenizer()).settings
+        usual_tokenizer = AS_GIVEN if self._texts is None else Tokenizer()
+        usual = {**usual_tokenizer.settings, "phrases": 0}
         for name, value in self.settings.items():
-            if value != usual.get(name, 0):
+            if value != usual[name]:
                 lines.append(f"{name}: {listing(value, 5) if isinstance(value, list) else value}")
         if self.n_dropped:
             lines.append(f"dropped for having no text: {self.n_dropped:,}")
         return "\n  ".join(lines)
 
     def __reduce__(self) -> tuple[Callable[..., "Corpus"], tuple[Any, ...]]:
-        return _from_parts, ({**self._parts(), "tokenizer": self.tokenizer.portable()},)
+        parts = self._parts()._replace(tokenizer=self._tokenizer.portable())
+        return _from_parts, (parts._asdict(),)
 
     @property
     def n_tokens(self) -> int:
@@ -165,43 +189,71 @@ class Corpus:
     def settings(self) -> dict[str, Any]:
         """How the text became words, as plain JSON data."""
         n_phrases = 0 if self.phrases is None else len(self.phrases)
-        return {**self.tokenizer.settings, "phrases": n_phrases}
+        return {**self._tokenizer.settings, "phrases": n_phrases}
 
     @cached_property
     def index(self) -> dict[str, int]:
         """Each word's id."""
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
-    @property
-    def tokens(self) -> Tokens:
-        return Tokens(self.ids, self.offsets, self.sentences)
-
     def boundaries(self, sentences: bool = False) -> np.ndarray:
-        """Offsets of the stretches that a window may not leave: documents, or sentences."""
-        return self.sentences if sentences else self.offsets
+        """Offsets in `ids` of the stretches that a window may not leave.
+
+        Args:
+            sentences: Whether those stretches are sentences, rather than documents.
+        """
+        return self._sentences if sentences else self.offsets
 
     def documents_at(self, positions: Any) -> np.ndarray:
-        """The number of the document that holds each position."""
-        return np.searchsorted(self.offsets, positions, "right") - 1
+        """The number of the document, counting from 0, that holds each of `positions` in `ids`."""
+        return documents_at(self.offsets, positions)
 
     def normalize(self, word: str) -> str:
-        """A word with the case, apostrophes, accents and stem that it would have in this corpus."""
+        """`word` with the case, apostrophes, accents and stem that it would have in this corpus.
+
+        Example:
+            >>> corpus.normalize("Nation’s")
+        """
         check_type("word", word, str, "Give one word.")
-        return self.tokenizer.stems([self.tokenizer.fold(word.strip())])[0]
+        return self._tokenizer.normalize(word)
 
     def passages(self, start: Any, stop: Any, window: int = 6) -> pd.DataFrame:
-        """The text as written `before`, at (`match`) and `after` each span of positions."""
-        return passages.passages(self, start, stop, window)
+        """The text as written around spans of positions.
+
+        Args:
+            start: Each span's first position in `ids`: a number, or a list of them.
+            stop: The position after each span's last, in the same document.
+            window: How many words to show on each side: 0 or more.
+
+        Returns:
+            One row a span, with the text `before` it, its own (`match`) and that `after` it.
+        """
+        tracer = Tracer(self._tokens, self.words, self._texts, self._tokenizer)
+        return tracer.passages(start, stop, window)
 
     def subset(self, mask: Any = None, /, **conditions: Any) -> "Corpus":
-        """The documents where `mask` is true and each named column has the value, or one listed."""
+        """The documents that meet every condition.
+
+        Args:
+            mask: True or False for each document.
+            **conditions: For columns of `meta`, the value wanted, or a list or range of values.
+
+        Example:
+            >>> corpus.subset(party="Republican", year=range(1900, 1945))
+            >>> corpus.subset(corpus.meta["year"] >= 1945)
+        """
         return self.take(metadata.select_rows(self.meta, mask, conditions))
 
     def take(self, rows: Any) -> "Corpus":
-        """Documents by position, counting from 0. Repeats keep their `doc_id`."""
+        """Documents by position.
+
+        Args:
+            rows: Row numbers, counting from 0, or from the end if negative. A repeated document
+                keeps its `doc_id`.
+        """
         rows = np.atleast_1d(rows)
-        whole = rows.ndim == 1 and rows.size and rows.dtype.kind in "iu"
-        if not whole or rows.min() < -len(self) or rows.max() >= len(self):
+        are_whole_numbers = rows.ndim == 1 and rows.size > 0 and rows.dtype.kind in "iu"
+        if not are_whole_numbers or rows.min() < -len(self) or rows.max() >= len(self):
             raise ConnoteError(
                 f"take needs one or more row numbers from 0 to {len(self) - 1:,}. "
                 "To select by True and False, use subset."
@@ -210,8 +262,8 @@ class Corpus:
         meta = self.meta.iloc[rows].reset_index(drop=True)
         for name in meta.select_dtypes("category"):
             meta[name] = meta[name].cat.remove_unused_categories()
-        texts = self.texts and self.texts.take(rows)
-        return self._replace(**self.tokens.take(rows)._asdict(), meta=meta, texts=texts)
+        texts = None if self._texts is None else self._texts.take(rows)
+        return self._replace(**self._tokens.take(rows)._asdict(), meta=meta, texts=texts)
 
     def with_meta(
         self,
@@ -228,9 +280,14 @@ class Corpus:
         Args:
             table: A frame or file whose columns are joined to the documents.
             on: The column, or columns, that both tables have. `table` needs one row for each key.
-            cluster: The column that groups dependent documents from now on.
+            cluster: The column that groups dependent documents from now on, or `False` for none.
             merge_labels: Give the new columns' labels one spelling each.
             **columns: Columns to set: one value, or one for each document.
+
+        Example:
+            >>> corpus.with_meta(modern=corpus.meta["year"] >= 1945)
+            >>> born = {"president_full": ["Ronald Reagan"], "born": [1911]}
+            >>> corpus.with_meta(born, on="president_full")
         """
         meta = self.meta.copy(deep=False)
         if table is not None:
@@ -246,23 +303,43 @@ class Corpus:
         if "doc_id" in columns:
             meta = metadata.with_doc_ids(meta)
         if merge_labels:
-            meta = with_merged_labels(meta, [n for n in meta if n in columns or n not in self.meta])
+            new = [name for name in meta if name in columns or name not in self.meta]
+            meta = with_merged_labels(meta, new)
         return self._replace(meta=meta, cluster=self.cluster if cluster is None else cluster)
 
     def save(self, path: PathLike) -> None:
-        """Write one file, which `read_corpus` opens memory-mapped."""
-        saving.save_corpus(self, path)
+        """Write one file, which `read_corpus` opens memory-mapped.
+
+        Args:
+            path: The file, such as "speeches.connote". It will hold the documents' full text.
+        """
+        saving.save_parts(self._parts(), path)
+
+    @property
+    def _tokens(self) -> Tokens:
+        return Tokens(self.ids, self.offsets, self._sentences)
+
+    def _parts(self) -> Parts:
+        return Parts(
+            **self._tokens._asdict(),
+            words=self.words,
+            meta=self.meta,
+            cluster=self.cluster,
+            counts=self.counts,
+            texts=self._texts,
+            tokenizer=self._tokenizer,
+            n_dropped=self.n_dropped,
+            phrases=self.phrases,
+        )
 
     def _replace(self, **changes: Any) -> "Corpus":
-        """A copy with some of the constructor's arguments changed. For connote's own use."""
-        stale = {"counts": None} if "ids" in changes else {}
-        return Corpus(**{**self._parts(), **stale, **changes})
+        """A copy with some of the constructor's arguments changed."""
+        if "ids" in changes:
+            changes.setdefault("counts", None)
+        return Corpus(**self._parts()._replace(**changes)._asdict())
 
-    def _merging_labels(self, merge: bool) -> "Corpus":
-        return self._replace(meta=with_merged_labels(self.meta)) if merge else self
-
-    def _parts(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "index"}
+    def _with_merged_labels(self) -> "Corpus":
+        return self._replace(meta=with_merged_labels(self.meta))
 
 
 def check_corpus(corpus: object, name: str = "corpus") -> None:
@@ -273,49 +350,23 @@ def _from_parts(parts: dict[str, Any]) -> Corpus:
     return Corpus(**parts)
 
 
-def from_batches(
-    batches: Iterable[Batch],
-    how: ReadOptions,
-    tokenizer: Tokenizer,
-    cluster: Cluster,
-    *,
-    threads: int | None,
-    client: Any,
-) -> Corpus:
-    """Tokenise the column `how.wanted` as its rows arrive. `cluster` is checked, and not set."""
-    column = building.TextColumn(batches, how, cluster)
-    tokens, words, texts = building.tokenize(column.shards(), tokenizer, threads, client)
-    if len(tokens.offsets) == 1:
-        raise ConnoteError(f"Found no text in {how.wanted!r}, so there is no corpus to make.")
-    if not words:
-        raise ConnoteError(
-            f"No words are left in the column {how.wanted!r}. Check that it holds the texts, and "
-            "that stopwords, min_length and min_count do not remove everything."
-        )
-    meta, n_dropped = column.metadata()
-    return Corpus(
-        **tokens._asdict(),
-        words=words,
-        meta=meta,
-        texts=texts,
-        tokenizer=tokenizer,
-        n_dropped=n_dropped,
-    )
-
-
 def _joinable(corpora: Iterable[Corpus]) -> list[Corpus]:
-    parts = list(corpora) if isinstance(corpora, Iterable) else []
-    if not parts:
+    listed = list(corpora) if isinstance(corpora, Iterable) else []
+    if not listed:
         raise ConnoteError("concat needs a list of one or more corpora.")
-    for corpus in parts:
+    for corpus in listed:
         check_corpus(corpus, "Each part")
-        first, own = parts[0].settings, corpus.settings
-        differing = [name for name in first if first[name] != own[name]]
-        if corpus.phrases is not None and not corpus.phrases.equals(parts[0].phrases):
-            differing = differing or ["phrases"]
-        if differing:
+        if differing := _differing_settings(listed[0], corpus):
             raise ConnoteError(
                 f"These corpora differ in {listing(differing)}, so the same text would not give "
                 "the same words. Read them with the same options, and detect phrases after joining."
             )
-    return parts
+    return listed
+
+
+def _differing_settings(first: Corpus, other: Corpus) -> list[str]:
+    settings = other.settings
+    differing = [name for name, value in first.settings.items() if value != settings[name]]
+    if not differing and other.phrases is not None and not other.phrases.equals(first.phrases):
+        return ["phrases"]
+    return differing

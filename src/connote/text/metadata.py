@@ -1,4 +1,4 @@
-"""A corpus's table of documents: ids, selection and joins."""
+"""A corpus's table of documents: ids, selection, joins, and one spelling for each label."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
@@ -9,7 +9,7 @@ import pandas as pd
 from connote.errors import ConnoteError, listing, suggestion, warn
 from connote.files.columns import as_text, find_column, plain_name
 from connote.files.tables import stack_tables
-from connote.text.labels import label_keys
+from connote.words.spelling import APOSTROPHES
 
 Cluster = str | Literal[False] | None
 
@@ -27,7 +27,8 @@ def with_doc_ids(meta: pd.DataFrame, row_numbers: np.ndarray | None = None) -> p
     meta = meta.reset_index(drop=True)
     if "doc_id" not in meta:
         alike = [name for name in meta if plain_name(name) == "doc_id"]
-        meta = meta.rename(columns=dict.fromkeys(alike[:1], "doc_id"))
+        if alike:
+            meta = meta.rename(columns={alike[0]: "doc_id"})
     if "doc_id" in meta and (meta["doc_id"].isna().any() or not meta["doc_id"].is_unique):
         kept = "source_doc_id"
         while kept in meta:
@@ -49,27 +50,33 @@ def select_rows(
 ) -> np.ndarray:
     chosen = np.ones(len(meta), bool) if mask is None else _as_mask(mask, meta, noun)
     for name, wanted in conditions.items():
-        column = meta[find_column(name, meta.columns)]
-        several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
-        values = list(wanted) if several else [wanted]
-        if column.dtype.kind == "M":
-            values = list(pd.to_datetime(values, errors="coerce", format="ISO8601").dropna())
-        levels = column.dropna().unique()
-        absent = [] if isinstance(wanted, range) else pd.Index(values).dropna().difference(levels)
-        matching = column.isin(values).to_numpy(bool)
-        if not matching.any() or len(absent):
-            message = (
-                f"No {noun} has {column.name} = {listing(absent) or repr(wanted)}. The values "
-                f"are {listing(levels)}."
-                + "".join(suggestion(str(a), map(str, levels)) for a in absent[:1])
-            )
-            if not matching.any():
-                raise ConnoteError(message)
-            warn(message)
-        chosen = chosen & matching
+        chosen = chosen & _has_value(meta[find_column(name, meta.columns)], wanted, noun)
     if not chosen.any():
         raise ConnoteError(f"No {noun} meets all of these conditions, so the subset is empty.")
     return np.flatnonzero(chosen)
+
+
+def _has_value(column: pd.Series, wanted: Any, noun: str) -> np.ndarray:
+    """Which rows hold the value, or one of those listed. A value that none holds is reported."""
+    several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+    values = list(wanted) if several else [wanted]
+    if column.dtype.kind == "M":
+        values = list(pd.to_datetime(values, errors="coerce", format="ISO8601").dropna())
+    matching = column.isin(values).to_numpy(bool)
+    levels = column.dropna().unique()
+    # A range of years is not expected to be complete.
+    absent = [] if isinstance(wanted, range) else pd.Index(values).dropna().difference(levels)
+    if matching.any() and len(absent) == 0:
+        return matching
+    hint = suggestion(str(absent[0]), map(str, levels)) if len(absent) else ""
+    message = (
+        f"No {noun} has {column.name} = {listing(absent) or repr(wanted)}. "
+        f"The values are {listing(levels)}.{hint}"
+    )
+    if not matching.any():
+        raise ConnoteError(message)
+    warn(message)
+    return matching
 
 
 def _as_mask(mask: Any, meta: pd.DataFrame, noun: str) -> np.ndarray:
@@ -94,7 +101,8 @@ def stack(metas: list[pd.DataFrame]) -> pd.DataFrame:
 def join(meta: pd.DataFrame, table: pd.DataFrame, on: str | list[str]) -> pd.DataFrame:
     """Add `table`'s columns to the documents whose keys match, however they are spelt."""
     names = [on] if isinstance(on, str) else list(on)
-    own, other = ([find_column(name, side.columns) for name in names] for side in (meta, table))
+    own = [find_column(name, meta.columns) for name in names]
+    other = [find_column(name, table.columns) for name in names]
     table = table.dropna(subset=other)
     added = table.drop(columns=other)
     if shared := [name for name in added if name in meta]:
@@ -102,7 +110,8 @@ def join(meta: pd.DataFrame, table: pd.DataFrame, on: str | list[str]) -> pd.Dat
             f"Both tables have {listing(shared)}. Add it to on=, or drop or rename it in one."
         )
     wanted, offered = _keys(meta[own], fold=False), _keys(table[other], fold=False)
-    if (folded := _keys(table[other], fold=True)).nunique() == offered.nunique():
+    folded = _keys(table[other], fold=True)
+    if folded.nunique() == offered.nunique():  # the table does not tell keys apart by spelling
         wanted, offered = _keys(meta[own], fold=True), folded
     if not offered.is_unique:
         raise ConnoteError(
@@ -127,4 +136,54 @@ def join(meta: pd.DataFrame, table: pd.DataFrame, on: str | list[str]) -> pd.Dat
 def _keys(columns: pd.DataFrame, fold: bool) -> pd.Series:
     first, *rest = (as_text(columns[name]) for name in columns)
     keys = first.str.cat(rest, sep=" | ") if rest else first
-    return label_keys(keys) if fold else keys
+    return _label_keys(keys) if fold else keys
+
+
+def _label_keys(labels: pd.Series) -> pd.Series:
+    """What is left of labels without case, spacing, a final full stop and ways to type a sign."""
+    keys = labels.str.replace(f"[{APOSTROPHES}]", "'", regex=True)
+    keys = keys.str.normalize("NFKC").str.lower().str.replace(r"\s+", " ", regex=True)
+    return keys.str.strip().str.replace(r"([^\d.])\.$", r"\1", regex=True)
+
+
+def with_merged_labels(meta: pd.DataFrame, columns: list[str] | None = None) -> pd.DataFrame:
+    """Give labels with the same key their commonest spelling, and say so in one note."""
+    meta, examples = meta.copy(deep=False), {}
+    for name in meta.columns if columns is None else columns:
+        column = meta[name]
+        if name == "doc_id" or (labels := _labels(column)) is None:
+            continue
+        keys = _label_keys(labels)
+        chosen = labels.str.strip().str.normalize("NFC").groupby(keys).transform("first")
+        changed = (labels != chosen) | (chosen == "")
+        merged = changed & keys.duplicated(keep=False) & (chosen != "")
+        if merged.any():
+            examples[name] = f"{labels[merged].iloc[0]!r} to {chosen[merged].iloc[0]!r}"
+        if changed.any():
+            pairs = zip(labels[changed], chosen[changed], strict=True)
+            meta[name] = _respelt(column, {old: new or None for old, new in pairs})
+    if examples:
+        warn(
+            f"Merged spellings of the same label in {listing(examples, 4)} (such as "
+            f"{min(examples.values(), key=len)}). merge_labels=False keeps them apart."
+        )
+    return meta
+
+
+def _labels(column: pd.Series) -> pd.Series | None:
+    """The distinct labels, commonest first. None for other values, and for titles or ids."""
+    if column.dtype.kind != "O" or not pd.api.types.is_string_dtype(column.dropna()):
+        return None
+    counts = column.value_counts(sort=False)
+    counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
+    if counts.empty or len(counts) > max(100, 0.9 * counts.sum()):
+        return None
+    return pd.Series(counts.index.astype(str))
+
+
+def _respelt(column: pd.Series, spelling: dict[str, str | None]) -> pd.Series:
+    labels = column.astype("category").array
+    levels = pd.Series([spelling.get(label, label) for label in labels.categories], dtype=object)
+    kept = pd.Categorical(levels, levels.dropna().unique(), labels.ordered)
+    merged = pd.Series(kept.take(labels.codes, allow_fill=True), column.index)
+    return merged if column.dtype == "category" else merged.astype(column.dtype)

@@ -1,6 +1,9 @@
 """Trace positions back to the text as written."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,61 +11,87 @@ import pandas as pd
 from connote.errors import ConnoteError, check_count
 from connote.text.segmenters import unmark
 from connote.text.splitting import scan_text
-from connote.text.tokenizer import BUILT_IN
-from connote.text.tokens import GAP
-
-if TYPE_CHECKING:
-    from connote.text.corpus import Corpus
+from connote.text.storage import Texts
+from connote.text.tokenizer import BUILT_IN, Tokenizer
+from connote.text.tokens import GAP, Tokens, documents_at
 
 
-def passages(corpus: "Corpus", start: Any, stop: Any, window: int) -> pd.DataFrame:
-    check_count("window", window, minimum=0)
-    start, stop = (np.atleast_1d(np.asarray(edge, np.int64)) for edge in (start, stop))
-    documents = corpus.documents_at(start)
-    inside = start.shape == stop.shape and (start >= 0) & (start <= stop) & (
-        stop <= len(corpus.ids)
-    )
-    documents = documents.clip(0, len(corpus) - 1)
-    if not np.all(inside) or ((stop > corpus.offsets[documents + 1]) & (stop > start)).any():
-        raise ConnoteError("start and stop must be pairs of positions, each inside one document.")
-    rows = [("", "", "")] * len(start)
-    current = -1
-    for row in np.argsort(documents, kind="stable").tolist():
-        if start[row] == stop[row]:
-            continue
-        if documents[row] != current:
-            current = documents[row]
-            text, starts, stops = _layout(corpus, current)
-        first, last = (int(edge[row] - corpus.offsets[current]) for edge in (start, stop))
-        left = starts[first - window] if first > window else 0
-        right = stops[last + window - 1] if last + window < len(stops) else len(text)
-        a, b = starts[first], stops[last - 1]
-        if window == 0:
-            left, right = a, b
-        rows[row] = (text[left:a].strip(), text[a:b].strip(), text[b:right].strip())
-    return pd.DataFrame(rows, columns=["before", "match", "after"], dtype=str)
-
-
-def _layout(corpus: "Corpus", document: int) -> tuple[str, np.ndarray, np.ndarray]:
+class _TracedText(NamedTuple):
     """A document's text, and the characters at which each of its positions starts and stops."""
-    ids = corpus.ids[corpus.offsets[document] : corpus.offsets[document + 1]]
-    if corpus.texts is None:
-        pieces = ["" if word == GAP else corpus.words[word] + " " for word in ids.tolist()]
-        lengths = np.array([len(piece) for piece in pieces])
-        return "".join(pieces), np.cumsum(lengths) - lengths, np.cumsum(lengths)
-    text = corpus.texts[document]
-    if corpus.tokenizer.tokenizer == BUILT_IN:
-        shard, starts, stops = scan_text(text, corpus.tokenizer.split_apostrophes)
-        spellings, written = shard.spellings, shard.ids
-    else:
-        text, spellings, starts, stops = unmark(text)
-        written = np.arange(len(spellings))
-    if len(written) == len(ids):
-        return text, starts, stops
-    words = corpus.tokenizer.words(spellings)
-    kept = [None if word == GAP else corpus.words[word] for word in ids.tolist()]
-    first, last = _align([words[i] for i in written.tolist()], kept)
-    return text, starts[first], stops[last]
+
+    text: str
+    starts: np.ndarray
+    stops: np.ndarray
+
+    def around(self, first: int, stop: int, window: int) -> tuple[str, str, str]:
+        """The text before, at and after the document's positions `first:stop`."""
+        text, begin, end = self.text, self.starts[first], self.stops[stop - 1]
+        if window == 0:
+            return "", text[begin:end].strip(), ""
+        left = self.starts[first - window] if first > window else 0
+        right = self.stops[stop + window - 1] if stop + window < len(self.stops) else len(text)
+        return text[left:begin].strip(), text[begin:end].strip(), text[end:right].strip()
+
+
+@dataclass(frozen=True)
+class Tracer:
+    """Finds tokens in the `texts` that they came from. Without texts, it spells the tokens out."""
+
+    tokens: Tokens
+    words: Sequence[str]
+    texts: Texts | None
+    tokenizer: Tokenizer
+
+    def passages(self, start: Any, stop: Any, window: int) -> pd.DataFrame:
+        check_count("window", window, minimum=0)
+        start = np.atleast_1d(np.asarray(start, np.int64))
+        stop = np.atleast_1d(np.asarray(stop, np.int64))
+        if not self._are_spans(start, stop):
+            raise ConnoteError(
+                "start and stop must be pairs of positions, each inside one document."
+            )
+        offsets = self.tokens.offsets
+        documents = documents_at(offsets, start)
+        by_document = np.argsort(documents, kind="stable")
+        filled = by_document[(stop > start)[by_document]].tolist()
+        passages = [("", "", "")] * len(start)
+        for document, rows in groupby(filled, key=lambda row: documents[row]):
+            traced, offset = self._trace(document), offsets[document]
+            for row in rows:
+                passages[row] = traced.around(start[row] - offset, stop[row] - offset, window)
+        return pd.DataFrame(passages, columns=["before", "match", "after"], dtype=str)
+
+    def _are_spans(self, start: np.ndarray, stop: np.ndarray) -> bool:
+        ids, offsets, _ = self.tokens
+        if start.shape != stop.shape or np.any((start < 0) | (start > stop) | (stop > len(ids))):
+            return False
+        in_one_document = documents_at(offsets, start) == documents_at(offsets, stop - 1)
+        return bool(np.all(in_one_document | (start == stop)))
+
+    def _trace(self, document: int) -> _TracedText:
+        offsets = self.tokens.offsets
+        ids = self.tokens.ids[offsets[document] : offsets[document + 1]]
+        if self.texts is None:
+            pieces = ["" if word is None else word + " " for word in self._spelled(ids)]
+            lengths = np.array([len(piece) for piece in pieces])
+            stops = np.cumsum(lengths)
+            return _TracedText("".join(pieces), stops - lengths, stops)
+        text = self.texts[document]
+        if self.tokenizer.tokenizer == BUILT_IN:
+            shard, starts, stops = scan_text(text, self.tokenizer.split_apostrophes)
+            spellings, written = shard.spellings, shard.ids
+        else:
+            text, spellings, starts, stops = unmark(text)
+            written = np.arange(len(spellings))
+        if len(written) == len(ids):
+            return _TracedText(text, starts, stops)
+        words = self.tokenizer.words(spellings)
+        first, last = _align([words[i] for i in written.tolist()], self._spelled(ids))
+        return _TracedText(text, starts[first], stops[last])
+
+    def _spelled(self, ids: np.ndarray) -> list[str | None]:
+        words = self.words
+        return [None if word == GAP else words[word] for word in ids.tolist()]
 
 
 def _align(written: list[str | None], kept: list[str | None]) -> tuple[list[int], list[int]]:
@@ -76,11 +105,11 @@ def _align(written: list[str | None], kept: list[str | None]) -> tuple[list[int]
             while word is not None and not _begins(word, written[at]):
                 at += 1
             first.append(at)
-            rest = word and word[len(written[at] or "") + 1 :]
+            rest = "" if word == written[at] else _after(word, written[at])
             while rest:
                 at += 1
                 if _begins(rest, written[at]):
-                    rest = rest[len(written[at] or "") + 1 :]
+                    rest = _after(rest, written[at])
             last.append(at)
             at += 1
     except IndexError:
@@ -93,3 +122,10 @@ def _align(written: list[str | None], kept: list[str | None]) -> tuple[list[int]
 
 def _begins(phrase: str, word: str | None) -> bool:
     return phrase == word or (word is not None and "_" in phrase and phrase.startswith(word + "_"))
+
+
+def _after(phrase: str | None, word: str | None) -> str:
+    """What is left of a joined phrase after its first word. Nothing is left of a gap."""
+    if phrase is None or word is None:
+        return ""
+    return phrase[len(word) + 1 :]

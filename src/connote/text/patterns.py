@@ -1,6 +1,5 @@
 """Find the uses of words, phrases, globs and regular expressions."""
 
-import fnmatch
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,8 +10,8 @@ import pandas as pd
 
 from connote.errors import ConnoteError, listing, suggestion, warn
 from connote.text.corpus import Corpus, check_corpus
-from connote.text.tokenizer import has_wildcard
 from connote.text.tokens import GAP, positions_of
+from connote.words.spelling import glob, has_wildcard, stems
 
 Target = str | re.Pattern[str]
 Pattern = Target | Iterable[Target]
@@ -37,6 +36,7 @@ class Spans:
         codes = np.zeros(len(self), np.int64)
         if self.whole_documents:
             return pd.Categorical.from_codes(codes, ["."])
+        # Number the distinct runs of ids a position at a time, and spell out one example of each.
         lengths, labels = self.stop - self.start, []
         for step in range(lengths.max(initial=0)):
             ids = np.where(step < lengths, corpus.ids.take(self.start + step, mode="clip"), GAP)
@@ -55,15 +55,18 @@ def find(corpus: Corpus, pattern: Pattern) -> Spans:
     targets = _as_targets(pattern)
     if targets == ["."]:
         return Spans(corpus.offsets[:-1], corpus.offsets[1:], np.arange(len(corpus)), True)
-    templates = [(target, t) for target in targets for t in _templates(corpus, target)]
-    words = [t[0] for _, t in templates if len(t) == 1]
-    phrases = [(target, t) for target, t in templates if len(t) > 1]
-    found = {target for target, t in templates if len(t) == 1}
+    found, words, phrases = set(), [], []
+    for target in targets:
+        for template in _templates(corpus, target):
+            if len(template) == 1:
+                found.add(target)
+                words.append(template[0])
+            else:
+                phrases.append((target, template))
     start = _occurrences(corpus, words)
     spans = [(start, start + 1)]
-    for (target, template), start in zip(
-        phrases, _phrase_starts(corpus, [t for _, t in phrases]), strict=True
-    ):
+    phrase_starts = _phrase_starts(corpus, [template for _, template in phrases])
+    for (target, template), start in zip(phrases, phrase_starts, strict=True):
         if len(start):
             found.add(target)
             spans.append((start, start + len(template)))
@@ -75,7 +78,7 @@ def find(corpus: Corpus, pattern: Pattern) -> Spans:
 def _as_targets(pattern: Any) -> list[Target]:
     several = isinstance(pattern, Iterable) and not isinstance(pattern, str | bytes)
     targets = list(pattern) if several else [pattern]
-    for target in targets or [pattern]:
+    for target in targets or [pattern]:  # an empty list is refused as itself
         if not isinstance(getattr(target, "pattern", target), str):
             raise ConnoteError(
                 'A target must be a word, a phrase, a glob such as "immigr*", a compiled regular '
@@ -93,22 +96,25 @@ def _templates(corpus: Corpus, target: Target) -> Iterator[Template]:
         if len(ids := _matching(corpus, target)):
             yield [ids]
         return
-    for reading in _readings(corpus, target):
-        words = _normalized(corpus, reading)
-        if words[0] is not None and words[-1] is not None:
-            yield from _groupings(corpus, [w for w in words if w or corpus.tokenizer.gaps])
+    for split in _splits(corpus, target):
+        words = _normalized(corpus, split)
+        if words[0] is None or words[-1] is None:
+            continue
+        if not corpus._tokenizer.gaps:
+            words = [word for word in words if word]
+        yield from _groupings(corpus, words)
 
 
-def _readings(corpus: Corpus, target: str) -> list[list[str]]:
-    readings = corpus.tokenizer.readings(target)
+def _splits(corpus: Corpus, target: str) -> list[list[str]]:
+    splits = corpus._tokenizer.split_target(target)
     if corpus.phrases is not None and "_" in target:
-        readings += corpus.tokenizer.readings(target.replace("_", " "))
-    return readings
+        splits += corpus._tokenizer.split_target(target.replace("_", " "))
+    return splits
 
 
-def _normalized(corpus: Corpus, reading: list[str]) -> list[str | None]:
+def _normalized(corpus: Corpus, split: list[str]) -> list[str | None]:
     """Each word as the corpus holds it; None if removed. Globs are matched against the stems."""
-    pairs = zip(reading, corpus.tokenizer.words(reading), strict=True)
+    pairs = zip(split, corpus._tokenizer.words(split), strict=True)
     return [typed if has_wildcard(typed) else word for typed, word in pairs]
 
 
@@ -120,24 +126,27 @@ def _groupings(corpus: Corpus, words: list[str | None]) -> Iterator[Template]:
         if done == len(words):
             yield template
             continue
-        for stop in range(done + 1, (done + 1 if corpus.phrases is None else len(words)) + 1):
+        furthest = done + 1 if corpus.phrases is None else len(words)
+        for stop in range(done + 1, furthest + 1):
             if len(ids := _ids_of(corpus, words[done:stop])):
                 partial.append((stop, [*template, ids]))
 
 
 def _ids_of(corpus: Corpus, group: list[str | None]) -> np.ndarray:
+    """The ids that can stand for these words or globs in one position, joined if several."""
     if None in group:
         return np.array([GAP] if len(group) == 1 else [], np.int64)
     word = "_".join(map(str, group))
     exact = {word}
     if word.endswith("*") and not has_wildcard(word[:-1]):
-        exact.update(corpus.tokenizer.stems([word[:-1]]))  # immigration* finds the stem immigr
+        # immigration* must find the stem immigr, which is shorter.
+        exact.update(stems([word[:-1]], corpus._tokenizer.stem))
     known = [corpus.index[spelling] for spelling in exact if spelling in corpus.index]
     ids = np.array([i for i in known if corpus.counts[i]], np.int64)
     if not has_wildcard(word):
         return ids
-    glob = re.compile(r"\A" + fnmatch.translate(word.replace("[", "[[]")))
-    matching = _matching(corpus, glob, max(re.split(r"[*?]", word), key=len))
+    longest_literal = max(re.split(r"[*?]", word), key=len)
+    matching = _matching(corpus, glob(word), longest_literal)
     if len(group) > 1:  # a wildcard stands for part of one word, not for further words
         matching = matching[[corpus.words[i].count("_") == word.count("_") for i in matching]]
     return np.union1d(ids, matching)
@@ -162,11 +171,9 @@ def _occurrences(corpus: Corpus, id_sets: list[np.ndarray]) -> np.ndarray:
 
 def _phrase_starts(corpus: Corpus, templates: list[Template]) -> Iterator[np.ndarray]:
     """One pass finds every phrase's rarest word; its other words are checked only there."""
-    anchors = [
-        int(np.argmin([np.inf if ids[0] == GAP else corpus.counts[ids].sum() for ids in template]))
-        for template in templates
-    ]
-    positions = _occurrences(corpus, [t[a] for t, a in zip(templates, anchors, strict=True)])
+    anchors = [_rarest_position(template, corpus.counts) for template in templates]
+    rarest = [template[anchor] for template, anchor in zip(templates, anchors, strict=True)]
+    positions = _occurrences(corpus, rarest)
     order = np.argsort(corpus.ids[positions], kind="stable")
     positions, sorted_ids = positions[order], corpus.ids[positions[order]]
     for template, anchor in zip(templates, anchors, strict=True):
@@ -176,11 +183,17 @@ def _phrase_starts(corpus: Corpus, templates: list[Template]) -> Iterator[np.nda
         start = start[(start >= 0) & (start + len(template) <= len(corpus.ids))]
         for step, allowed in enumerate(template):
             start = start[np.isin(corpus.ids[start + step], allowed)]
-        document_end = corpus.offsets[np.searchsorted(corpus.offsets, start, "right")]
+        document_end = corpus.offsets[corpus.documents_at(start) + 1]
         yield start[start + len(template) <= document_end]
 
 
+def _rarest_position(template: Template, counts: np.ndarray) -> int:
+    totals = [np.inf if ids[0] == GAP else counts[ids].sum() for ids in template]
+    return int(np.argmin(totals))
+
+
 def _outermost(spans: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and stops in order, without spans that lie inside another."""
     start, stop = map(np.concatenate, zip(*spans, strict=True))
     order = np.lexsort((-stop, start))
     start, stop = start[order], stop[order]
@@ -200,17 +213,17 @@ def _report_absent(corpus: Corpus, absent: list[Target], others_found: bool) -> 
 
 
 def _why_absent(corpus: Corpus, target: Target) -> str:
-    tokenizer = corpus.tokenizer
+    tokenizer = corpus._tokenizer
     if isinstance(target, re.Pattern):
         case = "" if tokenizer.keep_case else ", in lower case"
         return f" A regular expression is searched in one word at a time{case}."
-    readings = _readings(corpus, target)
-    if not readings:
+    splits = _splits(corpus, target)
+    if not splits:
         return " It holds no letters or digits, and punctuation is dropped from the text."
-    for typed, word in zip(readings[0], _normalized(corpus, readings[0]), strict=True):
+    for typed, word in zip(splits[0], _normalized(corpus, splits[0]), strict=True):
         if word is None:
-            if typed in (readings[0][0], readings[0][-1]):
-                return f" {typed!r} was removed {tokenizer.removal(typed)}."
+            if typed in (splits[0][0], splits[0][-1]):
+                return f" {typed!r} was removed {tokenizer.why_removed(typed)}."
         elif not len(_ids_of(corpus, [word])):
             in_use = np.argsort(-corpus.counts, kind="stable")[: np.count_nonzero(corpus.counts)]
             hint = suggestion(word.strip("*?"), [corpus.words[i] for i in in_use.tolist()])

@@ -27,9 +27,17 @@ def detect_phrases(
     phrases of the last, as in new_york_city.
 
     Args:
-        threshold: The score that a pair must exceed. Lower values join more.
+        corpus: The documents. It is left as it is.
+        threshold: The score that a pair must exceed, above 0. Lower values join more.
         min_count: Pairs that occur this often or less are never joined.
-        passes: How many times to look for pairs; n passes make phrases of up to 2 ** n words.
+        passes: How many times to look for pairs, from 1 to 10. n passes make phrases of up to
+            2 ** n words.
+
+    Returns:
+        A new corpus. Its `phrases` has each `phrase` with its `count` and `score`, commonest first.
+
+    Example:
+        >>> cn.detect_phrases(corpus, passes=2).phrases.head()
     """
     check_corpus(corpus)
     check_count("min_count", min_count)
@@ -57,7 +65,7 @@ def _join_once(corpus: Corpus, threshold: float, min_count: int) -> tuple[Corpus
     index = dict(corpus.index)
     joined = np.array([index.setdefault(name, len(index)) for name in names], np.int32)
     rows = np.searchsorted(first, np.arange(len(corpus.words) + 1))
-    tokens = corpus.tokens.rewrite(partial(_join_pairs, rows, second, joined))
+    tokens = corpus._tokens.rewrite(partial(_join_pairs, rows, second, joined))
     table = pd.DataFrame({"phrase": pd.Series(names, dtype=str), "count": 0, "score": scores})
     return corpus._replace(**tokens._asdict(), words=list(index)), table
 
@@ -68,12 +76,13 @@ def _scored_pairs(corpus: Corpus, threshold: float, min_count: int) -> list[np.n
     # n_ab is at most n_b, so a word commoner than this can be in no phrase.
     eligible = (counts > min_count) & (counts < total / threshold)
     offsets = np.append(0, np.cumsum(counts * eligible))
+    sentences = corpus.boundaries(sentences=True)
     found: list[tuple[np.ndarray, ...]] = []
     cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], _PAIRS_AT_ONCE))
     for low, high in pairwise([0, *cuts[1:], len(counts)]):
         starts = offsets[low : high + 1] - offsets[low]
         following, ends = np.empty(starts[-1], np.int32), starts[:-1].copy()
-        _gather(corpus.ids, corpus.sentences, np.append(eligible, False), low, ends, following)
+        _gather(corpus.ids, sentences, np.append(eligible, False), low, ends, following)
         found.append(_score(following, starts, ends, low, counts, total, threshold, min_count))
     first, second, scores = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((second, first))

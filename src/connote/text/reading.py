@@ -1,25 +1,29 @@
 """Corpora from files."""
 
 import os
+from pathlib import Path
 from typing import Any, Unpack
+
+import pandas as pd
 
 from connote.errors import ConnoteError, listing
 from connote.files.archive import is_archive
 from connote.files.atomic import PathLike
 from connote.files.rows import ReadOptions
 from connote.files.tables import TableOptions, as_frame, read_table
-from connote.text.corpus import Corpus, from_batches
-from connote.text.labels import with_merged_labels
-from connote.text.metadata import Cluster
+from connote.text.building import from_tables
+from connote.text.corpus import Corpus
+from connote.text.metadata import Cluster, with_merged_labels
 from connote.text.saving import open_parts
-from connote.text.sources import Source, keyed_by_file
+from connote.text.sources import CorpusFiles, with_file_names_as_ids
 from connote.text.tokenizer import Tokenizer, TokenOptions
 
-_LAYOUT = {"sheet", "separator", "quoted"}
+# These describe one file. The other options describe how a user's files spell their values.
+_LAYOUT_OPTIONS = {"sheet", "separator", "quoted"}
 
 
 class CorpusOptions(TokenOptions, TableOptions, total=False):
-    pass
+    """The options of `read_corpus`, for words and for files."""
 
 
 def read_corpus(
@@ -43,53 +47,85 @@ def read_corpus(
             a text file with one document a line, or a folder, glob or list of tables or of text
             files, each of which is then one document. Files may be compressed.
         text: The column that holds the texts.
-        cluster: The column that groups dependent documents, such as the speaker.
+        cluster: The column that groups dependent documents, such as the speaker, or `False` if
+            every use of a word is independent.
         meta: A frame or file of further columns.
-        on: The key by which `meta` is joined: `doc_id`, or the file's name, unless given.
+        on: The column, or columns, by which `meta` is joined. By default it is `doc_id`, or for
+            a folder the column of file names.
         file_column: The name of a column to add, saying which file each document came from.
         paragraphs: Whether blank lines, not line ends, part the documents of a single text file.
+            By default they do if the lines look wrapped.
         merge_labels: Give labels that differ only by case or spacing one spelling.
-        threads: How many cores tokenise. The result does not depend on it.
+        threads: How many cores tokenise; by default all. The result does not depend on it.
         client: A `distributed.Client` to tokenise on.
-        **options: For words, `keep_case`, `stopwords`, `min_length`, `min_count`, `gaps`, `stem`,
-            `split_apostrophes`, `tokenizer` and `parts_of_speech`. For a file that leaves
-            something open, `encoding`, `separator`, `quoted`, `sheet`, `decimal`, `dayfirst` and
-            `missing`.
+        **options: Those below, for words. For a file that leaves something open, `encoding`,
+            `separator`, `quoted`, `sheet`, `decimal`, `dayfirst` and `missing`, as in `read_table`.
+
+    Other Parameters:
+        keep_case (bool): Do not lower-case.
+        stopwords (list or path): Words to remove. connote has no lists of its own.
+        min_length (int): Remove words of fewer characters.
+        min_count (int): Remove rarer words, counted after stemming.
+        gaps (bool): Let a removed word keep its place in windows.
+        stem (str): A Snowball language, such as "english".
+        split_apostrophes (bool): Read "l'état" as "l" and "état".
+        tokenizer (str or function): "japanese", "chinese", a spaCy pipeline or its name, as in
+            "spacy:en_core_web_sm", or your own function from a text to a list of strings.
+        parts_of_speech (list): With a spaCy pipeline, the tags to keep, such as "NOUN".
+
+    Example:
+        >>> cn.read_corpus("speeches.csv", text="text", cluster="president_full")
     """
     for_words: Any = dict(options)
     for_files = {key: for_words.pop(key) for key in options if key in TableOptions.__annotations__}
-    tokenizer, how = Tokenizer.from_options(for_words), ReadOptions(text, **for_files)
+    tokenizer, read_options = Tokenizer.from_options(for_words), ReadOptions(text, **for_files)
     if on is not None and meta is None:
         raise ConnoteError("on= names the key for joining a table. Give that table as meta=.")
-    source = Source(path, how)
-    plain, settled = False, []
-    if is_archive(source.files[0]):
-        saved = [Corpus(**open_parts(file)) for file in source.files]
-        corpus = saved[0] if len(saved) == 1 else Corpus.concat(saved, merge_labels=merge_labels)
-        _check_same_words(corpus, tokenizer)
-        settled = list(corpus.meta.columns)
+
+    files = CorpusFiles(path, read_options)
+    if is_archive(files.paths[0]):
+        corpus = _open_saved(files.paths, tokenizer, merge_labels)
+        saved_columns, ids_are_file_names = list(corpus.meta.columns), False
     else:
-        plain = source.is_plain()
-        batches = source.batches(plain=plain, paragraphs=paragraphs, file_column=file_column)
-        # A misspelt cluster should fail before the work, unless it is still to be joined.
-        expected = cluster if meta is None and source.is_one_file else None
-        corpus = from_batches(batches, how, tokenizer, expected, threads=threads, client=client)
+        plain = files.is_plain()
+        batches = files.batches(plain=plain, paragraphs=paragraphs, file_column=file_column)
+        # Otherwise the cluster's column may be in a later file, or still to be joined.
+        expected = cluster if meta is None and files.is_one_file else None
+        parts = from_tables(
+            batches, read_options, tokenizer, expected, threads=threads, client=client
+        )
+        corpus = Corpus(**parts._asdict())
+        saved_columns, ids_are_file_names = [], plain and not files.is_one_file
+
     if meta is not None:
         key = on if isinstance(on, str) else None
-        spelling = {name: for_files[name] for name in for_files.keys() - _LAYOUT}
-        is_file = isinstance(meta, str | os.PathLike)
-        meta = read_table(meta, column=key, **spelling) if is_file else as_frame(meta)
-        if plain and not source.is_one_file and key != "folder":
-            meta, on = keyed_by_file(meta, key, corpus.meta["doc_id"]), None
+        meta = _meta_table(meta, key, for_files)
+        if ids_are_file_names and key != "folder":
+            meta, on = with_file_names_as_ids(meta, key, corpus.meta["doc_id"]), None
     corpus = corpus.with_meta(meta, on=on or "doc_id", cluster=cluster, merge_labels=False)
-    columns = [name for name in corpus.meta if merge_labels and name not in settled]
-    return corpus._replace(meta=with_merged_labels(corpus.meta, columns))
+    if not merge_labels:
+        return corpus
+    new_columns = [name for name in corpus.meta if name not in saved_columns]
+    return corpus._replace(meta=with_merged_labels(corpus.meta, new_columns))
 
 
-def _check_same_words(corpus: Corpus, asked: Tokenizer) -> None:
-    usual, saved = Tokenizer().settings, corpus.settings
-    if differing := [k for k, value in asked.settings.items() if value not in (usual[k], saved[k])]:
+def _open_saved(paths: list[Path], asked: Tokenizer, merge_labels: bool) -> Corpus:
+    saved = [Corpus(**open_parts(path)._asdict()) for path in paths]
+    corpus = saved[0] if len(saved) == 1 else Corpus.concat(saved, merge_labels=merge_labels)
+    default, own = Tokenizer().settings, corpus.settings
+    differing = [
+        name for name, value in asked.settings.items() if value not in (default[name], own[name])
+    ]
+    if differing:
         raise ConnoteError(
             f"This corpus was saved already tokenised, so {listing(differing)} cannot be changed. "
             "Read it again from its texts."
         )
+    return corpus
+
+
+def _meta_table(meta: Any, key: str | None, options: dict[str, Any]) -> pd.DataFrame:
+    if not isinstance(meta, str | os.PathLike):
+        return as_frame(meta)
+    spelling = {name: value for name, value in options.items() if name not in _LAYOUT_OPTIONS}
+    return read_table(meta, column=key, **spelling)

@@ -1,96 +1,122 @@
-"""A corpus as an archive of arrays, which opens memory-mapped."""
+"""A corpus as plain parts, and those as an archive of arrays that opens memory-mapped."""
 
+from collections.abc import Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from connote.files.archive import open_archive, save_archive
 from connote.files.atomic import PathLike
 from connote.files.tables import with_one_type_a_column
+from connote.text.metadata import Cluster
 from connote.text.storage import Texts
 from connote.text.tokenizer import Tokenizer
-
-if TYPE_CHECKING:
-    from connote.text.corpus import Corpus
+from connote.text.tokens import GAP, Tokens
 
 # Damage to the text can only garble a passage, which is not worth reading gigabytes to rule out.
 _VERIFIED_TEXT_BYTES = 1 << 30
 
 
-def save_corpus(corpus: "Corpus", path: PathLike) -> None:
-    corpus = _without_unused_words(corpus)
-    parts: dict[str, Any] = {
+class Parts(NamedTuple):
+    """All that a corpus holds, under the names of its constructor's arguments."""
+
+    ids: np.ndarray
+    offsets: np.ndarray
+    sentences: np.ndarray
+    words: Sequence[str]
+    counts: np.ndarray
+    meta: pd.DataFrame
+    tokenizer: Tokenizer
+    cluster: Cluster = None
+    texts: Texts | None = None
+    n_dropped: int = 0
+    phrases: pd.DataFrame | None = None
+
+
+def save_parts(parts: Parts, path: PathLike) -> None:
+    parts = _without_unused_words(parts)
+    members: dict[str, Any] = {
         "corpus.json": {
-            "settings": corpus.tokenizer.settings,
-            "cluster": corpus.cluster,
-            "n_dropped": corpus.n_dropped,
+            "settings": parts.tokenizer.settings,
+            "cluster": parts.cluster,
+            "n_dropped": parts.n_dropped,
         },
-        "words.json": list(corpus.words),
-        "meta.parquet": with_one_type_a_column(corpus.meta),
-        "ids.npy": corpus.ids,
-        "offsets.npy": corpus.offsets,
-        "sentences.npy": corpus.sentences,
-        "counts.npy": corpus.counts,
+        "words.json": list(parts.words),
+        "meta.parquet": with_one_type_a_column(parts.meta),
+        "ids.npy": parts.ids,
+        "offsets.npy": parts.offsets,
+        "sentences.npy": parts.sentences,
+        "counts.npy": parts.counts,
     }
-    if corpus.texts is not None:
-        texts = corpus.texts.compact()
-        parts |= {"text.npy": texts.data, "text_spans.npy": np.stack([texts.starts, texts.stops])}
-    if corpus.phrases is not None:
-        parts["phrases.parquet"] = corpus.phrases
-    save_archive(path, "Corpus", parts)
+    if parts.texts is not None:
+        texts = parts.texts.compact()
+        members["text.npy"] = texts.data
+        members["text_spans.npy"] = np.stack([texts.starts, texts.stops])
+    if parts.phrases is not None:
+        members["phrases.parquet"] = parts.phrases
+    save_archive(path, "Corpus", members)
 
 
-def _without_unused_words(corpus: "Corpus") -> "Corpus":
+def _without_unused_words(parts: Parts) -> Parts:
     """A subset that is shared must not give away words of the documents that it left out."""
-    used = corpus.counts > 0
+    used = parts.counts > 0
     if used.all():
-        return corpus
-    tokens = corpus.tokens.rewrite(lambda part: part.renumber(np.cumsum(used) - 1))
-    words, phrases = list(compress(corpus.words, used)), corpus.phrases
+        return parts
+    new_ids = np.cumsum(used) - 1
+    tokens = Tokens(parts.ids, parts.offsets, parts.sentences)
+    tokens = tokens.rewrite(lambda run: run.renumber(new_ids))
+    words, phrases = list(compress(parts.words, used)), parts.phrases
     if phrases is not None:
         phrases = phrases[phrases["phrase"].isin(words)]
-    return corpus._replace(**tokens._asdict(), words=words, phrases=phrases)
+    counts = parts.counts[used]
+    return parts._replace(**tokens._asdict(), words=words, counts=counts, phrases=phrases)
 
 
-def open_parts(path: PathLike) -> dict[str, Any]:
-    """The arguments that make the saved `Corpus` again."""
+def open_parts(path: PathLike) -> Parts:
     with open_archive(path, "Corpus") as archive:
         about = archive.json("corpus.json")
-        parts: dict[str, Any] = {
-            name: archive.array(f"{name}.npy") for name in ("ids", "offsets", "sentences", "counts")
-        }
-        parts |= {
-            "words": archive.json("words.json"),
-            "meta": archive.table("meta.parquet"),
-            "tokenizer": Tokenizer.from_settings(about["settings"]),
-            "cluster": about["cluster"],
-            "n_dropped": about["n_dropped"],
-        }
+        texts = None
         if "text.npy" in archive:
             starts, stops = archive.array("text_spans.npy")
             data = archive.array("text.npy", verify=stops.max() <= _VERIFIED_TEXT_BYTES)
-            parts["texts"] = Texts(data, starts, stops)
-        if "phrases.parquet" in archive:
-            parts["phrases"] = archive.table("phrases.parquet")
-        _check_fit(parts)
+            texts = Texts(data, starts, stops)
+        parts = Parts(
+            ids=archive.array("ids.npy"),
+            offsets=archive.array("offsets.npy"),
+            sentences=archive.array("sentences.npy"),
+            words=archive.json("words.json"),
+            counts=archive.array("counts.npy"),
+            meta=archive.table("meta.parquet"),
+            tokenizer=Tokenizer.from_settings(about["settings"]),
+            cluster=about["cluster"],
+            texts=texts,
+            n_dropped=about["n_dropped"],
+            phrases=archive.table("phrases.parquet") if "phrases.parquet" in archive else None,
+        )
+        if not _fit_together(parts):
+            raise ValueError("its arrays do not fit together")
         return parts
 
 
-def _check_fit(parts: dict[str, Any]) -> None:
+def _fit_together(parts: Parts) -> bool:
     """Kernels trust these arrays as indices, so a file that another program wrote is checked."""
-    ids, n_words = parts["ids"], len(parts["words"])
-    fits = (
+    ids = parts.ids
+    return (
         ids.dtype == np.int32
         and ids.ndim == 1
-        and -1 <= ids.min(initial=-1) <= ids.max(initial=-1) < n_words == len(parts["counts"])
-        and len(parts["offsets"]) == len(parts["meta"]) + 1
-        and all(
-            edges.dtype == np.int64
-            and edges[:1].tolist() + edges[-1:].tolist() == [0, len(ids)]
-            and (edges[1:] >= edges[:-1]).all()
-            for edges in (parts["offsets"], parts["sentences"])
-        )
+        and ids.min(initial=GAP) >= GAP
+        and ids.max(initial=GAP) < len(parts.words)
+        and len(parts.counts) == len(parts.words)
+        and len(parts.offsets) == len(parts.meta) + 1
+        and _are_offsets(parts.offsets, len(ids))
+        and _are_offsets(parts.sentences, len(ids))
     )
-    if not fits:
-        raise ValueError("its arrays do not fit together")
+
+
+def _are_offsets(offsets: np.ndarray, length: int) -> bool:
+    """Whether they run from 0 to `length` without falling."""
+    if offsets.dtype != np.int64 or offsets.ndim != 1 or len(offsets) == 0:
+        return False
+    return bool(offsets[0] == 0 and offsets[-1] == length and np.all(offsets[1:] >= offsets[:-1]))

@@ -6,8 +6,8 @@ import numpy as np
 
 from connote.runtime.jit import kernel
 from connote.text.storage import read_only
+from connote.words.spelling import APOSTROPHES
 
-APOSTROPHES = "'’‘ʼ´`′＇"
 STOPS = "!?…؟۔।॥።፧։။។⁇⁈⁉‼"
 UNSPACED_STOPS = "。！？｡．\u2029"
 INVISIBLE = "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff"
@@ -17,6 +17,7 @@ UNSEEN, LOWER, UPPER, CASELESS, DIGIT, MARK, JOINER, APOSTROPHE = range(8)
 COMMA, PERIOD, STOP, UNSPACED_STOP, SPACE, OTHER = range(8, 14)
 # What lies between a word and the one before it.
 SAME_SENTENCE, AFTER_PERIOD, NEW_SENTENCE = range(3)
+_NEWLINE = ord("\n")
 
 _SPECIAL = {
     **dict.fromkeys(APOSTROPHES, APOSTROPHE),
@@ -26,13 +27,21 @@ _SPECIAL = {
     ",": COMMA,
     ".": PERIOD,
 }
-_BY_CATEGORY = {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Nd": DIGIT, "Nl": CASELESS}
+_BY_CATEGORY = {
+    "Ll": LOWER,
+    **dict.fromkeys(("Lu", "Lt"), UPPER),
+    **dict.fromkeys(("Lm", "Lo", "Nl"), CASELESS),
+    "Nd": DIGIT,
+    **dict.fromkeys(("Mn", "Mc", "Me"), MARK),
+}
 
 
 def _kind(character: str) -> int:
-    category = unicodedata.category(character)
-    general = SPACE if character.isspace() else {"L": CASELESS, "M": MARK}.get(category[0], OTHER)
-    return _SPECIAL.get(character) or _BY_CATEGORY.get(category, general)
+    if character in _SPECIAL:
+        return _SPECIAL[character]
+    if character.isspace():
+        return SPACE
+    return _BY_CATEGORY.get(unicodedata.category(character), OTHER)
 
 
 # Filled as characters are met, since classifying all of Unicode would slow every start.
@@ -188,7 +197,7 @@ def _number_words(
             free = np.uint64(ends[n_types])
             for i in range(length):
                 spellings[free + i] = data[start + i]
-            spellings[free + length] = 10
+            spellings[free + length] = _NEWLINE
             n_types += 1
             ends[n_types], slots[slot] = free + length + one, n_types
         ids[token] = slots[slot] - 1

@@ -59,8 +59,10 @@ def _mark(text: str, tokens: list[Located]) -> Iterator[str]:
 
 def unmark(marked: str) -> tuple[str, list[str], np.ndarray, np.ndarray]:
     """The text as written, its tokens, and the characters at which each starts and stops."""
+    # In threes: the text between tokens, a token as written, and its word if that differs.
     pieces = _MARKED.split(marked)
-    words = [w if r is None else r for w, r in zip(pieces[1::3], pieces[2::3], strict=True)]
+    pairs = zip(pieces[1::3], pieces[2::3], strict=True)
+    words = [written if word is None else word for written, word in pairs]
     del pieces[2::3]
     edges = np.cumsum([len(piece) for piece in pieces])
     return "".join(pieces), words, edges[:-1:2], edges[1::2]
@@ -69,13 +71,13 @@ def unmark(marked: str) -> tuple[str, list[str], np.ndarray, np.ndarray]:
 def locate_with(function: Callable[[str], Iterable[str | None]], text: str) -> list[Located]:
     """Run a tokeniser that returns bare strings, and find where each lies in the text."""
     result = function(text)
-    tokens = list(result) if isinstance(result, Iterable) and not isinstance(result, str) else [0]
-    if not all(token is None or isinstance(token, str) for token in tokens):
+    is_list = isinstance(result, Iterable) and not isinstance(result, str)
+    tokens = list(result) if is_list else []
+    if not is_list or not all(token is None or isinstance(token, str) for token in tokens):
         raise ConnoteError(
             f"The tokenizer must return a list of strings, but gave {repr(result)[:80]}."
         )
-    words: list[Any] = tokens
-    return _locate_exactly(text, words) or _locate_roughly(text, words)
+    return _locate_exactly(text, tokens) or _locate_roughly(text, tokens)
 
 
 def _lower(text: str) -> str:
@@ -104,8 +106,10 @@ def _locate_roughly(text: str, tokens: list[str | None]) -> list[Located]:
         beginning = _lower(token or " ")[:4]
         place = next((i for i in near if written[i][:4] == beginning), None)
         if place is None and near and _HAS_WORD(token or ""):
-            upcoming = _lower("".join(filter(None, tokens[number + 1 : number + 2])))
-            place = None if written[following] == upcoming else following
+            # Take the very next word, unless it belongs to the next token.
+            next_token = tokens[number + 1] if number + 1 < len(tokens) else None
+            if written[following] != _lower(next_token or ""):
+                place = following
         if place is None:
             located.append((done, done, token))
         else:
@@ -131,7 +135,7 @@ def locate_segments(language: str, text: str) -> list[Located]:
 
 
 @cache
-def load_spacy(name: str) -> Any:
+def _load_spacy(name: str) -> Any:
     spacy = import_extra("spacy", "spacy")
     try:
         return spacy.load(name, exclude=["parser", "ner", "lemmatizer"])
@@ -143,7 +147,7 @@ def load_spacy(name: str) -> Any:
 
 def locate_tagged(pipeline: Any, wanted: frozenset[str], text: str) -> list[Located]:
     """spaCy's words. If parts of speech are `wanted`, the others are removed."""
-    nlp = load_spacy(pipeline) if isinstance(pipeline, str) else pipeline
+    nlp = _load_spacy(pipeline) if isinstance(pipeline, str) else pipeline
     located: list[Located] = []
     # spaCy's memory grows with the length of a text, so a long one goes in pieces.
     for piece in re.finditer(r"(?s).{1,50000}(?:\Z|\n|\. )|.{1,50000}\s|.{1,50000}", text):
@@ -155,6 +159,7 @@ def locate_tagged(pipeline: Any, wanted: frozenset[str], text: str) -> list[Loca
             )
         for token in document:
             if _HAS_WORD(token.text):
-                start, kept = piece.start() + token.idx, not wanted or token.pos_ in wanted
+                start = piece.start() + token.idx
+                kept = not wanted or token.pos_ in wanted
                 located.append((start, start + len(token), token.text if kept else None))
     return located

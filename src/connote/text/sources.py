@@ -23,25 +23,25 @@ _PLAIN_ENDING = r"(?i)\.(txt|text|md)(\.(gz|bz2|xz|zst|zip))?$"
 _FILE_KEYS = ("doc_id", "file", "filename", "file_name", "path")
 
 
-class Source:
+class CorpusFiles:
     """The files behind a path, a glob, a folder or a list of them."""
 
     def __init__(self, path: Any, options: ReadOptions) -> None:
         listed = list(path) if isinstance(path, list | tuple) else [path]
-        self.files = list(dict.fromkeys(file for entry in listed for file in _expand(entry)))
-        if not self.files:
+        self.paths = list(dict.fromkeys(file for entry in listed for file in _expand(entry)))
+        if not self.paths:
             raise ConnoteError("The list of files is empty. Give a file, a folder or a glob.")
         self.is_one_file = len(listed) == 1 and as_path(listed[0]).is_file()
         self._options, self._text = options, str(options.wanted)
-        self._root = Path(os.path.commonpath([os.path.abspath(f.parent) for f in self.files]))  # noqa: PTH100
+        self._root = Path(os.path.commonpath([os.path.abspath(f.parent) for f in self.paths]))  # noqa: PTH100
 
     def is_plain(self) -> bool:
         """Whether this is running text. Excel and R also give tables the ending .txt."""
-        if any(format_of(file) not in _PLAIN for file in self.files):
+        if any(format_of(file) not in _PLAIN for file in self.paths):
             return False
         if self.is_one_file and (self._text != "text" or self._options.separator):
             return False
-        with open_text(self.files[0], self._options.encoding) as stream:
+        with open_text(self.paths[0], self._options.encoding) as stream:
             head = head_lines(stream)
         rows = parse_head(head, choose_dialect(head, self._options))
         at = find_header(rows, self._text)
@@ -64,7 +64,7 @@ class Source:
         if plain and not self.is_one_file:
             yield from self._batched(self._whole_files(file_column))
             return
-        for file in self.files:
+        for file in self.paths:
             if plain:
                 texts = _lines_or_paragraphs(file, self._options.encoding, paragraphs)
                 batches = self._batched({self._text: text} for text in texts)
@@ -89,8 +89,8 @@ class Source:
         return Path(os.path.relpath(inner_path(file).with_suffix(""), self._root)).as_posix()
 
     def _whole_files(self, file_column: str | None) -> Iterator[dict[str, str]]:
-        nested = len({file.parent for file in self.files}) > 1
-        for file in self.files:
+        nested = len({file.parent for file in self.paths}) > 1
+        for file in self.paths:
             name = self._name(file)
             record = {"doc_id": name} | ({file_column: name} if file_column else {})
             record |= {"folder": name.rpartition("/")[0] or "."} if nested else {}
@@ -109,7 +109,7 @@ class Source:
             yield Batch(pd.DataFrame(pending))
 
 
-def keyed_by_file(table: pd.DataFrame, on: str | None, doc_ids: pd.Series) -> pd.DataFrame:
+def with_file_names_as_ids(table: pd.DataFrame, on: str | None, doc_ids: pd.Series) -> pd.DataFrame:
     """A folder's metadata, with its column of file names made into `doc_id`."""
     usual = [name for key in _FILE_KEYS for name in table if plain_name(name) == key]
     key = find_column(on, table.columns) if on else [*usual, *table.columns][0]

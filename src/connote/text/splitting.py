@@ -42,33 +42,39 @@ def utf8_buffer(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 
 def scan_texts(texts: pa.Array, split_apostrophes: bool) -> Shard:
-    data, bounds = utf8_buffer(texts)
-    starts, stops, breaks, offsets = scanner.find_words(data, bounds, split_apostrophes)
-    ids, spellings = scanner.number_words(data, starts, stops)
-    return Shard(ids, spellings, offsets, _sentence_starts(breaks, ids, spellings))
+    shard, _, _ = _scan(*utf8_buffer(texts), split_apostrophes)
+    return shard
 
 
 def scan_text(text: str, split_apostrophes: bool) -> tuple[Shard, np.ndarray, np.ndarray]:
     """One text's shard, and the characters at which each of its words starts and stops."""
     data = np.frombuffer(text.encode(errors="replace"), np.uint8)
-    bounds = np.array([0, len(data)])
+    shard, starts, stops = _scan(data, np.array([0, len(data)]), split_apostrophes)
+    if len(data) != len(text):  # from bytes to characters
+        continuation_bytes = np.flatnonzero(data & 0xC0 == 0x80)
+        starts = starts - np.searchsorted(continuation_bytes, starts)
+        stops = stops - np.searchsorted(continuation_bytes, stops)
+    return shard, starts, stops
+
+
+def _scan(
+    data: np.ndarray, bounds: np.ndarray, split_apostrophes: bool
+) -> tuple[Shard, np.ndarray, np.ndarray]:
     starts, stops, breaks, offsets = scanner.find_words(data, bounds, split_apostrophes)
     ids, spellings = scanner.number_words(data, starts, stops)
-    if len(data) != len(text):
-        continuations = np.flatnonzero(data & 0xC0 == 0x80)
-        starts, stops = (at - np.searchsorted(continuations, at) for at in (starts, stops))
     return Shard(ids, spellings, offsets, _sentence_starts(breaks, ids, spellings)), starts, stops
 
 
 def _sentence_starts(breaks: np.ndarray, ids: np.ndarray, spellings: list[str]) -> np.ndarray:
+    """The words that follow a stop, unless it is the point of an abbreviation."""
     starts = np.flatnonzero(breaks != scanner.SAME_SENTENCE)
-    closing, which = np.unique(ids[starts - 1], return_inverse=True)
-    words = [spellings[word].lower() for word in closing.tolist()]
-    short = np.array([_is_abbreviation(word) for word in words], bool)[which]
-    counted = np.array([word in _BEFORE_NUMBERS for word in words], bool)
-    for at in np.flatnonzero(counted[which]).tolist():
-        short[at] = spellings[ids[starts[at]]][0].isdigit()
-    return starts[(breaks[starts] == scanner.NEW_SENTENCE) | ~short]
+    last_ids, which = np.unique(ids[starts - 1], return_inverse=True)
+    last_words = [spellings[word].lower() for word in last_ids.tolist()]
+    abbreviated = np.array([_is_abbreviation(word) for word in last_words], bool)[which]
+    needs_number = np.array([word in _BEFORE_NUMBERS for word in last_words], bool)[which]
+    for at in np.flatnonzero(needs_number).tolist():
+        abbreviated[at] = spellings[ids[starts[at]]][0].isdigit()
+    return starts[(breaks[starts] == scanner.NEW_SENTENCE) | ~abbreviated]
 
 
 def _is_abbreviation(word: str) -> bool:

@@ -83,11 +83,11 @@ def slices(array: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> Iterator
     lengths = stops - starts
     for first, last in batches(offsets_of(lengths), BLOCK):
         begin, end, sizes = starts[first:last], stops[first:last], lengths[first:last]
-        if np.array_equal(begin[1:], end[:-1]):
+        if np.array_equal(begin[1:], end[:-1]):  # they adjoin
             yield array[begin[0] : end[-1]]
         elif sizes.mean() > 64:
             yield np.concatenate([array[a:b] for a, b in zip(begin, end, strict=True)])
-        else:
+        else:  # short slices are quicker to gather by index
             yield array[np.repeat(end - np.cumsum(sizes), sizes) + np.arange(sizes.sum())]
 
 
@@ -118,8 +118,8 @@ class Texts:
     def compact(self) -> "Texts":
         """The same texts, without the bytes of documents that a subset left out."""
         _, distinct = np.unique(self.starts, return_index=True)
-        whole = (self.stops - self.starts)[distinct].sum() == len(self.data)
-        return self if whole else Texts.concat([self])
+        bytes_in_use = (self.stops - self.starts)[distinct].sum()
+        return self if bytes_in_use == len(self.data) else Texts.concat([self])
 
     def __reduce__(self) -> tuple[Any, ...]:
         own = self.compact()

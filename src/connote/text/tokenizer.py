@@ -2,17 +2,17 @@
 
 import os
 import pickle
-import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, Literal, TypedDict
 
 from connote.errors import ConnoteError, check_choice, check_count, listing, suggestion
+from connote.files.atomic import as_path
 from connote.text import segmenters
-from connote.text.scanner import APOSTROPHES
 from connote.text.splitting import scan_text
+from connote.words.lookup import names_file, word_list
+from connote.words.spelling import fold, has_wildcard, stem_language, stems
 
 BUILT_IN, GIVEN = "words", "given"
 SEGMENTERS = ("japanese", "chinese")
@@ -21,17 +21,8 @@ PartOfSpeech = Literal[
     "SCONJ", "SYM", "VERB", "X",
 ]  # fmt: skip
 
-_SAME_SPELLING = str.maketrans(
-    {
-        **dict.fromkeys(APOSTROPHES, "'"),
-        **dict.fromkeys("\u00ad\u200e\u200f\u2060\ufeff", ""),
-        **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
-        **{chr(0xFEE0 + code): chr(code) for code in range(128) if chr(code).isalnum() and code},
-    }
-)
 # Caseless letters that stand in for * and ? while a target is split.
 _HIDE_WILDCARDS, _SHOW_WILDCARDS = str.maketrans("*?", "ꟻꟼ"), str.maketrans("ꟻꟼ", "*?")
-has_wildcard = re.compile(r"[*?]").search
 
 
 class TokenOptions(TypedDict, total=False):
@@ -65,10 +56,11 @@ class Tokenizer:
 
     @classmethod
     def from_options(cls, options: TokenOptions) -> "Tokenizer":
-        for name in options.keys() - TokenOptions.__annotations__.keys():
-            known = TokenOptions.__annotations__
-            hint = suggestion(name, known) or f" The options for words are {listing(known)}."
-            raise ConnoteError(f"There is no option {name!r}.{hint}")
+        known = TokenOptions.__annotations__
+        for name in options:
+            if name not in known:
+                hint = suggestion(name, known) or f" The options for words are {listing(known)}."
+                raise ConnoteError(f"There is no option {name!r}.{hint}")
         given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
         for name in given.keys() & {"keep_case", "split_apostrophes", "gaps"}:
             check_choice(name, given[name], Literal[True, False])
@@ -92,8 +84,12 @@ class Tokenizer:
 
     @property
     def settings(self) -> dict[str, Any]:
-        values = {item.name: getattr(self, item.name) for item in fields(self) if item.compare}
-        return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in values.items()}
+        """All but the function, as plain JSON data."""
+        values = {item.name: getattr(self, item.name) for item in fields(self)}
+        del values["function"]
+        values["stopwords"] = sorted(self.stopwords)
+        values["parts_of_speech"] = sorted(self.parts_of_speech)
+        return values
 
     def portable(self) -> "Tokenizer":
         """Without a function, such as a lambda, that cannot be sent to another process."""
@@ -111,17 +107,18 @@ class Tokenizer:
         if self.tokenizer.startswith("spacy:"):
             pipeline = self.function or self.tokenizer.removeprefix("spacy:")
             return partial(segmenters.locate_tagged, pipeline, self.parts_of_speech)
-        return self.function and partial(segmenters.locate_with, self.function)
+        if self.function is None:
+            return None
+        return partial(segmenters.locate_with, self.function)
 
     def fold(self, word: str) -> str:
-        """One spelling for all that differ only in case, apostrophe or how accents are encoded."""
-        if self.tokenizer == GIVEN:
-            return word
-        if not word.isascii() or "`" in word:
-            word = unicodedata.normalize("NFC", word.translate(_SAME_SPELLING))
-        return word if self.keep_case else word.replace("İ", "i").lower()
+        """The word's one spelling, short of its stem. Tokens that were given stay as they are."""
+        return word if self.tokenizer == GIVEN else fold(word, self.keep_case)
 
-    def removal(self, folded: str) -> str | None:
+    def normalize(self, word: str) -> str:
+        return stems([self.fold(word.strip())], self.stem)[0]
+
+    def why_removed(self, folded: str) -> str | None:
         """Why a word is removed whatever its count, if it is."""
         if self.stopwords and folded.lower() in self.stopwords:
             return "as a stop word"
@@ -129,60 +126,51 @@ class Tokenizer:
             return f"by min_length={self.min_length}"
         return None
 
-    def stems(self, folded: list[str]) -> list[str]:
-        if self.stem is None:
-            return folded
-        import Stemmer
-
-        stems = Stemmer.Stemmer(self.stem, 0).stemWords(folded)
-        return [stem or word for stem, word in zip(stems, folded, strict=True)]
-
     def words(self, spellings: list[str]) -> list[str | None]:
         """The word that each spelling becomes, or None if it is removed."""
         folded = [self.fold(spelling) for spelling in spellings]
-        pairs = zip(folded, self.stems(folded), strict=True)
-        return [None if self.removal(word) else stem for word, stem in pairs]
+        pairs = zip(folded, stems(folded, self.stem), strict=True)
+        return [None if self.why_removed(word) else stem for word, stem in pairs]
 
-    def readings(self, target: str) -> list[list[str]]:
+    def split_target(self, target: str) -> list[list[str]]:
         """The ways in which the text may hold a target, as folded words that keep their wildcards.
 
         Segmenters split by context, so with them a target may also stand as it was typed.
         """
-        readings = [target.split()]
         if self.tokenizer == BUILT_IN:
             shard, _, _ = scan_text(target.translate(_HIDE_WILDCARDS), self.split_apostrophes)
-            readings = [[shard.spellings[i].translate(_SHOW_WILDCARDS) for i in shard.ids]]
+            splits = [[shard.spellings[i].translate(_SHOW_WILDCARDS) for i in shard.ids]]
         elif self.tokenizer == GIVEN:
-            readings.append([target])
-        elif not has_wildcard(target):
-            readings.append(self._split_elsewhere(target))
-        return [[self.fold(word) for word in reading] for reading in readings if reading]
+            splits = [target.split(), [target]]
+        elif has_wildcard(target):
+            splits = [target.split()]
+        else:
+            splits = [target.split(), self._segmented(target)]
+        return [[self.fold(word) for word in split] for split in splits if split]
 
-    def _split_elsewhere(self, target: str) -> list[str]:
+    def _segmented(self, target: str) -> list[str]:
         locate = replace(self, parts_of_speech=frozenset()).locator
         words = [word for _, _, word in locate(target) if word] if locate else []
         # A function that drops words would turn "the state" into a search for every "state".
         return words if len(words) >= len(target.split()) else []
 
 
-def _stop_list(stopwords: Any) -> list[str]:
-    if isinstance(stopwords, str | os.PathLike):
-        from connote.files.wordlists import read_words
+AS_GIVEN = Tokenizer(GIVEN, keep_case=True, min_length=0, gaps=True)
 
-        if not os.path.exists(os.path.expanduser(stopwords)):  # noqa: PTH110, PTH111
+
+def _stop_list(stopwords: Any) -> list[str]:
+    if isinstance(stopwords, str) and not names_file(stopwords):
+        stopwords = as_path(stopwords)  # never one word: "english" must not pass for a list
+        if not stopwords.exists():
             raise ConnoteError(
                 f"stopwords must be a list of words or a file of them, but there is no file "
                 f"{stopwords}. connote has no stop lists of its own."
             )
-        return read_words(stopwords)
-    words = list(stopwords) if isinstance(stopwords, Iterable) else [stopwords]
-    for word in words:
-        if not isinstance(word, str):
-            raise ConnoteError(f"stopwords must be a list of words, but holds {word!r}.")
-    return [word.strip() for word in words]
+    return [word.strip() for word in word_list(stopwords, name="stopwords")]
 
 
 def _splitter(tokenizer: Any) -> tuple[str, Any]:
+    """The name under which a `tokenizer=` is saved, and the user's own object if it is one."""
     if hasattr(tokenizer, "pipe_names"):
         return f"spacy:{tokenizer.meta['lang']}_{tokenizer.meta['name']}", tokenizer
     if callable(tokenizer):
@@ -209,15 +197,3 @@ def _tags(tags: Any, tokenizer: str) -> frozenset[str]:
             "or the one for your language."
         )
     return wanted
-
-
-def stem_language(stem: object) -> str | None:
-    if stem is None or stem is False:
-        return None
-    import Stemmer
-
-    if str(stem).lower() not in Stemmer.algorithms():
-        raise ConnoteError(
-            f"stem is {stem!r}, but must name a language: {listing(Stemmer.algorithms(), 50)}."
-        )
-    return str(stem).lower()

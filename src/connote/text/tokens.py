@@ -18,7 +18,7 @@ class Tokens(NamedTuple):
     offsets: np.ndarray
     sentences: np.ndarray
 
-    def parts(self) -> "Iterator[Tokens]":
+    def runs(self) -> "Iterator[Tokens]":
         """Runs of whole documents, each with offsets that start from 0."""
         for first, last in batches(self.offsets, BLOCK):
             start, stop = self.offsets[first], self.offsets[last]
@@ -27,9 +27,10 @@ class Tokens(NamedTuple):
             yield Tokens(self.ids[start:stop], offsets - start, sentences - start)
 
     def rewrite(self, change: "Callable[[Tokens], Tokens]") -> "Tokens":
+        """Apply `change` to one run at a time."""
         writer = TokenWriter()
-        for part in self.parts():
-            writer.append(change(part))
+        for run in self.runs():
+            writer.append(change(run))
         return writer.finish()
 
     def renumber(self, new_ids: np.ndarray) -> "Tokens":
@@ -39,10 +40,12 @@ class Tokens(NamedTuple):
     def keep(self, kept: np.ndarray) -> "Tokens":
         """Only the positions marked True, closed up."""
         positions = np.flatnonzero(kept)
-        offsets, sentences = (np.searchsorted(positions, old) for old in self[1:])
+        offsets = np.searchsorted(positions, self.offsets)
+        sentences = np.searchsorted(positions, self.sentences)
         return Tokens(self.ids[positions], offsets, sentences)
 
     def take(self, rows: np.ndarray) -> "Tokens":
+        """These documents, in this order."""
         starts, stops = self.offsets[rows], self.offsets[rows + 1]
         offsets = offsets_of(stops - starts)
         first, last = (np.searchsorted(self.sentences, edge) for edge in (starts, stops))
@@ -61,7 +64,9 @@ class TokenWriter:
     """Lays runs of documents end to end."""
 
     def __init__(self) -> None:
-        self._ids, self._offsets, self._sentences = map(Spool, (np.int32, np.int64, np.int64))
+        self._ids = Spool(np.int32)
+        self._offsets = Spool(np.int64)
+        self._sentences = Spool(np.int64)
 
     def append(self, part: Tokens) -> None:
         """Add documents. `sentences` may repeat, and need not include the documents' starts."""
@@ -74,6 +79,10 @@ class TokenWriter:
         self._offsets.append([self._ids.size])
         self._sentences.append([self._ids.size])
         return Tokens(self._ids.finish(), self._offsets.finish(), self._sentences.finish())
+
+
+def documents_at(offsets: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    return np.searchsorted(offsets, positions, "right") - 1
 
 
 def count_words(ids: np.ndarray, n_words: int) -> np.ndarray:

@@ -71,7 +71,7 @@ def choose_vocabulary(
         "tokens": int(corpus.n_tokens),
         "weighted_tokens": float(counts.sum()),
         "trained_words": len(ids),
-        "stem": corpus.tokenizer.stem,
+        "stem": corpus.settings["stem"],
     }
     words = [corpus.words[i] for i in ids.tolist()]
     settings = {"min_count": int(min_count), "weighted": weights is not None}

@@ -7,7 +7,8 @@ import numpy as np
 
 from connote.runtime.jit import kernel
 from connote.runtime.lanes import prefetch
-from connote.text.corpus import GAP, Corpus
+from connote.text.corpus import Corpus
+from connote.text.tokens import GAP
 from connote.train.vocabulary import Vocabulary
 
 PIECE = 1024  # positions read at a stretch; windows reach across the ends of a piece

@@ -10,7 +10,8 @@ import pandas as pd
 from connote.errors import ConnoteError, check_count, listing
 from connote.methods.scaling.sums import document_cosines
 from connote.model.tables import beside
-from connote.text.corpus import GAP, Corpus
+from connote.text.corpus import Corpus
+from connote.text.tokens import GAP
 from connote.vectors.space import has_direction, unit_length
 from connote.vectors.vectors import Vectors
 

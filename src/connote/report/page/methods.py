@@ -60,7 +60,7 @@ def references(paragraph: str) -> list[str]:
 def _texts(origin: Origin) -> Iterator[str]:
     corpus, settings = origin.corpus, origin.corpus.settings
     yield f"The corpus has {counted(len(corpus), 'document')} and {corpus.n_tokens:,} tokens."
-    if corpus.texts is None:
+    if settings["tokenizer"] == "given":
         yield "Its tokens were taken as given."
         return
     segmented = settings["tokenizer"] in ("japanese", "chinese")
