@@ -8,12 +8,9 @@ import statsmodels.formula.api as smf
 
 import connote as cn
 from connote.methods.scaling import sums
+from tests.words.test_dictionary import DICTIONARY
 
 POLES = {"positive": ["w0", "w1", "w2", "the"], "negative": ["w10", "w11"]}
-DICTIONARY = (
-    "%\n1\taffect (Affect)\n2\tcog\n%\nhope*\t1\nfear\t1\nknow\t1\t2\nbecause\t2\nin fact\t2\n"
-)
-CATEGORIES = {"affect": ["hope*", "fear", "know"], "cog": ["know", "because", "in fact"]}
 
 
 def cosine(a, b):
@@ -64,6 +61,14 @@ def test_documents_on_an_axis_of_pairs(toy):
     np.testing.assert_allclose(scale.scores[:9], expected, atol=1e-5)
     with pytest.raises(cn.ConnoteError, match="other vectors"):
         cn.scale_documents(toy.corpus, toy.vectors.remove_components(), axis=axis)
+
+
+def test_an_axis_serves_a_subset_that_lacks_its_words(toy):
+    axis = cn.axis(toy.vectors, pairs=[("w0", "w10")])
+    corpus = cn.Corpus.from_tokens([["w20", "w21"], ["w22"]])
+    whole = cn.scale_documents(corpus, toy.vectors, axis=axis)
+    part = cn.scale_documents(corpus, toy.vectors.subset("w2?"), axis=axis)
+    pd.testing.assert_frame_equal(part.tidy(), whole.tidy())
 
 
 def test_scores_go_straight_into_a_regression(toy):
@@ -170,34 +175,6 @@ def test_trimming_drops_the_words_furthest_from_their_pole():
     listed = cn.scale_documents(corpus, vectors, positive=words[:3], negative="know")
     assert trimmed.poles().query("not kept")["word"].tolist() == ["hopewell"]
     np.testing.assert_allclose(trimmed.scores, listed.scores)
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda text: text.encode(),
-        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-        lambda text: text.replace("\n", "\r").encode(),
-        lambda text: text.encode("utf-16"),
-        lambda text: text.replace("\n", "\t\t\n\n").encode(),
-        lambda text: text.replace("\t", " ").encode(),
-        lambda text: text.replace("\t", ",").replace("1", "01").encode(),
-        lambda text: ("My dictionary\n" + text).encode(),
-    ],
-)
-def test_dictionaries_as_people_save_them(tmp_path, change):
-    (tmp_path / "own.dic").write_bytes(change(DICTIONARY))
-    assert cn.read_dictionary(tmp_path / "own.dic") == CATEGORIES
-
-
-def test_dictionary_lines_that_cannot_be_used(tmp_path):
-    (path := tmp_path / "own.dic").write_text(DICTIONARY + "kind\t<of>2/1\n")
-    with pytest.warns(cn.ConnoteWarning, match="Left out 'kind'"):
-        assert cn.read_dictionary(path) == CATEGORIES
-    for content, message in [(DICTIONARY + "joy\t7\n", "Line 10 "), ("joy\n", "not a .dic")]:
-        path.write_text(content)
-        with pytest.raises(cn.ConnoteError, match=message):
-            cn.read_dictionary(path)
 
 
 @pytest.mark.filterwarnings("ignore:Both poles hold 'know'")

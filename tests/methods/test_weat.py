@@ -1,8 +1,8 @@
 import json
+from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy import stats
 from scipy.spatial.distance import cdist
 
 import connote as cn
@@ -16,15 +16,6 @@ def associations(vectors, words):
     return a.mean(axis=1) - b.mean(axis=1)
 
 
-def scipy_p(x, y, alternative, reps):
-    size = abs if alternative == "two-sided" else np.positive
-
-    def statistic(x, y, axis):
-        return size(x.mean(axis) - y.mean(axis))
-
-    return stats.permutation_test((x, y), statistic, alternative="greater", n_resamples=reps).pvalue
-
-
 @pytest.mark.parametrize("alternative", ["greater", "two-sided"])
 @pytest.mark.parametrize("targets", [(WORDS[:5], WORDS[5:10]), (WORDS[:3], WORDS[3:10])])
 def test_the_exact_test_follows_the_definition(toy, targets, alternative):
@@ -33,8 +24,31 @@ def test_the_exact_test_follows_the_definition(toy, targets, alternative):
     [row] = table.itertuples()
     assert row.estimate == pytest.approx((x.mean() - y.mean()) / np.std([*x, *y], ddof=1))
     assert row.statistic == pytest.approx(x.sum() - y.sum())
-    assert row.p_value == pytest.approx(scipy_p(x, y, alternative, np.inf))
     assert (row.exact, row.n_targets, row.n_attributes) == (True, 10, 12)
+
+
+@pytest.mark.parametrize("alternative", ["greater", "two-sided"])
+@pytest.mark.parametrize("n_first", [1, 2, 4, 7])
+def test_exact_p_values_by_brute_force(toy, n_first, alternative):
+    leaning = associations(toy.vectors, WORDS[:8])
+    gaps = np.array(
+        [
+            leaning[list(split)].mean() - np.delete(leaning, split).mean()
+            for split in combinations(range(8), n_first)
+        ]
+    )
+    gaps = np.abs(gaps) if alternative == "two-sided" else gaps
+    targets = (WORDS[:n_first], WORDS[n_first:8])
+    table = cn.weat(toy.vectors, targets=targets, attributes=ATTRIBUTES, alternative=alternative)
+    assert table["p_value"][0] == pytest.approx(np.mean(gaps >= gaps[0] - 1e-12))
+
+
+def test_splits_that_tie_at_no_difference_all_count(toy):
+    twins = cn.Vectors([*WORDS, *"abcd"], toy.vectors[WORDS + WORDS[:4]])
+    targets = (WORDS[:4], list("abcd"))
+    table = cn.weat(twins, targets=targets, attributes=ATTRIBUTES)
+    # Of 70 splits, 16 take one of each twin and tie; the rest fall evenly on both sides.
+    assert table["p_value"][0] == pytest.approx((16 + 27) / 70)
 
 
 def test_random_splits_are_seeded_and_near_the_exact_value(toy):

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import connote as cn
+from connote.vectors.axes import checked_direction, direction_in, pole_difference
 
 PAIRS = [(f"w{2 * number}", f"w{2 * number + 1}") for number in range(6)]
 WORDS = ["king", "queen", "man", "woman", "log", "café"]
@@ -59,6 +60,7 @@ def test_a_pair_with_an_unknown_word_is_reported_and_left_out(space):
         ({"pairs": ["king", "queen"]}, "not a pair"),
         ({"pairs": []}, "not a pair"),
         ({"pairs": [("king", "zzz")]}, "No pair is left"),
+        ({"pairs": [("kin*", "man")]}, "for wildcards, give positive="),
         ({"pairs": [("king", "King")]}, "same vector"),
         ({"pairs": [("king", "man"), ("man", "king")]}, "cancel out"),
         ({"positive": ["kingg"], "negative": ["man"]}, "None of the positive .* 'king'"),
@@ -92,6 +94,74 @@ def test_angles():
     turned = cn.Vectors(vectors.words, vectors.matrix[:, ::-1])
     with pytest.raises(cn.ConnoteError, match="other vectors"):
         first.angles(cn.axis(turned, pairs=[("a", "b")]))
+
+
+def same_spaces(space):
+    yield space.subset(space.words[100:])  # without the poles
+    yield space.subset(["king"])
+    yield cn.Vectors(space.words, space.matrix.round(1))
+    yield space.normalize()
+
+
+def other_spaces(space):
+    unrelated = np.random.default_rng(2).normal(0.2, 1, space.matrix.shape)
+    yield cn.Vectors(space.words, unrelated)
+    yield cn.Vectors(space.words[100:], unrelated[100:])  # without the poles
+    yield cn.Vectors([word.upper() + "X" for word in space.words], unrelated)
+    yield cn.Vectors(space.words, space.matrix[:, :8])
+    yield space.reject(cn.axis(space, PAIRS))
+    yield 8
+
+
+def test_an_axis_holds_only_in_its_own_space(space):
+    axis = cn.axis(space, PAIRS)
+    for same in (*same_spaces(space), space.dim):
+        assert checked_direction(axis, same, "these") is axis.direction
+    for other in other_spaces(space):
+        with pytest.raises(cn.ConnoteError, match="built on other vectors"):
+            checked_direction(axis, other, "these")
+
+
+def test_uses_refuse_an_unrelated_axis_whose_words_their_vectors_lack(toy):
+    words = ["rich", "poor", *toy.vectors.words]
+    unrelated = cn.Vectors(words, np.random.default_rng(3).normal(size=(len(words), 8)))
+    larger = cn.Vectors(words, np.vstack([unrelated.matrix[:2], toy.vectors.matrix]))
+    uses = toy.alc.embed(toy.corpus, "tax")
+    for result in (uses, uses.by("party")):
+        assert result.project(cn.axis(larger, [("rich", "poor")]))["estimate"].notna().all()
+        with pytest.raises(cn.ConnoteError, match="built on other vectors"):
+            result.project(cn.axis(unrelated, [("rich", "poor")]))
+
+
+def test_an_axis_is_rebuilt_from_the_words_that_other_vectors_have(space):
+    axis = cn.axis(space, PAIRS, name="own")
+    other = cn.Vectors(space.words, space.matrix[::-1]).subset(
+        [word for word in space if word != "w1"]
+    )
+    with pytest.warns(cn.ConnoteWarning, match="1 of the 6 pairs"):
+        rebuilt = axis.rebuild(other)
+    assert (rebuilt.name, rebuilt.vectors) == ("own", other)
+    np.testing.assert_allclose(rebuilt.direction, kozlowski(other, PAIRS[1:]))
+    np.testing.assert_allclose(direction_in(axis, other), rebuilt.direction)
+    assert np.isnan(direction_in(axis, space.subset(["w0", "w2", "w4"]))).all()
+
+
+def test_only_the_words_that_all_models_share(space):
+    models = [space, space.subset(["w0", "w2", "w3", "w4", "w5"]), space.reject("w5")]
+    with pytest.warns(cn.ConnoteWarning, match="Some models lack 'w1', 'w5'"):
+        paired = cn.axis(space, PAIRS[:3]).shared_by(models)
+    np.testing.assert_allclose(paired.direction, kozlowski(space, [("w2", "w3")]))
+    with pytest.warns(cn.ConnoteWarning, match="Some models lack 'w1'"):
+        lists = cn.axis(space, positive=["w0", "w2"], negative=["w1", "w3"]).shared_by(models)
+    assert (lists.positive, lists.negative) == (["w0", "w2"], ["w3"])
+    with pytest.raises(cn.ConnoteError, match="leaves nothing"):
+        cn.axis(space, PAIRS[:1]).shared_by(models)
+
+
+def test_the_difference_between_poles(space, unit):
+    expected = (unit("w1") + unit("w2")) / 2 - unit("w3")
+    np.testing.assert_allclose(pole_difference(space, ["w1", "w2"], "w3"), expected)
+    np.testing.assert_allclose(pole_difference(space, "w1", normalize=False), space["w1"])
 
 
 def test_intervals_come_from_leaving_out_each_pair(space, unit):
@@ -161,6 +231,9 @@ def test_correlation_with_ratings(space, tmp_path):
         assert axis.correlate({**ratings, "Total": ratings.sum()})["n"][0] == 6
     ranked = axis.correlate(path, "class", method="spearman")
     assert ranked["estimate"][0] == pytest.approx(stats.spearmanr(scores, ratings).statistic)
+    reach = stats.norm.ppf(0.975) * np.sqrt(1.06 / 3)
+    ends = np.tanh(np.arctanh(ranked["estimate"][0]) + np.array([-reach, reach]))
+    assert ranked.loc[0, ["conf_low", "conf_high"]].tolist() == pytest.approx(ends)
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,8 @@ def _held_out_fit(own: np.ndarray, other: np.ndarray) -> float:
     """Centred, since any two models agree on the direction that all their words share."""
     first, second = (rows - rows.mean(axis=0) for rows in (own, other))
     agreement, total = 0.0, own.T @ other
-    for fold in (slice(start, None, _FOLDS) for start in range(_FOLDS)):
+    for start in range(_FOLDS):
+        fold = slice(start, None, _FOLDS)
         rotation = _rotation(total - own[fold].T @ other[fold])
         agreement += row_cosines(first[fold] @ rotation, second[fold]).sum()
     return float(agreement / len(own))

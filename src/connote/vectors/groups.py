@@ -37,7 +37,8 @@ def word_clusters(
 
     check_count("seed", seed, minimum=0, maximum=MAX_SEED)
     known, points = chosen_points(vectors, words, default=None)
-    check_count("k", k, maximum=len({hash(point.tobytes()) for point in points}))
+    n_distinct = len({hash(point.tobytes()) for point in points})
+    check_count("k", k, maximum=n_distinct)
     starts = 10 if len(known) <= _MANY_WORDS else 1
     labels = KMeans(k, n_init=starts, random_state=seed).fit_predict(points)
     return _cluster_table(known, points, labels)
@@ -62,7 +63,7 @@ class WordTree:
         return f"<WordTree: {len(self.words):,} words, {self.method} linkage>"
 
     def cut(self, k: int | None = None, *, height: float | None = None) -> pd.DataFrame:
-        """The tree as clusters, in `word_clusters`' form.
+        """The tree as clusters, as from `word_clusters`: `cluster, word, estimate`.
 
         Args:
             k: The number of clusters. There are fewer only if merges tie.
@@ -90,6 +91,11 @@ def word_tree(
         words: The words to group; by default, the first 300.
         method: "average", "complete" or "single" linkage on 1 - cosine; or "ward", on the
             Euclidean distance between unit vectors.
+
+    Example:
+        ```python
+        cn.word_tree(vectors, ["wheat", "corn", "iron", "steel", "coal"]).cut(2)
+        ```
     """
     from scipy.cluster.hierarchy import linkage
 

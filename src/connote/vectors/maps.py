@@ -72,6 +72,11 @@ def word_pca(
         n: The number of components.
         normalize: Scale each word's vector to length 1 first, so that distances follow cosines.
         standardize: Scale each dimension to variance 1, as R's `prcomp(scale. = TRUE)` does.
+
+    Example:
+        ```python
+        cn.plot.word_map(cn.word_pca(vectors, ["wheat", "corn", "iron", "steel", "coal"]))
+        ```
     """
     from sklearn.decomposition import PCA
 

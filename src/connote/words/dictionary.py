@@ -25,6 +25,9 @@ def read_dictionary(path: PathLike, *, encoding: str | None = None) -> dict[str,
     Args:
         path: The file.
         encoding: Its encoding, such as "cp1250", if that cannot be told.
+
+    Returns:
+        A dict from each category's name to its entries.
     """
     file = existing_file(path)
     with open_text(file, encoding) as stream:
@@ -89,7 +92,7 @@ def _entry(line: str) -> tuple[str, list[int]]:
     fields = _FIELD_BREAK.split(rest.strip() if tab else line)
     if tab:
         numeric = all(map(_NUMBER.fullmatch, fields))
-        return entry.strip(), [int(field) for field in fields if numeric]
+        return entry.strip(), list(map(int, fields)) if numeric else []
     end = len(fields)
     while end > 1 and _NUMBER.fullmatch(fields[end - 1]):
         end -= 1

@@ -111,7 +111,8 @@ class Vocabulary:
         if not self._is_glob(entry):
             word = self.spelling(entry)
             return [word] if word in self._place_of else []
-        pattern = self._folded_glob(entry)
+        corpus_lowers = self._normalize is not None and self._normalize("A") == "a"
+        pattern = "_".join(fold(entry, keep_case=self._cased and not corpus_lowers).split())
         start = _before_wildcards(pattern)
         first = bisect_left(self._sorted, start)
         stop = bisect_left(self._sorted, start + _LAST_CHARACTER)
@@ -159,24 +160,21 @@ class Vocabulary:
         if self._normalize is not None:
             yield "_".join(map(self._normalize, word.split()))
         yield word
-        yield from _plain_forms(word, self._cased and not self._any_case, self.stem)
+        plain = fold(word, keep_case=True).strip()
+        yield from (plain, "_".join(plain.split()))
+        if self._any_case or not self._cased:
+            plain = fold(plain)
+            yield from (plain, "_".join(plain.split()))
+        joined = "_".join(stems(plain.split(), self.stem))
+        yield joined
         if self._any_case:
-            yield fold(word).strip().replace("_", " ")
-            joined = "_".join(fold(word).split())
-            yield from (joined.title(), joined.upper())
+            yield from (plain.replace("_", " "), joined.title(), joined.upper())
 
     def _is_glob(self, entry: str) -> bool:
         """Signs alone are none, so a "?" in a stop list is not every word of one letter."""
         if not has_wildcard(entry) or not entry.strip("*? "):
             return False
         return self._normalize is not None or entry not in self._place_of
-
-    def _folded_glob(self, entry: str) -> str:
-        pattern = "_".join(entry.split())
-        lower = self._any_case or not self._cased
-        if self._normalize is not None:
-            lower = lower or self._normalize("A") == "a"
-        return fold(pattern, keep_case=not lower)
 
     @cached_property
     def _cased(self) -> bool:
@@ -188,14 +186,6 @@ class Vocabulary:
         return sorted(self)
 
 
-def _plain_forms(word: str, keep_case: bool, stem: str | None) -> Iterator[str]:
-    """A word or phrase as tokenising might have changed it: least changed first."""
-    for plain in (fold(word, keep_case=True), fold(word, keep_case)):
-        yield plain.strip()
-        yield "_".join(plain.split())
-    yield "_".join(stems(plain.split(), stem))
-
-
 def _before_wildcards(pattern: str) -> str:
     return re.split(r"[*?]", pattern)[0]
 
@@ -205,14 +195,19 @@ def screen(entries: Iterable[str]) -> Callable[[str], bool]:
 
     It is for a stream of unstemmed words, whose `Vocabulary` is not yet known.
     """
-    keys = {"_".join(fold(entry).split()) for entry in entries}
+
+    def key_of(word: str) -> str:
+        return "_".join(fold(word).casefold().split())
+
+    keys = set(map(key_of, entries))
     starts = {_before_wildcards(key) for key in keys if has_wildcard(key) and key.strip("*?")}
     lengths = {len(start) for start in starts}
-    keys |= {key.replace("_", " ") for key in keys}
 
     def passes(word: str) -> bool:
-        key = fold(word)
-        return key in keys or any(key[:length] in starts for length in lengths)
+        key = key_of(word)
+        if key in keys or not starts:
+            return key in keys
+        return any(key[:length] in starts for length in lengths)
 
     return passes
 

@@ -23,9 +23,10 @@ def text_blocks(
     """Up to `limit` words."""
     chunks = _whole_lines(file, file.start[layout.offset :])
     large = min(file.size, limit * layout.dim * _BYTES_A_NUMBER) > KERNEL_BYTES
-    scans = run_jobs(
-        _scan if large else _split, chunks, layout.dim, threads=threads if large else 1
-    )
+    if large:
+        scans = run_jobs(_scan, chunks, layout.dim, threads=threads)
+    else:
+        scans = (_split(chunk, layout.dim) for chunk in chunks)
     line, done = layout.first_line, 0
     for chunk, matrix, spans, n_lines in scans:
         block = _finished(file.path, chunk, matrix, spans[: limit - done], line)
