@@ -80,7 +80,8 @@ def align(vectors: Vectors, base: Vectors, *, anchors: Words | None = None) -> A
             f"{len(shared):,}. Use more anchors, more text or fewer dimensions."
         )
     own, other = unit_vectors(vectors, shared), unit_vectors(base, shared)
-    rotation, fit = _rotation(own.T @ other), _held_out_fit(own, other)
+    products = own.T @ other
+    rotation, fit = _rotation(products), _held_out_fit(own, other, products)
     matrix = vectors.matrix @ rotation.astype(np.float32)
     rotated = Vectors(vectors.words, matrix, info={**vectors.info, "fit": fit}, copy=False)
     return Alignment(rotated, base, rotation, len(shared), fit)
@@ -91,13 +92,13 @@ def _rotation(products: np.ndarray) -> np.ndarray:
     return polar(products)[0]
 
 
-def _held_out_fit(own: np.ndarray, other: np.ndarray) -> float:
+def _held_out_fit(own: np.ndarray, other: np.ndarray, products: np.ndarray) -> float:
     """Centred, since any two models agree on the direction that all their words share."""
     first, second = (rows - rows.mean(axis=0) for rows in (own, other))
-    agreement, total = 0.0, own.T @ other
+    agreement = 0.0
     for start in range(_FOLDS):
         fold = slice(start, None, _FOLDS)
-        rotation = _rotation(total - own[fold].T @ other[fold])
+        rotation = _rotation(products - own[fold].T @ other[fold])
         agreement += row_cosines(first[fold] @ rotation, second[fold]).sum()
     return float(agreement / len(own))
 

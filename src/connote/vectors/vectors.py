@@ -91,6 +91,8 @@ class Vectors(Space):
             words: The same; by default, the queries themselves.
             measure: "cosine", or the "euclidean" distance between vectors as stored.
         """
+        import pandas as pd
+
         check_choice("measure", measure, Measure)
         left = resolve(self, query, normalize=measure == "cosine")
         right = left if words is None else resolve(self, words, normalize=measure == "cosine")
@@ -106,8 +108,9 @@ class Vectors(Space):
             from scipy.spatial.distance import cdist
 
             values = cdist(left.matrix, right.matrix)
-        table = _frame(query=left.labels).merge(_frame(word=right.labels), how="cross")
-        return table.assign(estimate=values.ravel())
+        query_labels = pd.Index(left.labels).repeat(n_right)
+        word_labels = pd.Index(right.labels).take(np.tile(np.arange(n_right), n_left))
+        return _frame(query=query_labels, word=word_labels, estimate=values.ravel())
 
     def vector(self, query: str, *, normalize: bool = True) -> np.ndarray:
         """The vector that a `query` comes to, with each word at length 1 if `normalize`."""
