@@ -67,6 +67,6 @@ from .vectors.maps import word_tsne as word_tsne
 from .vectors.reading import read_vectors as read_vectors
 from .vectors.vectors import Vectors as Vectors
 from .words.dictionary import read_dictionary as read_dictionary
-from .words.valence import valence_poles as valence_poles
+from .words.poles import valence_poles as valence_poles
 
 __version__: str

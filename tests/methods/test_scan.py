@@ -62,7 +62,7 @@ def test_a_word_of_one_group_keeps_its_row_with_the_reason(toy):
         ({"cluster": False}, "needs clusters"),
         ({"cluster": "party"}, "No word could be tested"),
         ({"term": "year"}, "no term 'year'"),
-        ({"words": ["taxx"]}, "None of the words occurs"),
+        ({"words": ["taxx"]}, "None of the words has a use"),
         ({"min_count": 10**6}, "Lower min_count"),
     ],
 )

@@ -41,6 +41,7 @@ TAKERS = {
     ).tidy(),
     "sentiment": lambda toy, words: meanings(toy).sentiment(words, BAD),
     "similarity": lambda toy, words: meanings(toy).similarity(words),
+    "scan": lambda toy, words: cn.scan("party", toy.corpus, toy.alc, words=words),
     "read text": lambda toy, words: read_back(toy, words, "v.txt"),
     "read saved": lambda toy, words: read_back(toy, words, "v.connote"),
 }

@@ -17,8 +17,7 @@ from connote.files.atomic import PathLike
 from connote.model.embedder import MAX_WINDOW, EmbedOptions
 from connote.model.uses import Uses
 from connote.text.corpus import Corpus, check_corpus
-from connote.vectors.saving import vector_parts
-from connote.vectors.vectors import Vectors, check_vectors
+from connote.vectors.vectors import Vectors, check_vectors, vector_parts
 
 _LOW_COVERAGE = 0.25
 

@@ -12,9 +12,8 @@ from connote.errors import ConnoteError
 from connote.files.archive import is_archive, open_archive
 from connote.files.atomic import PathLike, existing_file
 from connote.files.streams import format_of, open_bytes, open_text
-from connote.vectors.rmatrix import read_r_matrix
-from connote.vectors.saving import vectors_from
-from connote.vectors.vectors import Vectors, check_vectors
+from connote.vectors.formats.rmatrix import read_r_matrix
+from connote.vectors.vectors import Vectors, check_vectors, vectors_from
 
 _WORDS_COMPARED = 2_000
 _MAX_BYTES = 1 << 28

@@ -13,7 +13,7 @@ from connote.model.formula import RightSide
 from connote.model.layout import Layout
 from connote.model.word_sizes import word_sizes
 from connote.text.corpus import Corpus
-from connote.words.lookup import Words, unknown_report, word_list
+from connote.words.lookup import Vocabulary, Words
 
 
 def scan(
@@ -90,14 +90,9 @@ def _commonest(corpus: Corpus, n_words: int, min_count: int) -> np.ndarray:
 
 
 def _listed(corpus: Corpus, words: Words) -> np.ndarray:
-    listed = word_list(words, corpus.index)
-    ids = {word: corpus.index.get(corpus.normalize(word), -1) for word in listed}
-    absent = [word for word, number in ids.items() if number < 0 or not corpus.counts[number]]
-    if len(absent) == len(ids):
-        raise ConnoteError(f"None of the words occurs: {unknown_report(absent, corpus.words)}")
-    if absent:
-        warn(f"Left out words that never occur: {unknown_report(absent, corpus.words)}")
-    return np.setdiff1d(list(ids.values()), [ids[word] for word in absent])
+    in_use = [corpus.words[number] for number in np.flatnonzero(corpus.counts).tolist()]
+    known = Vocabulary(in_use, normalize=corpus.normalize).known(words, lack="a use")
+    return np.sort([corpus.index[word] for word in known])
 
 
 def _ranked(table: pd.DataFrame) -> pd.DataFrame:

@@ -16,8 +16,8 @@ from connote.model.tables import Columns, Reading, beside
 from connote.stats.cosines import clipped, cosines
 from connote.stats.jackknife import linear
 from connote.stats.norms import MISSING
-from connote.vectors.axes import Axis
-from connote.words.lookup import Words, unit_rows
+from connote.vectors.axes import Axis, pole_difference
+from connote.words.lookup import Words
 
 SentimentMeasure = Literal["cosine", "inner"]
 
@@ -122,21 +122,13 @@ class Meanings:
         """Mean similarity to the positive words, less that to the negative ones, as a reading.
 
         Args:
-            positive, negative: Lists or files of words; see `valence_poles`.
+            positive, negative: Word lists, as `Vectors.known` takes; see `valence_poles`.
             measure: Similarity as the "cosine", or the "inner" product.
             debias, conf_level: As for `neighbors`.
         """
         check_choice("measure", measure, SentimentMeasure)
         vectors = self._groups.uses._word_vectors
-
-        def pole(words: Words, name: str) -> np.ndarray:
-            rows = vectors.rows(vectors.known(words, name))
-            each = unit_rows(vectors, rows) if measure == "cosine" else vectors.matrix[rows]
-            return each.mean(axis=0, dtype=float)
-
-        direction = pole(positive, "positive words")
-        if negative is not None:
-            direction -= pole(negative, "negative words")
+        direction = pole_difference(vectors, positive, negative, normalize=measure == "cosine")
         if measure == "inner":
             return self._products({"word": ["sentiment"]}, direction[None], conf_level).frame()
         directions = [(["sentiment"], direction[None])] * len(self)

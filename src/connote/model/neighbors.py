@@ -9,8 +9,9 @@ import pandas as pd
 from connote.errors import ConnoteError, check_count
 from connote.model.use_table import UseTable
 from connote.vectors.search import nearest
+from connote.vectors.space import unit_rows
 from connote.vectors.vectors import Vectors
-from connote.words.lookup import Words, unit_rows, word_list
+from connote.words.lookup import Words, word_list
 from connote.words.spelling import stem_language
 
 Directions = tuple[list[str], np.ndarray]

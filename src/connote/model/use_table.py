@@ -8,15 +8,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_count, check_type, warn
+from connote.errors import ConnoteError, check_count, warn
 from connote.model.clusters import Cluster, Clustering, cluster_rows, default_cluster
 from connote.model.embedder import Origin
 from connote.model.printing import counted
 from connote.model.tables import beside
-from connote.stats.sums import row_cosines, row_dots
+from connote.stats.sums import row_dots
 from connote.text.metadata import select_rows
 from connote.text.storage import read_only
-from connote.vectors.axes import Axis
+from connote.vectors.axes import Axis, checked_direction
 from connote.vectors.vectors import Vectors
 
 
@@ -146,18 +146,8 @@ class UseTable:
         return self.vectors
 
     def _direction(self, axis: Axis) -> np.ndarray:
-        check_type("axis", axis, Axis, "Make one with connote.axis(vectors, pairs=...).")
-        own = self.vectors
-        shared = [] if own is None else [w for w in (*axis.positive, *axis.negative) if w in own]
-        same = len(axis.direction) == self.matrix.shape[1]
-        if same and own is not None and shared:
-            same = row_cosines(own[shared], axis.vectors[shared]).mean() > 0.7
-        if not same:
-            raise ConnoteError(
-                "The axis was built on other vectors than these uses were, so positions on it "
-                "would mean nothing. Build it on uses.vectors."
-            )
-        return axis.direction
+        space = self.matrix.shape[1] if self.vectors is None else self.vectors
+        return checked_direction(axis, space, "these uses")
 
 
 def complete_rows(

@@ -6,8 +6,8 @@ import pandas as pd
 from connote.errors import check_count
 from connote.model.groups import Groups
 from connote.model.tables import Columns, Reading, stacked
+from connote.vectors.space import unit_rows
 from connote.vectors.vectors import Vectors
-from connote.words.lookup import unit_rows
 
 
 def rank_table(groups: Groups, words: list[str], pool: np.ndarray | None) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from connote.model.embedder import Origin
 from connote.model.uses import Uses
 from connote.report.wording import level_text
 from connote.stats.sums import row_dots
-from connote.words.lookup import unit_rows
+from connote.vectors.space import unit_rows
 
 # These two bound the page's size, whatever the corpus.
 _MAX_PASSAGES = 4_000
