@@ -139,3 +139,21 @@ def test_the_measures_on_the_published_lists(data, glove):
     shuffled = cn.Vectors(glove.words, np.random.default_rng(0).permutation(glove.matrix))
     real, chance = (cn.log_rank_deviation(m, f"{file}:human").iloc[-1] for m in (glove, shuffled))
     assert real["conf_high"] < 12 < 19 < chance["conf_low"]
+
+
+def test_cues_are_looked_up_like_any_word_list():
+    words, matrix = (
+        ["tax", "taxpay", "New_York", "war"],
+        np.random.default_rng(0).normal(size=(4, 3)),
+    )
+    model = cn.Vectors(words, matrix, info={"corpus": {"stem": "english"}})
+    for compare in (cn.query_correlation, cn.neighbor_overlap):
+        table = compare(model, model, ["Wars", "tax*", "new york"])
+        assert list(table["cue"]) == ["war", "tax", "taxpay", "New_York", "(all)"]
+    people = {"taxes": ["WAR"], "taxpayers": ["new york"], "war": ["tax"]}
+    assert list(cn.neighbor_overlap(model, people, "tax*")["cue"]) == [
+        "taxes",
+        "taxpayers",
+        "(all)",
+    ]
+    assert set(cn.log_rank_deviation(model, people)["coverage"]) == {1}

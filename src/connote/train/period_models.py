@@ -1,7 +1,6 @@
 """Models of consecutive periods, and the series that can be read across them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,10 +15,10 @@ from connote.model.tables import stacked
 from connote.stats.replicates import replicate_interval
 from connote.train.checks import naming_errors
 from connote.vectors.alignment import align
-from connote.vectors.axes import Axis
-from connote.vectors.poles import direction_between, without
+from connote.vectors.axes import Axis, check_axis, direction_in
+from connote.vectors.space import has_direction, unit_rows, vocabulary_of
 from connote.vectors.vectors import Vectors, check_vectors
-from connote.words.lookup import Words, report_unknown, unit_rows, word_list
+from connote.words.lookup import Vocabulary, Words
 
 _KIND = "PeriodModels"
 
@@ -103,11 +102,12 @@ class PeriodModels:
 
         Args:
             target: One word.
-            words: A list, a file or one word.
+            words: A word list, as `Vectors.known` takes.
             conf_level: The level of the intervals, between 0 and 1.
         """
-        check_type("target", target, str, "Give one word.")
-        [target], known = self._known([target]), self._known(words)
+        target = self._one_word("target", target)
+        known = self._known(words)
+        self._check_kept([target])
 
         def read(chain: Chain) -> list[np.ndarray]:
             return [_units(model, known) @ _units(model, [target])[0] for model in chain]
@@ -119,13 +119,13 @@ class PeriodModels:
 
         Args:
             axis: It is built anew in every model, from the pole words that all periods have.
-            words: A list, a file or one word.
+            words: A word list, as `Vectors.known` takes.
             conf_level: The level of the intervals, between 0 and 1.
         """
-        known, poles = self._known(words), self._poles(axis)
+        known, shared = self._known(words), self._shared(axis)
 
         def read(chain: Chain) -> list[np.ndarray]:
-            return [_units(model, known) @ poles.direction(model) for model in chain]
+            return [_units(model, known) @ _direction(shared, model) for model in chain]
 
         return self._series(known, known, read, conf_level)
 
@@ -140,12 +140,14 @@ class PeriodModels:
             conf_level: The level of the intervals, between 0 and 1.
         """
         others = list(others) if isinstance(others, Iterable) else [others]
-        first, *rest = map(self._poles, [axis, *others])
+        first, *rest = map(self._shared, [axis, *others])
 
-        def read(chain: Chain) -> list[Any]:
-            return [[first.direction(m) @ other.direction(m) for other in rest] for m in chain]
+        def cosines(model: Vectors | None) -> np.ndarray:
+            direction = _direction(first, model)
+            return np.array([direction @ _direction(other, model) for other in rest])
 
-        return self._series([other.name for other in others], None, read, conf_level)
+        names = [other.name for other in others]
+        return self._series(names, None, lambda chain: list(map(cosines, chain)), conf_level)
 
     def drift(self, words: Words, base: Any = None, *, conf_level: float = 0.95) -> pd.DataFrame:
         """A series of each word's cosine distance from itself in the base period.
@@ -153,7 +155,7 @@ class PeriodModels:
         Training noise counts as distance, so compare with words that you expect to be stable.
 
         Args:
-            words: A list, a file or one word.
+            words: A word list, as `Vectors.known` takes.
             base: A year, date or label of the base period; the first period by default.
             conf_level: The level of the intervals, between 0 and 1.
         """
@@ -182,10 +184,9 @@ class PeriodModels:
             n: How many for each period.
             min_count: Only words that the period uses this often count, if its counts are known.
         """
-        check_type("word", word, str, "Give one word.")
+        word = self._one_word("word", word)
         check_count("n", n)
         check_count("min_count", min_count)
-        [word] = self._known([word], replicated=False)
         blocks: list[dict[str, Any]] = []
         for place, model in enumerate(self._models):
             if model is None or word not in model:
@@ -217,27 +218,37 @@ class PeriodModels:
         save_archive(path, _KIND, parts)
 
     @cached_property
-    def _vocabulary(self) -> dict[str, None]:
-        return dict.fromkeys(word for model in self._models for word in model or ())
+    def _vocabulary(self) -> Vocabulary:
+        models = [model for model in self._models if model]
+        words = dict.fromkeys(word for model in models for word in model)
+        return Vocabulary(list(words), stem=vocabulary_of(models[0]).stem)
 
-    def _known(self, words: Words, replicated: bool = True) -> list[str]:
+    def _known(self, words: Words) -> list[str]:
         """Those of the words that some period has."""
-        vocabulary, given = self._vocabulary, word_list(words, self._vocabulary)
-        spelt = (w if w in vocabulary or w.lower() not in vocabulary else w.lower() for w in given)
-        listed = list(dict.fromkeys(spelt))
-        report_unknown([w for w in listed if w not in vocabulary], len(listed), vocabulary, "words")
-        known = [word for word in listed if word in vocabulary]
-        lost = [] if self._kept is None else [word for word in known if word not in self._kept]
-        if lost and replicated and self._replicates:
+        known = self._vocabulary.known(words)
+        self._check_kept(known)
+        return known
+
+    def _one_word(self, name: str, word: str) -> str:
+        check_type(name, word, str, "Give one word.")
+        known = self._vocabulary.known([word])
+        if len(known) > 1:
+            raise ConnoteError(f"{name} must be one word, but {word!r} fits {listing(known, 5)}.")
+        return known[0]
+
+    def _shared(self, axis: Axis) -> Axis:
+        check_axis(axis)
+        shared = axis.shared_by([model for model in self._models if model], "periods")
+        self._check_kept(shared.positive + shared.negative)
+        return shared
+
+    def _check_kept(self, words: list[str]) -> None:
+        if self._kept is None or not self._replicates:
+            return
+        if lost := sorted(set(words) - set(self._kept)):
             raise ConnoteError(
                 f"The replicates did not keep {listing(lost)}. Train again with them in keep=."
             )
-        return known
-
-    def _poles(self, axis: Axis) -> "Poles":
-        poles = Poles.shared(axis, [model for model in self._models if model])
-        self._known([*poles.positive, *poles.negative])
-        return poles
 
     def _series(
         self,
@@ -302,49 +313,18 @@ def aligned_chain(models: Iterable[Vectors | None], labels: list[str]) -> Iterat
         yield model
 
 
-@dataclass(frozen=True)
-class Poles:
-    """An axis as words alone, to be built in any model."""
-
-    positive: list[str]
-    negative: list[str]
-    paired: bool
-
-    @classmethod
-    def shared(cls, axis: Axis, models: Sequence[Vectors]) -> "Poles":
-        """The axis's words that every period has, so that all periods measure the same thing."""
-        check_type("axis", axis, Axis, "Make one with connote.axis(models[YEAR], pairs=...).")
-        words = dict.fromkeys([*axis.positive, *axis.negative])
-        lost = [word for word in words if not all(word in model for model in models)]
-        poles = cls(axis.positive, axis.negative, axis.paired).without(lost)
-        if not (poles.positive and poles.negative):
-            raise ConnoteError(
-                f"Some periods lack {listing(lost)}, which leaves nothing of the axis "
-                f"{axis.name!r}. Choose commoner words or longer periods."
-            )
-        if lost:
-            warn(f"Some periods lack {listing(lost)}, so {axis.name!r} is built without them.")
-        return poles
-
-    def without(self, lost: list[str]) -> "Poles":
-        return Poles(*without(self.positive, self.negative, self.paired, lost), self.paired)
-
-    def direction(self, model: Vectors | None) -> np.ndarray:
-        """The unit vector, from the words that this model has: a resample can lose some."""
-        own = self.without([w for w in (*self.positive, *self.negative) if w not in (model or ())])
-        if model is None or not (own.positive and own.negative):
-            return np.full(model.dim if model else 1, np.nan)
-        return direction_between(model, own.positive, own.negative, self.paired)
-
-
 def _units(model: Vectors | None, words: list[str]) -> np.ndarray:
     """Unit vectors. Without a model there is one missing column, which broadcasts as any width."""
     matrix = np.full((len(words), model.dim if model else 1), np.nan)
     if model:
         rows = model.rows(words)
-        found = (rows >= 0) & (model.norms[rows] > 0)
+        found = has_direction(model, rows)
         matrix[found] = unit_rows(model, rows[found])
     return matrix
+
+
+def _direction(axis: Axis, model: Vectors | None) -> np.ndarray:
+    return direction_in(axis, model) if model else np.full(1, np.nan)
 
 
 def _baseline(model: Vectors | None) -> float:

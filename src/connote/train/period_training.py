@@ -21,7 +21,7 @@ from connote.train.schedule import run_trainings
 from connote.train.vocabulary import MIN_COUNT
 from connote.train.weights import choose_dim
 from connote.vectors.vectors import Vectors
-from connote.words.lookup import Words, report_unknown, word_list
+from connote.words.lookup import Vocabulary, Words
 
 Design = Literal["chronological", "naive", "overlapping", "aligned"]
 _Plans = dict[str, Replicates | None]  # by each period's label; None where there is no text
@@ -57,7 +57,7 @@ def train_periods(
             documents of the periods on either side. "aligned" trains each alone, and rotates it
             onto the one before.
         reps: Bootstrap replicates of the whole sequence of models; 0 gives no intervals.
-        keep: The only words whose vectors the replicates keep, to save memory.
+        keep: The only words whose vectors the replicates keep, to save memory: any word list.
         overlap: The share of each neighbouring period's documents that "overlapping" adds.
         cluster: The column whose groups of documents are resampled, if not the corpus's own; False
             resamples single documents.
@@ -90,7 +90,8 @@ def train_periods(
     rows = _documents(periods, overlap if design == "overlapping" else 0)
     parts = [corpus.take(own) if len(own) else None for own in rows]
     resample = _resampled(corpus, cluster) if reps else False
-    kept = None if keep is None else _kept_words(corpus, keep)
+    vocabulary = Vocabulary(corpus.index, stem=corpus._tokenizer.stem)
+    kept = None if keep is None else vocabulary.known(keep)
     seeds = np.random.default_rng(seed).integers(1 << 31, size=len(parts)).tolist()
     plans: _Plans = dict.fromkeys(periods.labels)
     for label, part, own_seed in zip(periods.labels, parts, seeds, strict=True):
@@ -173,13 +174,6 @@ def _check_comparable(periods: pd.DataFrame) -> None:
             f"{low['baseline']:.2f} in {low['label']}, so series will partly track how much text "
             "each period has. Use periods of more equal size, more epochs, or trend()."
         )
-
-
-def _kept_words(corpus: Corpus, keep: Words) -> list[str]:
-    given = word_list(keep, corpus.index, "keep")
-    words = [w if w in corpus.index else corpus.normalize(w.lower()) for w in given]
-    report_unknown([w for w in words if w not in corpus.index], len(words), corpus.words, "words")
-    return words
 
 
 def _only(model: Vectors, words: list[str]) -> Vectors | None:

@@ -18,10 +18,11 @@ from connote.validate.cues import (
     common_cues,
     human_lists,
     read_associates,
-    row_of,
     shared_words,
+    typed_rows,
 )
 from connote.validate.word_tables import ALL
+from connote.vectors.space import vocabulary_of
 from connote.vectors.vectors import Vectors, check_vectors
 
 Method = Literal["pearson", "spearman", "kendall"]
@@ -58,7 +59,7 @@ def query_correlation(
     check_share("conf_level", conf_level)
     models = _several_models([a, b])
     words, rows = shared_words(models)
-    chosen = choose_cues(cues, words, seed)
+    chosen = choose_cues(cues, words, seed, vocabulary_of(a).stem)
     values = mean_correlations(models, rows, chosen, method)
     return _by_cue(chosen, values, conf_level).assign(n_words=len(words))
 
@@ -122,7 +123,7 @@ def stability(
     check_share("conf_level", conf_level)
     listed = _several_models(models)
     words, rows = shared_words(listed)
-    chosen = choose_cues(cues, words, seed)
+    chosen = choose_cues(cues, words, seed, vocabulary_of(listed[0]).stem)
     measures = {
         "correlation": mean_correlations(listed, rows, chosen),
         "overlap": mean_overlaps([read_associates(model) for model in listed], chosen, n),
@@ -182,11 +183,11 @@ def average_models(models: Iterable[Vectors]) -> Vectors:
 def rank_deviations(vectors: Vectors, lists: Lists) -> tuple[np.ndarray, np.ndarray]:
     """Each cue's log rank deviation, and the share of its words that could be ranked."""
     values, coverage = np.full(len(lists), np.nan), np.zeros(len(lists))
-    cue_rows = np.array([row_of(vectors, cue) for cue in lists])
+    cue_rows = typed_rows(vectors, lists)
     words = list(lists.values())
     for batch in _batches(np.flatnonzero(cue_rows >= 0), len(vectors)):
         for at, cosines in zip(batch, cosines_with_all(vectors, cue_rows[batch]), strict=True):
-            rows = np.array([row_of(vectors, word) for word in words[at]])
+            rows = typed_rows(vectors, words[at])
             human_ranks = np.flatnonzero(rows >= 0)
             if len(human_ranks):
                 model_ranks = np.searchsorted(np.sort(-cosines), -cosines[rows[human_ranks]])

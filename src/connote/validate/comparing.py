@@ -24,7 +24,7 @@ from connote.train.replicates import (
 )
 from connote.validate import agreement
 from connote.validate.associations import Lists
-from connote.validate.cues import Associates, Cues, choose_cues, human_lists, row_of, shared_words
+from connote.validate.cues import Associates, Cues, choose_cues, human_lists, shared_words
 from connote.validate.word_scores import score_analogies, score_similarity
 from connote.validate.word_sets import analogy_questions, rated_pairs
 from connote.vectors.vectors import Vectors, check_vectors
@@ -53,8 +53,8 @@ class _Standards:
         if self.associations is not None:
             values, coverage = agreement.rank_deviations(model, self.associations)
             yield "log_rank_deviation", (float(mean_interval(values).estimate), coverage.mean())
-            cues = [cue for cue in self.associations if row_of(model, cue) >= 0]
             sources = [Associates("model", model), Associates("human", self.associations)]
+            cues = [cue for cue in self.associations if sources[0].has(cue)]
             overlap = agreement.mean_overlaps(sources, cues, _NEIGHBORS).mean()
             yield "human_overlap", (overlap, len(cues) / len(self.associations))
         if self.similarity is not None:
@@ -124,7 +124,7 @@ def compare_models(
     grid = plan_grid(corpus, algorithms, windows, dims, seeds, seed, training)
     words = trained_words(next(iter(grid.values())))
     standards = _Standards(
-        choose_cues(cues, words, seed),
+        choose_cues(cues, words, seed, corpus._tokenizer.stem),
         reference,
         None if associations is None else human_lists(associations),
         None if similarity is None else rated_pairs(similarity),

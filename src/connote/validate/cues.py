@@ -1,7 +1,7 @@
 """The cues on which models and people are compared, and each side's top words for them."""
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +15,10 @@ from connote.validate.associations import Lists, ranked_lists
 from connote.validate.word_tables import as_shown, is_path
 from connote.vectors.reading import read_vectors
 from connote.vectors.search import nearest
+from connote.vectors.space import has_direction, vocabulary_of
 from connote.vectors.vectors import Vectors
-from connote.words.lookup import Words, report_unknown, spelling, word_list
+from connote.words.lookup import Vocabulary, Words, word_list
+from connote.words.spelling import has_wildcard
 
 Cues = Words | int
 """Words, or how many to draw at random."""
@@ -35,7 +37,7 @@ class Associates:
 
     def has(self, cue: str) -> bool:
         if isinstance(self.words, Vectors):
-            return row_of(self.words, cue) >= 0
+            return typed_rows(self.words, [cue])[0] >= 0
         return as_shown(cue) in self.words
 
     def top(self, cues: Sequence[str], n: int) -> list[list[str]]:
@@ -43,7 +45,7 @@ class Associates:
         if not isinstance(self.words, Vectors):
             return [self.words[as_shown(cue)][:n] for cue in cues]
         vectors, tops = self.words, []
-        queries = vectors.matrix[np.array([row_of(vectors, cue) for cue in cues])]
+        queries = vectors.matrix[typed_rows(vectors, cues)]
         for cue, rows in zip(cues, nearest(vectors, queries, n + _SPARE)[0], strict=True):
             words = dict.fromkeys(as_shown(vectors.words[row]) for row in rows.tolist())
             tops.append([word for word in words if word not in ("", as_shown(cue))][:n])
@@ -82,10 +84,14 @@ def common_cues(sources: Sequence[Associates], cues: Cues | None, n: int, seed: 
     lists = [source.words for source in sources if not isinstance(source.words, Vectors)]
     models = [source.words for source in sources if isinstance(source.words, Vectors)]
     if not lists:
-        return choose_cues(100 if cues is None else cues, shared_words(models)[0], seed)
-    given = [cue for words in lists for cue in words]
+        words, stem = shared_words(models)[0], vocabulary_of(models[0]).stem
+        return choose_cues(100 if cues is None else cues, words, seed, stem)
+    given = [cue for own in lists for cue in own]
     if cues is not None and not isinstance(cues, numbers.Number):
-        given = word_list(cues, given, "cues")
+        listed, given = Vocabulary(given), []
+        for entry in word_list(cues, listed, "cues"):
+            matches = listed.find(entry) if has_wildcard(entry) else []
+            given += matches or [entry]
     wanted = list({as_shown(cue): cue for cue in given}.values())
     found = [cue for cue in wanted if all(source.has(cue) for source in sources)]
     if not found:
@@ -103,9 +109,7 @@ def shared_words(models: Sequence[Vectors]) -> tuple[list[str], list[np.ndarray]
     """The words with a direction in every model, in the first one's order, and their rows."""
     words = models[0].words
     rows = [np.arange(len(words)) if m.words == words else m.rows(words) for m in models]
-    usable = np.logical_and.reduce(
-        [(at >= 0) & (model.norms[at] > 0) for model, at in zip(models, rows, strict=True)]
-    )
+    usable = np.all(list(map(has_direction, models, rows)), axis=0)
     if usable.sum() < _FEWEST_SHARED:
         starts = "; ".join(listing(model.words[:4]) for model in models[:3])
         raise ConnoteError(
@@ -115,27 +119,17 @@ def shared_words(models: Sequence[Vectors]) -> tuple[list[str], list[np.ndarray]
     return [words[at] for at in np.flatnonzero(usable).tolist()], [at[usable] for at in rows]
 
 
-def choose_cues(cues: Cues, words: Sequence[str], seed: int) -> list[str]:
+def choose_cues(cues: Any, words: Sequence[str], seed: int, stem: str | None = None) -> list[str]:
     """The cues that are among `words`, as spelled there, or a draw that avoids numbers."""
-    if isinstance(cues, numbers.Number):
-        check_count("cues (if not words)", cues)
-        check_count("seed", seed, minimum=0)
-        pool = sorted([word for word in words if word[:1].isalpha()] or words)
-        return [pool[at] for at in np.random.default_rng(seed).permutation(len(pool))[:cues]]
-    known = set(words)
-    listed = word_list(cues, known, "cues")
-    spelled = list(dict.fromkeys(_first_known(cue, known) for cue in listed))
-    report_unknown([cue for cue in spelled if cue not in known], len(spelled), words, "cues")
-    return [cue for cue in spelled if cue in known]
+    if not isinstance(cues, numbers.Number):
+        return Vocabulary(words, stem=stem, any_case=True).known(cues, "cues")
+    check_count("cues (if not words)", cues)
+    check_count("seed", seed, minimum=0)
+    pool = sorted([word for word in words if word[:1].isalpha()] or words)
+    return [pool[at] for at in np.random.default_rng(seed).permutation(len(pool))[:cues]]
 
 
-def _first_known(word: str, known: Any) -> str:
-    plain = as_shown(word)
-    forms = (word, plain, plain.replace(" ", "_"), plain.title().replace(" ", "_"), plain.upper())
-    return next((form for form in forms if form in known), word)
-
-
-def row_of(vectors: Vectors, word: str) -> int:
-    """The row of a word as a person typed it, or -1 if it has no direction in this model."""
-    [row] = vectors.rows([_first_known(spelling(vectors, word), vectors)])
-    return int(row) if row >= 0 and vectors.norms[row] > 0 else -1
+def typed_rows(vectors: Vectors, words: Iterable[str]) -> np.ndarray:
+    """The rows of words as people typed them; -1 for one with no direction in this model."""
+    rows = vectors.rows(map(vocabulary_of(vectors).ignoring_case().spelling, words))
+    return np.where(has_direction(vectors, rows), rows, -1)

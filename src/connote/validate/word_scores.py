@@ -11,10 +11,11 @@ from connote.stats.shares import wilson
 from connote.stats.sums import row_dots
 from connote.validate.analogy_search import answered_rightly
 from connote.validate.word_sets import analogy_questions, rated_pairs
-from connote.validate.word_tables import ALL, as_shown
+from connote.validate.word_tables import ALL
 from connote.vectors.ratings import correlation
+from connote.vectors.space import unit_rows
 from connote.vectors.vectors import Vectors, check_vectors
-from connote.words.lookup import unit_rows
+from connote.words.spelling import fold
 
 N_WORDS = 300_000
 _FEWEST_PAIRS = 4
@@ -22,6 +23,8 @@ _FEWEST_PAIRS = 4
 
 class _Caseless:
     """A model's first words, found whatever their case. Of "Bill" and "bill", the first counts.
+
+    That is gensim's rule, which published scores follow. For their sake, nothing is stemmed.
 
     Attributes:
         first: For each row, the row that counts for its word; -1 where the vector is zero.
@@ -44,7 +47,7 @@ class _Caseless:
         """Each cell's row, or -1."""
         codes, distinct = pd.factorize(words.to_numpy().ravel())
         rows = self._find(word.lower() for word in distinct)
-        rows[rows < 0] = self._find(as_shown(word).replace(" ", "_") for word in distinct[rows < 0])
+        rows[rows < 0] = self._find("_".join(fold(word).split()) for word in distinct[rows < 0])
         found = np.append(self.first, -1)[np.minimum(rows, len(self.first))]
         return found.astype(np.int32)[codes].reshape(words.shape)
 

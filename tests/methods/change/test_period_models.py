@@ -209,3 +209,15 @@ def test_an_estimate_needs_half_the_replicates(models):
         table = thinned.similarity("empire", "island")
     assert table["n_models"].tolist() == [2, 1]
     assert table["estimate"].isna().tolist() == [False, True]
+
+
+def test_globs_and_categories_work_as_in_any_word_list(train, tmp_path):
+    (tmp_path / "l.dic").write_text("%\n1\tsoviet\n2\tother\n%\nsoviet*\t1\nisland\t2\n")
+    category = f"{tmp_path / 'l.dic'}:soviet"
+    models = train(keep=["Empire", "soviet*"], epochs=1)
+    for words in ("soviet*", category):
+        assert set(models.similarity("empir*", words)["word"]) == set(SOVIET)
+    with pytest.raises(cn.ConnoteError, match=r"must be one word, but 'soviet\*' fits"):
+        models.neighbors("soviet*")
+    with pytest.raises(cn.ConnoteError, match="did not keep 'island'"):
+        models.similarity("island", "empire")
