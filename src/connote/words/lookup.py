@@ -99,6 +99,10 @@ class Vocabulary:
             self._place_of, stem=self.stem, normalize=normalize, unusable=self._unusable
         )
 
+    def ignoring_case(self) -> "Vocabulary":
+        """The same words, for entries that people typed in any case."""
+        return Vocabulary(self._place_of, stem=self.stem, any_case=True, unusable=self._unusable)
+
     def spelling(self, word: str) -> str:
         """A word or phrase as the vocabulary spells it, or unchanged if it is not there."""
         for form in self._forms(word):
