@@ -39,3 +39,20 @@ def test_cues_weigh_equally_however_often_they_were_judged():
     choices = Choices(won, np.arange(6), cue, np.arange(6))
     found = relative_performance(choices, np.array([0, 0.2]), np.array([9, 9]), 0.95)
     assert [interval.estimate for interval in found] == pytest.approx([1, 1.4, 1.2])
+
+
+def one_cue(won, rater):
+    choices = Choices(
+        np.array(won, float), np.array(rater), np.zeros(len(won), int), np.arange(len(won))
+    )
+    return relative_performance(choices, np.zeros(1), np.array([100]), 0.95)[0]
+
+
+def test_raters_who_happen_to_agree_give_no_more_precision_than_independent_choices():
+    found = one_cue([1, 0] * 6, np.repeat([0, 1, 2], 4))
+    assert found.std_error == pytest.approx(2 * (0.25 / 12) ** 0.5)
+
+
+def test_unanimous_choices_count_once_for_each_rater():
+    found = one_cue([1] * 12, np.repeat([0, 1, 2], 4))
+    assert found.conf_low == pytest.approx(2 * 3 / (3 + stats.t.ppf(0.975, 2) ** 2))

@@ -65,8 +65,10 @@ def train_glove(
         the settings and each epoch's loss, and `state["context"]` the context vectors.
 
     Example:
-        >>> vectors = cn.train_glove(corpus, dim=300)
-        >>> vectors.save("glove.connote")
+        ```python
+        vectors = cn.train_glove(corpus, dim=300)
+        vectors.save("glove.connote")
+        ```
     """
     dim, threads = choose_dim(dim, start), thread_count(threads)
     check_count("epochs", epochs, maximum=checks.MAX_EPOCHS)

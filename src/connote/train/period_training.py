@@ -69,8 +69,10 @@ def train_periods(
         **settings: `algorithm`, and the settings of `train_word2vec` or `train_glove`.
 
     Example:
-        >>> models = cn.train_periods(corpus, "year", period="decade", reps=50)
-        >>> models.similarity("equality", ["women", "race"])
+        ```python
+        models = cn.train_periods(corpus, "year", period="decade", reps=50)
+        models.similarity("equality", ["women", "race"])
+        ```
     """
     check_corpus(corpus)
     check_choice("design", design, Design)

@@ -72,8 +72,10 @@ def train_replicates(
         Each replicate's statistic, or without one its `Vectors`.
 
     Example:
-        >>> models = cn.train_replicates(corpus, reps=20, resample="speaker", epochs=5)
-        >>> cn.stability(models, ["freedom", "taxes"])
+        ```python
+        models = cn.train_replicates(corpus, reps=20, resample="speaker", epochs=5)
+        cn.stability(models, ["freedom", "taxes"])
+        ```
     """
     check_count("reps", reps, maximum=1_000_000)
     if statistic is not None and not callable(statistic):
@@ -93,7 +95,9 @@ class Replicates:
     Its attributes are the checked arguments of `train_replicates`.
 
     Example:
-        >>> third = cn.Replicates.plan(corpus, resample=True, epochs=5).train(2)
+        ```python
+        third = cn.Replicates.plan(corpus, resample=True, epochs=5).train(2)
+        ```
     """
 
     corpus: Corpus

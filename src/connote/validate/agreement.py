@@ -53,7 +53,9 @@ def query_correlation(
             the mean over cues, and alone has an interval.
 
     Example:
-        >>> cn.query_correlation(local, pretrained, ["freedom", "taxes"])
+        ```python
+        cn.query_correlation(local, pretrained, ["freedom", "taxes"])
+        ```
     """
     check_choice("method", method, Method)
     check_share("conf_level", conf_level)
@@ -87,7 +89,9 @@ def neighbor_overlap(
         Columns `cue, estimate, std_error, conf_low, conf_high`. The last row, "(all)", is the mean.
 
     Example:
-        >>> cn.neighbor_overlap(vectors, {"taxes": ["money", "income", "irs"]}, n=3)
+        ```python
+        cn.neighbor_overlap(vectors, {"taxes": ["money", "income", "irs"]}, n=3)
+        ```
     """
     check_share("conf_level", conf_level)
     sources = [read_associates(a), read_associates(b)]
@@ -117,7 +121,9 @@ def stability(
             `query_correlation`) and "overlap" (as in `neighbor_overlap`). Each ends with "(all)".
 
     Example:
-        >>> cn.stability(cn.train_replicates(corpus, reps=5), ["freedom", "taxes"])
+        ```python
+        cn.stability(cn.train_replicates(corpus, reps=5), ["freedom", "taxes"])
+        ```
     """
     check_count("n", n)
     check_share("conf_level", conf_level)

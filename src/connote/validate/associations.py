@@ -40,7 +40,9 @@ def tally_associations(
             has a column for each.
 
     Example:
-        >>> cn.tally_associations({"taxes": [["money", "income"], ["income", "forms"]]})
+        ```python
+        cn.tally_associations({"taxes": [["money", "income"], ["income", "forms"]]})
+        ```
     """
     if n is not None:
         check_count("n", n)

@@ -119,7 +119,9 @@ def compare_models(
             `std_error` is over cues for the first three, and over seeds for the rest.
 
     Example:
-        >>> cn.compare_models(corpus, algorithms="glove", windows=[2, 6], dims=[100, 300])
+        ```python
+        cn.compare_models(corpus, algorithms="glove", windows=[2, 6], dims=[100, 300])
+        ```
     """
     grid = plan_grid(corpus, algorithms, windows, dims, seeds, seed, training)
     words = trained_words(next(iter(grid.values())))

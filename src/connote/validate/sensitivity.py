@@ -115,8 +115,10 @@ def sensitivity(
         **options: For `regress`, such as `cluster` and `conf_level`.
 
     Example:
-        >>> result = cn.sensitivity("energy ~ party", corpus, windows=[2, 6], dims=100)
-        >>> result.summary()
+        ```python
+        result = cn.sensitivity("energy ~ party", corpus, windows=[2, 6], dims=100)
+        result.summary()
+        ```
     """
     grid = plan_grid(corpus, algorithms, windows, dims, seeds, seed, training)
     options = {**options, "seed": seed}

@@ -68,7 +68,9 @@ def score_similarity(
             "pearson". `n` pairs had both words in the model, and `coverage` is their share.
 
     Example:
-        >>> cn.score_similarity(vectors, "SimLex-999.txt")
+        ```python
+        cn.score_similarity(vectors, "SimLex-999.txt")
+        ```
     """
     check_share("conf_level", conf_level)
     table = rated_pairs(pairs)
@@ -112,7 +114,9 @@ def score_analogies(
             their share of all the questions.
 
     Example:
-        >>> cn.score_analogies(vectors, "questions-words.txt")
+        ```python
+        cn.score_analogies(vectors, "questions-words.txt")
+        ```
     """
     check_share("conf_level", conf_level)
     table = analogy_questions(questions)

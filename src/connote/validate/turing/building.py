@@ -124,8 +124,10 @@ def turing_test(
         seed: Fixes the pairs, their order and their sides.
 
     Example:
-        >>> test = cn.turing_test(vectors, "responses.csv", sheets=12)
-        >>> test.save("raters", key="key.csv")
+        ```python
+        test = cn.turing_test(vectors, "responses.csv", sheets=12)
+        test.save("raters", key="key.csv")
+        ```
     """
     check_count("n", n, maximum=MAX_LIST)
     check_count("sheets", sheets, maximum=10_000)

@@ -126,8 +126,10 @@ def score_turing(
         conf_level: The level of the intervals, between 0 and 1.
 
     Example:
-        >>> result = cn.score_turing("answers", "key.csv")
-        >>> result.tidy()
+        ```python
+        result = cn.score_turing("answers", "key.csv")
+        result.tidy()
+        ```
     """
     check_count("max_failed", max_failed, minimum=0)
     items = read_key(key)
