@@ -18,12 +18,12 @@ class ConnoteWarning(UserWarning):
     """Root of every warning that connote gives."""
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[ConnoteWarning] = ConnoteWarning) -> None:
     """Warn at the user's own line, however deep in the package the cause was found."""
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_globals.get("__name__", "").startswith("connote."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, ConnoteWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 def listing(items: Iterable[object], limit: int = 12) -> str:

@@ -12,7 +12,7 @@ from matplotlib import pyplot
 from matplotlib.colors import to_rgb
 
 import connote as cn
-from connote.report.plot import lettering, style
+from connote.report.plot import style
 from tests.report.looking import MARKUP, faults, words_in
 from tests.toy import make_toy
 
@@ -165,7 +165,7 @@ def test_names_are_placed_again_when_the_figure_shrinks(plain):
 
 
 def test_japanese_uses_an_installed_font(tmp_path, recwarn):
-    if lettering._font_with("経") is None:
+    if style._font_with("経") is None:
         pytest.skip("no installed font has Japanese characters")
     ax = cn.plot.neighbors(pd.DataFrame({"word": ["経済", "へいわ"], "estimate": [0.8, 0.7]}))
     for name in ("a.png", "a.svg", "a.pdf"):
@@ -175,7 +175,7 @@ def test_japanese_uses_an_installed_font(tmp_path, recwarn):
 
 def test_a_script_without_a_font_is_reported():
     with pytest.warns(cn.ConnoteWarning, match="No installed font"):
-        lettering.families("\U0010fffd")
+        style.families("\U0010fffd")
 
 
 def test_overlaid_series_differ_in_shape_and_the_first_two_in_grey():

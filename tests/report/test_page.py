@@ -11,8 +11,8 @@ from matplotlib import pyplot
 import connote as cn
 from connote.methods.yardstick import beside_yardstick
 from connote.report.page import passages
-from connote.report.page.findings import findings
 from connote.report.page.timeline import choose_period
+from connote.report.verdicts import findings
 from tests.report.looking import page_data, plain_text
 
 pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
@@ -28,13 +28,13 @@ def page(uses, tmp_path_factory):
     return cn.write_report(uses.regress("party"), tmp_path_factory.mktemp("page") / "tax.html")
 
 
-def account(fit, yardstick):
+def judged(fit, yardstick):
     return findings(fit, beside_yardstick(fit, yardstick))
 
 
 def test_a_real_difference_is_told_with_its_numbers(uses):
     fit = uses.regress("party")
-    [finding], row = account(fit, ["the"]), fit.tidy().iloc[0]
+    [finding], row = judged(fit, ["the"]), fit.tidy().iloc[0]
     assert finding.verdict == "a difference, larger than function words show"
     assert (
         f"“R” and “D” is {row.estimate:#.3g} (95% interval {row.conf_low:#.3g} to" in finding.text
@@ -55,12 +55,12 @@ def test_a_difference_that_function_words_share_is_not_called_meaning(uses, fact
 
 
 def test_a_difference_without_a_yardstick_says_so(uses):
-    assert "no function words to set beside it" in account(uses.regress("party"), False)[0].text
+    assert "no function words to set beside it" in judged(uses.regress("party"), False)[0].text
 
 
 def test_a_negative_estimate_is_explained_and_absence_is_not_claimed(toy):
     fits = (cn.regress(f"w{number} ~ party", toy.corpus, toy.alc) for number in range(30, 60))
-    [finding] = account(next(fit for fit in fits if fit.tidy()["estimate"][0] < 0), False)
+    [finding] = judged(next(fit for fit in fits if fit.tidy()["estimate"][0] < 0), False)
     assert finding.verdict == "no clear difference"
     assert "is −0." in finding.text
     assert "negative because noise is subtracted" in finding.text
@@ -69,20 +69,20 @@ def test_a_negative_estimate_is_explained_and_absence_is_not_claimed(toy):
 
 def test_a_factor_is_judged_by_its_joint_test(uses):
     fit = uses.regress("region + party")
-    region, _ = account(fit, False)
+    region, _ = judged(fit, False)
     assert f"p = {fit.joint_tests()['p_value'][0]:.3f}" in region.text
     assert "no adjustment for the number of tests" in region.text
 
 
 def test_missing_inference_has_its_reason(uses):
     fit = uses.assign(lone=lambda meta: meta["speaker"] == "s00").regress("lone + party")
-    lone, party = account(fit, False)
+    lone, party = judged(fit, False)
     assert (lone.verdict, party.is_clear) == ("cannot be tested", True)
     assert "one cluster" in lone.text
 
 
 def test_a_main_effect_beside_an_interaction_is_qualified(uses):
-    party, _, both = account(uses.regress("party * score"), False)
+    party, _, both = judged(uses.regress("party * score"), False)
     assert "also in an interaction" in party.text
     assert "also in an interaction" not in both.text
 

@@ -13,9 +13,11 @@ from connote.cli.options import (
     Debias,
     ModelOptions,
     Neighbors,
+    PeriodText,
     Reps,
     ScanOptions,
     Target,
+    check_poles,
     count_option,
     flag,
     split,
@@ -36,10 +38,7 @@ class TimeOptions:
     time: Annotated[
         str | None, text_option("Years, dates or turns; by default, the texts' order.", "COLUMN")
     ] = None
-    period: Annotated[
-        str | None,
-        text_option("decade, year, month, day...; a width: 5; or edges: 1946,1990,2025.", "PERIOD"),
-    ] = None
+    period: PeriodText = None
 
     def arguments(self, source: CorpusOptions) -> dict[str, Any]:
         from connote.model.periods import typed_period
@@ -89,14 +88,13 @@ class SeriesOptions:
         named = [kind for kind, value in kinds.items() if value]
         if len(named) > 1:
             raise ConnoteError(f"Choose one series, not {' and '.join(named)}.")
-        if named == ["an axis"] and not bool(self.positive) == bool(self.negative) != bool(
-            self.pairs
-        ):
-            raise ConnoteError("An axis needs either both --positive and --negative, or --pairs.")
+        if named == ["an axis"]:
+            check_poles("An axis", self.positive, self.negative, self.pairs)
         return named[0] if named else None
 
     def read(self, trend: "Trend", alc: "ALC", **options: Any) -> "pd.DataFrame":
-        if (kind := self.chosen()) == "--words":
+        kind = self.chosen()
+        if kind == "--words":
             return trend.similarity(word_option(self.words) or [], **options)
         if kind == "an axis":
             high, low = word_option(self.positive), word_option(self.negative)
@@ -133,8 +131,10 @@ def trend(
     connote trend . debate.csv --time turn --cluster doc_id --show test
     """
     from connote.model.target import parse_target
+    from connote.report.verdicts import change_lines
 
-    pattern, columns, kind = parse_target(target), split(by or []), series.chosen()
+    pattern = parse_target(target)
+    columns, kind = split(by or []), series.chosen()
     if kind == "--distance" and not columns:
         raise ConnoteError("A distance needs groups. Name their column with --by.")
     if kind and show not in ("series", "test") and (show, kind) != ("ranks", "--words"):
@@ -159,36 +159,15 @@ def trend(
     }
     table = tables[show]()
     if show == "test":
-        return out.show(table, _verdicts(table, found.by))
-    if show != "series" or not out.is_readable:
-        return out.show(table)
-    try:
-        verdicts = _verdicts(test(), found.by)
-    except ConnoteError as error:
-        verdicts = f"Not tested. {error}"
-    return out.show(table, f"{table_text(table)}\n\n{verdicts}")
-
-
-def _verdicts(tests: "pd.DataFrame", by: list[str]) -> str:
-    from connote.model.printing import p_text
-
-    lines = []
-    for row in tests.to_dict("records"):
-        name = ", ".join(str(row[column]) for column in [*by, "word"] if column in row)
-        if row["note"]:
-            lines.append(f"{name}: not tested ({row['note']}).")
-        elif row["p_value"] > 0.05:
-            lines.append(f"{name}: no evidence of change (p = {p_text(row['p_value'])}).")
-        else:
-            start = str(row["period"]).removesuffix(" 00:00:00")
-            lines.append(
-                f"{name}: not constant (p = {p_text(row['p_value'])}); the likeliest break is at "
-                f"the start of {start}."
-            )
-            lines += [
-                f"  {s}: {words}" for s in ("before", "after") if (words := row[f"words_{s}"])
-            ]
-    return "\n".join(lines)
+        out.show(table, change_lines(table, found.by))
+    elif show == "series" and out.is_readable:
+        try:
+            verdicts = change_lines(test(), found.by)
+        except ConnoteError as error:
+            verdicts = f"Not tested. {error}"
+        out.show(table, f"{table_text(table)}\n\n{verdicts}")
+    else:
+        out.show(table)
 
 
 def changed(
@@ -220,6 +199,3 @@ def changed(
     )
     brief = table[["word", "period", "estimate", "q_value", "words_before", "words_after"]]
     out.show(table, table_text(brief.head(chosen.n)))
-
-
-COMMANDS = (trend, changed)

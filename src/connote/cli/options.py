@@ -34,6 +34,10 @@ ConfLevel = Annotated[float, text_option("The intervals' level.", "SHARE")]
 Neighbors = Annotated[int, count_option("How many words.", "--n", "-n")]
 Debias = Annotated[bool, Option(help="Correct cosines for the noise in small groups.")]
 MinCount = Annotated[int | None, count_option("Only words that the corpus has this often.")]
+PeriodText = Annotated[
+    str | None,
+    text_option("decade, year, month, day...; a width: 5; or edges: 1946,1990,2025.", "PERIOD"),
+]
 VectorsFile = Annotated[
     str | None, text_option("Word vectors. By default they are trained on the corpus.", "FILE")
 ]
@@ -101,7 +105,7 @@ class CorpusOptions:
         if self.where:
             from connote.model.levels import typed_conditions
 
-            corpus = corpus.subset(**typed_conditions(map(assignment, self.where), corpus.meta))
+            corpus = corpus.subset(**typed_conditions(map(_assignment, self.where), corpus.meta))
         if self.save_corpus:
             corpus.save(self.save_corpus)
         return corpus
@@ -209,6 +213,13 @@ def embedded(target: str, source: CorpusOptions, model: ModelOptions, *columns: 
     return alc.embed(corpus, pattern)
 
 
+def check_poles(what: str, positive: str | None, negative: str | None, pairs: str | None) -> None:
+    only_pairs = pairs and not positive and not negative
+    only_lists = positive and negative and not pairs
+    if not (only_pairs or only_lists):
+        raise ConnoteError(f"{what} needs either both --positive and --negative, or --pairs.")
+
+
 def is_false(text: str | None) -> bool:
     return str(text).lower() == "false"
 
@@ -231,7 +242,7 @@ def word_option(text: str | None) -> str | list[str] | None:
     return text if text is None or names_file(text) or ".dic:" in text.lower() else split(text)
 
 
-def assignment(text: str) -> tuple[str, str]:
+def _assignment(text: str) -> tuple[str, str]:
     column, equals, values = text.partition("=")
     if not equals:
         raise ConnoteError(f"{text!r} must be a column, '=' and values, as in party=D,R.")

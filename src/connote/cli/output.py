@@ -37,7 +37,7 @@ class Output:
         from connote.files.atomic import write_text
         from connote.files.tables import to_csv_text, write_table
 
-        is_json = self.format == "json" or (not self.format and str(self.output).endswith(".json"))
+        is_json = self.format == "json" if self.format else str(self.output).endswith(".json")
         if self.is_readable:
             text = printable(table_text(table) if readable is None else readable) + "\n"
         elif is_json:

@@ -10,18 +10,23 @@ from connote.cli.options import (
     CorpusOptions,
     Formula,
     InferenceOptions,
+    MinCount,
     ModelOptions,
     NeighborOptions,
+    Neighbors,
+    PeriodText,
     ScanOptions,
     Target,
+    count_option,
     embedded,
     flag,
+    is_false,
     prepare,
     split,
     text_option,
     word_option,
 )
-from connote.cli.output import Output, table_text
+from connote.cli.output import Output, printable, table_text
 from connote.errors import ConnoteError, warn
 
 
@@ -74,8 +79,9 @@ def neighbors(
     if passages:
         table = meanings.passages(chosen.n)
         brief = table[[*meanings.labels, "estimate", "doc_id", "before", "match", "after"]]
-        return out.show(table, table_text(brief))
-    return out.show(meanings.neighbors(**chosen.arguments()))
+        out.show(table, table_text(brief))
+    else:
+        out.show(meanings.neighbors(**chosen.arguments()))
 
 
 def contrast(
@@ -108,7 +114,8 @@ def contrast(
     """
     from connote.model.levels import two_levels
 
-    if not (columns := split(by)):
+    columns = split(by)
+    if not columns:
         raise ConnoteError("--by is empty. Name the column that holds the two groups.")
     meanings = embedded(target, source, model, *columns).by(*columns)
     first, second = two_levels(meanings.labels.iloc[:, 0], a, b)
@@ -120,7 +127,8 @@ def contrast(
         words=word_option(words),
         **chosen.arguments(),
     )
-    out.show(table, f"a is {first} and b is {second}\n\n{table_text(table)}")
+    brief = table.drop(columns=["a", "b", "measure"])
+    out.show(table, f"a is {first} and b is {second}\n\n{table_text(brief)}")
 
 
 def scan(
@@ -136,14 +144,77 @@ def scan(
     connote scan party speeches.csv --cluster speaker
     connote scan "party + year" speeches.csv --cluster speaker -o scan.csv
     """
+    from connote.report.verdicts import scan_verdict
 
     corpus, alc = prepare(source, model, formula=formula)
-    table = connote.scan(
-        formula,
-        corpus,
-        alc,
-        threads=source.threads,
-        **chosen.arguments(),
+    table = connote.scan(formula, corpus, alc, threads=source.threads, **chosen.arguments())
+    out.show(table, f"{scan_verdict(table)}\n\n{table_text(table.head(chosen.n))}")
+
+
+def report(
+    formula: Formula,
+    settings: InferenceOptions,
+    source: CorpusOptions,
+    model: ModelOptions,
+    output: Annotated[
+        str | None,
+        text_option("By default WORD-report.html, numbered if taken.", "FILE", "--output", "-o"),
+    ] = None,
+    by: Annotated[
+        str | None, text_option("Whose words to list; by default, the formula's first.", "COLUMN")
+    ] = None,
+    time: Annotated[
+        str | None, text_option("For the slider: by default date or year; or false.", "COLUMN")
+    ] = None,
+    period: PeriodText = None,
+    n: Neighbors = 10,
+    min_count: MinCount = None,
+    yardstick: Annotated[
+        str | None, text_option("Function words to compare with; or false.", "WORDS|FILE")
+    ] = None,
+    passages: Annotated[int, count_option("Passages behind each word; 0 quotes no text.")] = 3,
+) -> None:
+    """Write a page about a word for co-authors to open.
+
+    It is one HTML file, with the regression in plain words, figures, each group's words, a slider
+    through time, and passages from the corpus.
+
+    \b
+    connote report "immigration ~ party" speeches.csv --cluster speaker
+    connote report "immigr* ~ party + year" speeches.csv --cluster speaker --period 5 -o page.html
+    """
+    from connote.methods.regression import check_question
+    from connote.model.fit import Fit
+    from connote.model.periods import typed_period
+    from connote.model.target import split_formula
+    from connote.report.page.timeline import Time, time_column
+    from connote.report.page.writing import check_options
+    from connote.words.lookup import word_list
+
+    inference = settings.checked(model.seed)
+    check_options(output, n, min_count, passages)
+    pattern, right = split_formula(formula)
+    when: Time = False if is_false(time) else time
+    corpus, length = source.read(), typed_period(period)
+    check_question(corpus, pattern, right, [by] if by else [])
+    time_column(corpus.meta, when, length)
+    words: bool | list[str] = True
+    if is_false(yardstick):
+        words = False
+    elif yardstick is not None:
+        words = word_list(word_option(yardstick) or [], corpus.index)
+
+    fit = Fit(model.alc(corpus, source.threads).embed(corpus, pattern), right, None, inference)
+    file = connote.write_report(
+        fit,
+        output,
+        by=by,
+        time=when,
+        period=length,
+        n=n,
+        min_count=min_count,
+        yardstick=words,
+        passages=passages,
     )
-    found = f"{(table['q_value'] <= 0.05).sum():,} of {len(table):,} words differ at q <= 0.05"
-    out.show(table, f"{found}\n\n{table_text(table.head(chosen.n))}")
+    quotes = " It quotes the corpus, so share it with care." if passages else ""
+    print(printable(f"Wrote {file}. Open it in a web browser.{quotes}"))

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import connote
-from connote.cli.command import new_app, register
 from connote.cli.options import (
     ConfLevel,
     Seed,
@@ -18,7 +17,7 @@ from connote.cli.options import (
 )
 from connote.cli.output import Output, printable
 
-app = new_app(
+HELP = (
     "Test a model against people.\n\n"
     "`tally` their associations, `build` sheets and a page for raters, then `score` the answers."
 )
@@ -96,8 +95,6 @@ def score(
         answers, key, overlap=overlap, max_failed=max_failed, conf_level=conf_level
     )
     if raters:
-        return out.show(result.raters)
-    return out.show(result.tidy(), str(result))
-
-
-register(app, tally, build, score)
+        out.show(result.raters)
+    else:
+        out.show(result.tidy(), str(result))

@@ -10,6 +10,7 @@ from connote.cli.options import (
     Neighbors,
     Seed,
     VectorsFile,
+    check_poles,
     count_option,
     flag,
     given,
@@ -183,10 +184,9 @@ def _poles(positive: str | None, negative: str | None, pairs: str | None) -> dic
     from connote.files.wordlists import read_pairs
     from connote.words.lookup import word_list
 
-    if pairs and not positive and not negative:
+    check_poles("A scale", positive, negative, pairs)
+    if pairs:
         return {"pairs": read_pairs(pairs)}
-    if pairs or not positive or not negative:
-        raise ConnoteError("A scale needs either both --positive and --negative, or --pairs.")
     lists = {"positive": positive, "negative": negative}
     return {name: word_list(word_option(text) or []) for name, text in lists.items()}
 

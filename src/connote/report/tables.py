@@ -6,10 +6,11 @@ from typing import Literal
 
 import pandas as pd
 
-from connote.errors import ConnoteError, check_choice, check_type, listing
+from connote.errors import ConnoteError, check_choice, check_type
 from connote.files.tables import to_csv_text
 from connote.model.fit import Fit
 from connote.model.printing import interval_text, number, p_text
+from connote.report.wording import check_term_labels, percent
 
 TableFormat = Literal["markdown", "latex", "csv"]
 
@@ -38,45 +39,57 @@ def fit_table(
     *,
     labels: Mapping[str, str] | None = None,
 ) -> str:
-    """A table with one column a fit, ready to paste. The LaTeX needs the booktabs package.
+    """A table with one column a fit, ready to paste.
 
-    Columns are headed by the mapping's keys, or else by the targets. `labels` renames terms.
-    CSV holds the unrounded `tidy()` rows of each fit.
+    Args:
+        fits: One fit or several. Columns are headed by a mapping's keys, or else by the targets.
+        format: "markdown"; "latex", which needs the booktabs package; or "csv", which holds the
+            unrounded `tidy()` rows of each fit, with `model`, `n_uses` and `n_clusters`.
+        labels: New names for terms, such as `{"party[T.R]": "Republican"}`.
+
+    Example:
+        >>> fits = [cn.regress(f"{word} ~ period", corpus, alc) for word in ("energy", "freedom")]
+        >>> print(cn.fit_table(fits, "latex"))
     """
     check_choice("format", format, TableFormat)
     named = _named(fits)
     tidy = {name: fit.tidy() for name, fit in named.items()}
     terms = list(dict.fromkeys(term for table in tidy.values() for term in table["term"]))
     labels = labels or {}
-    if unknown := [term for term in labels if term not in terms]:
-        raise ConnoteError(f"labels names {listing(unknown)}, but the terms are {listing(terms)}.")
+    check_term_labels(labels, terms)
     if format == "csv":
-        table = pd.concat(tidy, names=["model"]).reset_index("model")
-        sizes = pd.DataFrame([(name, fit.n_uses, fit.n_clusters) for name, fit in named.items()])
-        table = table.merge(sizes.set_axis(["model", "n_uses", "n_clusters"], axis=1))
-        return to_csv_text(table.assign(term=[labels.get(term, term) for term in table["term"]]))
+        return _csv(named, labels)
 
     body = []
     for term in terms:
-        cells = zip(*(_cells(table[table["term"] == term]) for table in tidy.values()), strict=True)
-        body += [
-            [head, *row] for head, row in zip([labels.get(term, term), "", ""], cells, strict=True)
-        ]
+        columns = [_cells(table[table["term"] == term]) for table in tidy.values()]
+        estimates, intervals, p_values = zip(*columns, strict=True)
+        body += [[labels.get(term, term), *estimates], ["", *intervals], ["", *p_values]]
     render = _latex if format == "latex" else _markdown
     return render(["", *named], body, _footer(list(named.values())))
 
 
 def _named(fits: Fit | Iterable[Fit] | Mapping[str, Fit]) -> dict[str, Fit]:
-    given = (
-        list(fits.values() if isinstance(fits, Mapping) else fits)
-        if isinstance(fits, Iterable)
-        else [fits]
-    )
-    for fit in given or [None]:
+    if isinstance(fits, Mapping):
+        given = list(fits.values())
+    else:
+        given = list(fits) if isinstance(fits, Iterable) else [fits]
+    if not given:
+        raise ConnoteError("fits is empty. Give one or more; make them with regress.")
+    for fit in given:
         check_type("Each fit", fit, Fit, "Make one with regress.")
     if isinstance(fits, Mapping):
         return {str(name): fit for name, fit in fits.items()}
     return {f"({place}) {fit.target}": fit for place, fit in enumerate(given, 1)}
+
+
+def _csv(fits: dict[str, Fit], labels: Mapping[str, str]) -> str:
+    tables = {
+        name: fit.tidy().assign(n_uses=fit.n_uses, n_clusters=fit.n_clusters)
+        for name, fit in fits.items()
+    }
+    table = pd.concat(tables, names=["model"]).reset_index("model")
+    return to_csv_text(table.assign(term=[labels.get(term, term) for term in table["term"]]))
 
 
 def _cells(rows: pd.DataFrame) -> tuple[str, str, str]:
@@ -91,18 +104,21 @@ def _cells(rows: pd.DataFrame) -> tuple[str, str, str]:
 
 def _footer(fits: list[Fit]) -> list[list[str]]:
     effects = [", ".join(map(":".join, fit._layout.right.effects)) for fit in fits]
-    return [
-        *([["Fixed effects", *effects]] if any(effects) else []),
+    rows = [
         ["Uses", *(f"{fit.n_uses:,}" for fit in fits)],
         ["Clusters", *(f"{fit.n_clusters:,}" for fit in fits)],
         ["Clustered by", *(fit._layout.clustering.column or "none" for fit in fits)],
-        ["Interval", *(f"{fit._inference.conf_level * 100:g}%" for fit in fits)],
+        ["Interval", *(percent(fit._inference.conf_level) for fit in fits)],
     ]
+    return [["Fixed effects", *effects], *rows] if any(effects) else rows
 
 
 def _markdown(head: list[str], body: list[list[str]], foot: list[list[str]]) -> str:
+    def escaped(mark: re.Match[str]) -> str:
+        return _ENTITIES.get(mark[0], "\\" + mark[0])
+
     def line(cells: list[str]) -> str:
-        texts = (_MARKDOWN.sub(lambda m: _ENTITIES.get(m[0], "\\" + m[0]), _flat(c)) for c in cells)
+        texts = (_MARKDOWN.sub(escaped, _flat(cell)) for cell in cells)
         return "| " + " | ".join(texts) + " |\n"
 
     rule = "|:--|" + "--:|" * (len(head) - 1) + "\n"

@@ -1,17 +1,33 @@
-"""Levels and terms as a reader would name them."""
-
-from __future__ import annotations
+"""Levels, terms and numbers as a reader would name them."""
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from connote.model.fit import Fit
+from connote.errors import ConnoteError, listing
+from connote.model.fit import Fit
+from connote.model.printing import number
 
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 _LEVEL = re.compile(r"(.+?)\[(?:T\.)?(.*?)\](?::|$)|([^:]+)(?::|$)", re.DOTALL)
 _WRAPPED_FACTOR = re.compile(r"C\(\s*`?([^,()`]+)`?.*\)")
+
+
+class Comparison(NamedTuple):
+    """A coefficient that sets one level of a column against its base."""
+
+    column: str
+    level: str
+    base: str
+
+
+def signed(value: float) -> str:
+    """With a true minus sign."""
+    return number(value).replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:g}%"
 
 
 def level_text(value: object) -> str:
@@ -38,7 +54,9 @@ def in_words(items: Iterable[str], most: int = 6) -> str:
     items = list(items)
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def term_text(term: str) -> str:
@@ -49,25 +67,35 @@ def term_text(term: str) -> str:
     return " × ".join(parts) or term
 
 
-def compared_levels(fit: Fit) -> dict[str, tuple[str, str, str]]:
-    """For each coefficient that sets one level against the base: its column, level and base."""
+def compared_levels(fit: Fit) -> dict[str, Comparison]:
+    """The coefficients that set one level against a base, by their names."""
     covariates = fit._layout.covariates
-    compared: dict[str, tuple[str, str, str]] = {}
+    compared = {}
     for factor, columns in covariates.terms.items():
-        if (name := _column(factor)) not in covariates.categorical:
+        name = _column(factor)
+        if name not in covariates.categorical:
             continue
         terms = {covariates.names[column] for column in columns}
         levels = {f"{factor}[T.{level}]": level for level in covariates.frame[name].unique()}
-        if terms < levels.keys() and len(base := levels.keys() - terms) == 1:
-            against = level_text(levels[base.pop()])
-            compared |= {term: (name, level_text(levels[term]), against) for term in terms}
+        left_out = levels.keys() - terms
+        if terms < levels.keys() and len(left_out) == 1:
+            base = level_text(levels[left_out.pop()])
+            for term in terms:
+                compared[term] = Comparison(name, level_text(levels[term]), base)
     return compared
 
 
 def term_names(fit: Fit) -> dict[str, str]:
     """A reader's name for each coefficient, such as `party: Republican vs Democratic`."""
     names = {term: term_text(term) for term in fit._layout.covariates.names}
-    return names | {term: "{}: {} vs {}".format(*c) for term, c in compared_levels(fit).items()}
+    for term, (column, level, base) in compared_levels(fit).items():
+        names[term] = f"{column}: {level} vs {base}"
+    return names
+
+
+def check_term_labels(labels: Iterable[str], terms: list[str]) -> None:
+    if unknown := [term for term in labels if term not in terms]:
+        raise ConnoteError(f"labels names {listing(unknown)}, but the terms are {listing(terms)}.")
 
 
 def _column(factor: str) -> str:

@@ -3,13 +3,16 @@
 import platform
 from collections.abc import Iterator
 from importlib.metadata import version
+from pathlib import PureWindowsPath
 
 import connote
 from connote.model.embedder import Origin
 from connote.model.fit import Fit
+from connote.model.printing import counted
 from connote.model.use_table import drop_sentences
-from connote.report.page.cards import counted
-from connote.report.wording import in_words, quoted
+from connote.report.wording import in_words, percent, quoted
+from connote.text.corpus import Corpus
+from connote.text.tokenizer import BUILT_IN, GIVEN, SEGMENTERS, Tokenizer
 
 _REFERENCES = {
     "Green et al. 2025": (
@@ -43,8 +46,8 @@ _WEIGHTS = {
 _INTERVALS = {"inverted": "invert a z test", "jackknife": "come from a jackknife over clusters"}
 
 
-def methods(fit: Fit, origin: Origin) -> str:
-    parts = _texts(origin), _embedding(fit, origin), _inference(fit)
+def methods_paragraph(fit: Fit, origin: Origin) -> str:
+    parts = _texts(origin.corpus), _embedding(fit, origin), _inference(fit)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pandas"))
     software = (
         f"The software was connote {connote.__version__} on Python {platform.python_version()} "
@@ -57,55 +60,79 @@ def references(paragraph: str) -> list[str]:
     return [entry for citation, entry in _REFERENCES.items() if citation in paragraph]
 
 
-def _texts(origin: Origin) -> Iterator[str]:
-    corpus, settings = origin.corpus, origin.corpus.settings
+def _texts(corpus: Corpus) -> Iterator[str]:
+    tokenizer, n_phrases = corpus._tokenizer, corpus.settings["phrases"]
     yield f"The corpus has {counted(len(corpus), 'document')} and {corpus.n_tokens:,} tokens."
-    if settings["tokenizer"] == "given":
+    if tokenizer.tokenizer == GIVEN:
         yield "Its tokens were taken as given."
-        return
-    segmented = settings["tokenizer"] in ("japanese", "chinese")
-    steps = {
-        f"segmented as {settings['tokenizer'].title()}": segmented,
-        "lower-cased": not settings["keep_case"],
-        "stripped of punctuation": True,
-        f"stripped of {counted(len(settings['stopwords']), 'stop word')}": settings["stopwords"],
-        f"stripped of words under {settings['min_length']} characters": settings["min_length"] > 1,
-        f"stripped of words seen under {settings['min_count']} times": settings["min_count"] > 1,
-        f"limited to the tags {', '.join(settings['parts_of_speech'])}": settings[
-            "parts_of_speech"
-        ],
-        f"stemmed (Snowball, {settings['stem']})": settings["stem"],
-        f"searched for phrases ({settings['phrases']:,} were joined)": settings["phrases"],
-    }
-    yield f"Texts were {in_words((step for step, taken in steps.items() if taken), 10)}."
+        steps, removals = [], []
+    else:
+        removals = list(_removals(tokenizer))
+        steps = [*_splitting(tokenizer), *removals]
+    if tokenizer.stem:
+        steps.append(f"stemmed (Snowball, {tokenizer.stem})")
+    if n_phrases:
+        verb = "was" if n_phrases == 1 else "were"
+        steps.append(f"searched for phrases ({n_phrases:,} {verb} joined)")
+    if steps:
+        yield f"Texts were {in_words(steps, len(steps))}."
+    if removals and tokenizer.gaps:
+        yield "Removed words kept their places in windows."
+
+
+def _splitting(tokenizer: Tokenizer) -> Iterator[str]:
+    kind, _, name = tokenizer.tokenizer.partition(":")
+    if kind in SEGMENTERS:
+        yield f"segmented as {kind.title()}"
+    elif kind == "spacy":
+        # A pipeline can be named by its folder, and the page holds no path.
+        yield f"split into words by spaCy ({PureWindowsPath(name).name})"
+    elif kind == "function":
+        yield "split into tokens by a custom function"
+    if not tokenizer.keep_case:
+        yield "lower-cased"
+    if kind != "function":  # whatever that returns is kept
+        yield "stripped of punctuation"
+    if kind == BUILT_IN and tokenizer.split_apostrophes:
+        yield "split at apostrophes"
+
+
+def _removals(tokenizer: Tokenizer) -> Iterator[str]:
+    if tokenizer.stopwords:
+        yield f"stripped of {counted(len(tokenizer.stopwords), 'stop word')}"
+    if tokenizer.min_length > 1:
+        yield f"stripped of words under {tokenizer.min_length} characters"
+    if tokenizer.min_count > 1:
+        yield f"stripped of words seen under {tokenizer.min_count} times"
+    if tokenizer.parts_of_speech:
+        yield f"limited to the tags {', '.join(sorted(tokenizer.parts_of_speech))}"
 
 
 def _embedding(fit: Fit, origin: Origin) -> Iterator[str]:
-    yield from origin.embedder.describe(
-        None if origin.is_whole_documents else quoted(origin.target)
-    )
+    target = None if origin.is_whole_documents else quoted(origin.target)
+    yield from origin.embedder.describe(target)
     if not origin.is_complete:
         yield "Only a subset of the uses was analysed."
     yield from drop_sentences(fit.dropped)
 
 
 def _inference(fit: Fit) -> Iterator[str]:
-    inference = fit._inference
+    inference, cluster = fit._inference, fit._layout.clustering.column
     sample = "treated as independent"
-    if fit._layout.clustering.column is not None:
-        sample = f"in {fit.n_clusters:,} clusters by {fit._layout.clustering.column}"
+    if cluster is not None:
+        sample = f"in {fit.n_clusters:,} clusters by {cluster}"
     yield (
         f"The embedding regression (Rodriguez et al. 2023) was {fit.formula}, on "
         f"{fit.n_uses:,} uses {sample}."
     )
-    if fit._layout.clustering.column is not None:
+    if cluster is not None:
         yield _WEIGHTS[inference.weights].format(units=fit.n_units)
     yield (
         "Estimates are the coefficients' squared norms less the trace of their "
         f"{inference.vcov} variance, which removes the bias from noise (compare Green et al. 2025)."
     )
     yield (
-        f"The {inference.conf_level * 100:g}% intervals {_INTERVALS[inference.interval]}, and "
+        f"The {percent(inference.conf_level)} intervals {_INTERVALS[inference.interval]}, and "
         f"p-values come from a wild cluster bootstrap with {inference.reps:,} draws (seed "
         f"{inference.seed})."
     )

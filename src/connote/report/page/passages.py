@@ -18,11 +18,12 @@ _MAX_PASSAGES = 4_000
 _SIDE_BYTES = 220
 _WORDS_SHOWN = 22
 _SHORTLIST = 60
+_ESCAPED_BYTES = {"<": 6, ">": 6, "&": 6, "'": 6, '"': 2, "\\": 2}  # in the page's JSON
 _ABSOLUTE_PATH = re.compile(r"(?:[A-Za-z]:|~|file:/*)?[/\\].*[/\\]")
 
 
 @dataclass(frozen=True)
-class Source:
+class LabelledUses:
     """Some uses, such as a group's, under a heading."""
 
     label: str
@@ -30,12 +31,12 @@ class Source:
 
 
 @dataclass
-class Passages:
+class PassageIndex:
     """Collects what each word opens. `data` then gives it to the page, each passage once.
 
     Attributes:
         columns: The metadata that says where a passage is from. No other column reaches the page.
-        each: The most passages for one word and source.
+        each: The most passages for one word under one heading.
     """
 
     uses: Uses
@@ -44,18 +45,20 @@ class Passages:
     each: int
     _entries: list[dict[str, Any]] = field(default_factory=list)
 
-    def link(self, words: list[str], *sources: Source) -> list[int | None]:
-        """For each word, the number of an entry that holds its passages from every source."""
+    def link(self, words: list[str], *groups: LabelledUses) -> dict[str, int | None]:
+        """For each word, the number of an entry that holds its passages from every group."""
         if not self.each or not words:
-            return [None] * len(words)
-        first, parts = len(self._entries), [self._best(words, source) for source in sources]
+            return dict.fromkeys(words)
+        numbers: dict[str, int | None] = {}
+        parts = [self._best(words, group) for group in groups]
         for word, *own in zip(words, *parts, strict=True):
+            numbers[word] = len(self._entries)
             self._entries.append({"word": word, "parts": own})
-        return list(range(first, len(self._entries)))
+        return numbers
 
     def data(self) -> dict[str, Any]:
         parts = [part for entry in self._entries for part in entry["parts"]]
-        for each in range(self.each, -1, -1):
+        for each in range(self.each, -1, -1):  # fewer for each word, until they fit
             rows = sorted({row for part in parts for row in part["rows"][:each]})
             if len(rows) <= _MAX_PASSAGES or each == 1:
                 break
@@ -69,19 +72,19 @@ class Passages:
             "stemmed": bool(self.origin.corpus.settings["stem"]),
         }
 
-    def _best(self, words: list[str], source: Source) -> list[dict[str, Any]]:
+    def _best(self, words: list[str], group: LabelledUses) -> list[dict[str, Any]]:
         """Uses with the word in their context come first; then those whose vectors are nearest."""
-        vectors, rows = self.uses._word_vectors, source.rows
+        vectors, rows = self.uses._word_vectors, group.rows
         wanted, matrix = vectors.rows(words), self.uses.matrix[rows]
         cosines = matrix @ unit_rows(vectors, wanted).T.astype(matrix.dtype)
         cosines /= np.sqrt(row_dots(matrix, matrix))[:, None]
         windows = self.origin.windows[rows]
-        whole = self.origin.target == "."
-        is_target = np.isin(wanted, self._vector_rows(windows.start)) | whole
+        is_target = np.isin(wanted, self._vector_rows(windows.start))
+        is_target |= self.origin.is_whole_documents
         holds = self._in_context(rows, wanted) & ~is_target
-        documents = np.searchsorted(self.origin.corpus.offsets, windows.start, "right")
+        documents = self.origin.corpus.documents_at(windows.start)
         parts = []
-        for column, scores in enumerate((cosines + 2 * holds).T):
+        for column, scores in enumerate((cosines + 2 * holds).T):  # no cosine makes up 2
             top = np.argpartition(-scores, min(_SHORTLIST, len(rows) - 1))[:_SHORTLIST]
             top = top[np.argsort(-scores[top], kind="stable")]
             repeats = np.ones(len(top), bool)  # one document should not speak for a group
@@ -89,7 +92,7 @@ class Passages:
             top = top[np.lexsort((repeats, ~holds[top, column]))][: self.each]
             count = None if is_target[column] else int(holds[:, column].sum())
             found = {"uses": len(rows), "holding": count, "rows": rows[top].tolist()}
-            parts.append({"label": source.label, **found})
+            parts.append({"label": group.label, **found})
         return parts
 
     def _in_context(self, rows: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -106,7 +109,7 @@ class Passages:
 
     def _texts(self, rows: list[int]) -> list[list[str]]:
         windows = self.origin.windows[np.array(rows)]
-        whole = self.origin.target == "."
+        whole = self.origin.is_whole_documents
         stop = np.minimum(windows.stop, windows.start + 3 * _WORDS_SHOWN)
         # Passages come stripped. A second, wider span shows whether spaces stood by the match.
         wider = np.maximum(windows.low, windows.start - 1), np.minimum(windows.high, stop + 1)
@@ -132,14 +135,14 @@ class Passages:
 def _source_text(value: Any) -> str:
     """A document's id can be its file's path, which says too much about the author's computer."""
     text = level_text(value)
-    return text[found.end() :] if (found := _ABSOLUTE_PATH.match(text)) else text
+    folders = _ABSOLUTE_PATH.match(text)
+    return text[folders.end() :] if folders else text
 
 
 def _clipped(text: str, size: int) -> str:
     """At most about `size` bytes as the page stores them, cut between words if there are spaces."""
     text = level_text(text[: 4 * size])
-    # Markup is stored as six-byte escapes.
-    ends = np.cumsum([6 if c in "<>&'" else 2 if c in '"\\' else len(c.encode()) for c in text])
+    ends = np.cumsum([_ESCAPED_BYTES.get(mark) or len(mark.encode()) for mark in text])
     if not text or ends[-1] <= size:
         return text
     text = text[: np.searchsorted(ends, size, "right")]

@@ -1,7 +1,7 @@
 """The page's section on time: a slider through the periods, the break, and neighbours' ranks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,12 +11,12 @@ from connote.errors import ConnoteError
 from connote.files.columns import find_column, plain_name
 from connote.methods.change.trend import Trend, trend
 from connote.model.periods import Period, Periods
-from connote.model.printing import p_text
+from connote.model.printing import counted
 from connote.report import plot
-from connote.report.page.cards import Card, Reader, counted
-from connote.report.page.figures import Picture, picture
-from connote.report.page.groups import Groups
-from connote.report.page.passages import Source
+from connote.report.page.groups import GroupSection
+from connote.report.page.parts import Card, PageContext, Picture, picture
+from connote.report.page.passages import LabelledUses
+from connote.report.verdicts import ChangeVerdict
 from connote.stats.breaks import MIN_PERIODS
 
 Time = str | Literal[False] | None
@@ -29,8 +29,8 @@ _MAX_RANKED = 24
 
 
 @dataclass(frozen=True)
-class Frame:
-    """One stop of the slider."""
+class SliderStop:
+    """One period: a card for all texts, then any for the groups."""
 
     label: str
     n_uses: int
@@ -38,9 +38,9 @@ class Frame:
 
 
 @dataclass
-class Timeline:
+class TimeSection:
     column: str
-    frames: list[Frame]
+    stops: list[SliderStop]
     finding: str = ""
     is_tested: bool = False
     notes: list[str] = field(default_factory=list)
@@ -88,67 +88,70 @@ def choose_period(times: pd.Series, period: Period, clusters: np.ndarray | None 
     return period
 
 
-def time_section(reader: Reader, column: str, period: Period, groups: Groups) -> Timeline:
-    fit = reader.fit
+def time_section(
+    page: PageContext, column: str, period: Period, groups: GroupSection
+) -> TimeSection:
+    fit = page.fit
     times = fit.uses.meta[column]
     period = choose_period(times, period, fit._layout.clustering.codes)
     options: dict[str, Any] = {"period": period, "weights": fit._inference.weights}
-    uses = reader.uses(when=times, group=groups.labels)
+    uses = page.uses(when=times, group=groups.labels)
     whole = trend(uses, "when", **options)
-    labels = list(whole.periods["label"])
-    columns = [reader.cards(whole, ["All texts"] * len(labels), labels)]
-    names = list(groups.labels.cat.categories)
-    fits = len(names) <= _MAX_COLUMNS and len(labels) * (len(names) + 1) * reader.n <= _MAX_LISTED
-    if fits and len(names) > 1 and not groups.is_cut and groups.column != column:
-        split = trend(uses, "when", by="group", **options)
-        titles, step = list(split.labels["group"]), len(split) // len(labels)
-        sources = [f"{title}, {labels[place // step]}" for place, title in enumerate(titles)]
-        cards = reader.cards(split, titles, sources)
-        columns += [cards[first::step] for first in range(step)]
-    sizes = whole._groups.counts["n_uses"]
-    stops = zip(labels, sizes, zip(*columns, strict=True), strict=True)
-    section = Timeline(column, [Frame(label, size, list(cards)) for label, size, cards in stops])
+    labels, sizes = list(whole.periods["label"]), whole._groups.counts["n_uses"]
+    cards = page.cards(whole, ["All texts"] * len(labels), labels)
+    stops = [
+        SliderStop(label, size, [card])
+        for label, size, card in zip(labels, sizes, cards, strict=True)
+    ]
+    n_groups = len(groups.labels.cat.categories)
+    has_room = n_groups <= _MAX_COLUMNS and len(labels) * (n_groups + 1) * page.n <= _MAX_LISTED
+    if has_room and n_groups > 1 and not groups.is_cut and groups.column != column:
+        _add_group_cards(page, stops, trend(uses, "when", by="group", **options))
+
+    section = TimeSection(column, stops)
     if lost := len(uses) - int(sizes.sum()):
         section.notes.append(f"Left out: {counted(lost, 'use')} in no period, or with no cluster.")
-    _add_break(reader, section, whole, labels)
-    _add_ranks(reader, section, whole)
+    _add_break(page, section, whole)
+    _add_ranks(page, section, whole)
     return section
 
 
-def _add_break(reader: Reader, section: Timeline, whole: Trend, labels: list[str]) -> None:
-    inference = reader.fit._inference
-    if sum(frame.n_uses > 0 for frame in section.frames) < MIN_PERIODS:
+def _add_group_cards(page: PageContext, stops: list[SliderStop], by_group: Trend) -> None:
+    stop_at = dict(zip(by_group.periods["period"], stops, strict=True))
+    own = [stop_at[start] for start in by_group.labels["period"]]
+    titles = list(by_group.labels["group"])
+    headings = [f"{title}, {stop.label}" for title, stop in zip(titles, own, strict=True)]
+    for stop, card in zip(own, page.cards(by_group, titles, headings), strict=True):
+        stop.cards.append(card)
+
+
+def _add_break(page: PageContext, section: TimeSection, whole: Trend) -> None:
+    if sum(stop.n_uses > 0 for stop in section.stops) < MIN_PERIODS:
         section.finding = f"Change was not tested: that takes {MIN_PERIODS} periods with uses."
         return
+    inference = page.fit._inference
     tests = whole.test(reps=inference.reps, seed=inference.seed)
-    test, section.is_tested = tests.iloc[0], True
-    if pd.isna(test["p_value"]):
-        section.finding = f"Change could not be tested: {test['note']}."
-    elif test["p_value"] > 0.05:
-        section.finding = (
-            f"A test finds no clear change (p = {p_text(test['p_value'])}): the differences "
-            "between periods could be chance."
-        )
-    else:
-        first = labels[list(whole.periods["period"]).index(test["period"])]
-        section.finding = (
-            f"The meaning is not constant (p = {p_text(test['p_value'])}). If it changed once, "
-            f"the likeliest break is at the start of {first}. Steady drift would give the same "
-            "result, and so would a change of style or speakers that moves every word."
-        )
-        _add_series(reader, section, whole, tests)
+    [test] = tests.to_dict("records")
+    verdict = ChangeVerdict.of(test)
+    if verdict.is_clear:
+        labels = whole.periods.set_index("period")["label"]
+        verdict = replace(verdict, start=labels.loc[test["period"]])  # as the slider names it
+        _add_series(page, section, whole, tests)
+    section.finding, section.is_tested = verdict.paragraph(), True
 
 
-def _add_series(reader: Reader, section: Timeline, whole: Trend, tests: pd.DataFrame) -> None:
+def _add_series(page: PageContext, section: TimeSection, whole: Trend, tests: pd.DataFrame) -> None:
     sides = whole.split(tests["period"][0])
     try:
-        moved = sides.contrast("before", "after", n=2 * reader.n, **reader.options)
+        moved = page.contrast(sides, "before", "after", 2 * page.n)
         words = list(moved["word"].iloc[[0, -1]].unique())
-        table = whole.similarity(words, conf_level=reader.fit._inference.conf_level)
+        table = whole.similarity(words, conf_level=page.conf_level)
     except ConnoteError:  # no period has two clusters, as the slider's cards say
         return
-    sources = map(Source, ["Before the break", "After the break"], sides._groups.members)
-    entries = dict(zip(words, reader.passages.link(words, *sources), strict=True))
+    before, after = sides._groups.members
+    entries = page.passages.link(
+        words, LabelledUses("Before the break", before), LabelledUses("After the break", after)
+    )
     caption = (
         "The neighbours that fell and rose most at the break. They were picked for that, so most "
         "words moved less. A gap is a period that cannot be estimated."
@@ -156,16 +159,15 @@ def _add_series(reader: Reader, section: Timeline, whole: Trend, tests: pd.DataF
     section.pictures.append(picture("series", plot.series(table, tests), caption, entries))
 
 
-def _add_ranks(reader: Reader, section: Timeline, whole: Trend) -> None:
+def _add_ranks(page: PageContext, section: TimeSection, whole: Trend) -> None:
     scores: dict[str, float] = {}
-    for frame in section.frames:
-        for rank, row in enumerate(frame.cards[0].words, 1):
-            weight = min(1, frame.n_uses / _USES_A_PERIOD)
-            scores[row["word"]] = scores.get(row["word"], 0) + weight / rank
+    for stop in section.stops:
+        weight = min(1, stop.n_uses / _USES_A_PERIOD)
+        for rank, listed in enumerate(stop.cards[0].words, 1):
+            scores[listed.word] = scores.get(listed.word, 0) + weight / rank
     words = sorted(scores, key=lambda word: -scores[word])[:_MAX_RANKED]
-    table = whole.ranks(words=words, min_count=reader.min_count, debias=False)
-    source = Source("All periods", whole._groups.all_members)
-    entries = dict(zip(words, reader.passages.link(words, source), strict=True))
+    table = whole.ranks(words=words, min_count=page.min_count, debias=False)
+    entries = page.passages.link(words, LabelledUses("All periods", whole._groups.all_members))
     caption = (
         "The words that are most often near, with their rank in each period. A blank cell is a "
         "period without uses."

@@ -2,10 +2,10 @@
 
 import base64
 import hashlib
-import itertools
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -20,17 +20,17 @@ from connote.files.columns import find_column
 from connote.methods.yardstick import beside_yardstick
 from connote.model.fit import Fit
 from connote.model.periods import Period
-from connote.model.printing import p_text
-from connote.report.page.cards import Reader
-from connote.report.page.figures import Picture, picture
-from connote.report.page.findings import findings, signed
+from connote.model.printing import counted, p_text
 from connote.report.page.groups import group_section
-from connote.report.page.methods import methods, references
-from connote.report.page.passages import Passages
+from connote.report.page.methods import methods_paragraph, references
+from connote.report.page.parts import PageContext, Picture, picture
+from connote.report.page.passages import PassageIndex
 from connote.report.page.timeline import Time, time_column, time_section
 from connote.report.plot.canvas import off_screen
 from connote.report.plot.regressions import MAX_SEPARATE, draw_coefficients, is_slope
-from connote.report.wording import in_words, quoted, term_names
+from connote.report.plot.style import FontWarning
+from connote.report.verdicts import findings
+from connote.report.wording import in_words, percent, quoted, signed, term_names
 
 MAX_WORDS = 25
 MAX_PASSAGES = 10
@@ -55,56 +55,65 @@ def write_report(
     The page quotes the corpus, so share it only with people who may read those texts.
 
     Args:
+        fit: From `regress`, on uses that come from a corpus.
         path: A name that ends in `.html`. By default it is made from the target, as in
             `freedom-report.html`, and is numbered rather than replace a different file.
         by: The column whose groups' words to list; by default, the formula's first.
         time: The column for the slider; by default one of dates, or named `date` or `year`.
             False leaves time out.
         period: As for `trend`; by default, a round length that gives at most 24 periods.
-        n: Words in each list.
+        n: Words in each list, from 1 to 25.
         min_count: List only words that the corpus has this often; by default, 20 in a million
             tokens, up to 100.
-        yardstick: The function words to set beside the target, or False for none.
-        passages: How many stand behind each word. With 0, the page quotes no text.
+        yardstick: The function words to set beside the target; True for those of `regress_many`,
+            or False for none.
+        passages: How many stand behind each word, up to 10. With 0, the page quotes no text.
+
+    Example:
+        >>> fit = cn.regress("energy ~ party + period", corpus, alc)
+        >>> cn.write_report(fit, "energy.html", by="period", time="year", period=20)
     """
     check_type("fit", fit, Fit, "Make one with regress.")
     check_options(path, n, min_count, passages)
-    if (origin := fit.uses._origin) is None:
+    origin = fit.uses._origin
+    if origin is None:
         raise ConnoteError(
             "A report needs uses that come from a corpus, but these came from an array. "
             "connote.plot draws their figures."
         )
-    meta = fit.uses.meta
-    by = fit._layout.right.columns[0] if by is None else find_column(by, meta.columns)
+    meta, layout = fit.uses.meta, fit._layout
+    by = layout.right.columns[0] if by is None else find_column(by, meta.columns)
     when = time_column(meta, time, period)
     if min_count is None:
         min_count = int(np.clip(origin.corpus.n_tokens // 50_000, 1, 100))
-    shown = dict.fromkeys(filter(None, [by, fit._layout.clustering.column, when, "doc_id"]))
-    reader = Reader(fit, n, min_count, Passages(fit.uses, origin, list(shown), passages))
+    shown = dict.fromkeys(filter(None, [by, layout.clustering.column, when, "doc_id"]))
+    page = PageContext(fit, n, min_count, PassageIndex(fit.uses, origin, list(shown), passages))
 
-    beside, paragraph = beside_yardstick(fit, yardstick), methods(fit, origin)
-    with off_screen(), warnings.catch_warnings():
-        # The page says these things itself, beside the groups that they concern.
-        warnings.filterwarnings(
-            "ignore", "Dropped|Some values|.*could not be tested", ConnoteWarning
-        )
-        groups = group_section(reader, by)
-        page = _render(
-            fit=fit,
-            reader=reader,
-            target=quoted(fit.target),
-            covariates=in_words(dict.fromkeys(fit._layout.right.covariates.values()), 4),
-            findings=findings(fit, beside),
-            sizes=_sizes(fit, beside),
-            table=_table(fit),
-            groups=groups,
-            timeline=when and time_section(reader, when, period, groups),
-            methods=paragraph,
-            references=references(paragraph),
-            data=reader.passages.data(),
-        )
-    file = _free_name(fit.target, page) if path is None else as_path(path)
-    write_text(file, page)
+    beside, paragraph = beside_yardstick(fit, yardstick), methods_paragraph(fit, origin)
+    with off_screen(), _only_font_warnings():
+        groups = group_section(page, by)
+        sizes = _size_pictures(fit, beside)
+        timeline = None if when is None else time_section(page, when, period, groups)
+    html = _render(
+        fit=fit,
+        target=quoted(fit.target),
+        covariates=in_words(dict.fromkeys(layout.right.covariates.values()), 4),
+        cluster=layout.clustering.column,
+        has_effects=bool(layout.right.effects),
+        n_coefficients=len(layout.covariates.names),
+        level=percent(page.conf_level),
+        min_count=counted(min_count, "time"),
+        findings=findings(fit, beside),
+        sizes=sizes,
+        table=_table(fit),
+        groups=groups,
+        timeline=timeline,
+        methods=paragraph,
+        references=references(paragraph),
+        data=page.passages.data(),
+    )
+    file = _free_name(fit.target, html) if path is None else as_path(path)
+    write_text(file, html)
     return file
 
 
@@ -122,22 +131,38 @@ def check_options(path: PathLike | None, n: int, min_count: int | None, passages
         check_count("min_count", min_count)
 
 
-def _sizes(fit: Fit, beside: pd.DataFrame) -> list[Picture]:
+@contextmanager
+def _only_font_warnings() -> Iterator[None]:
+    """The page tells of drops and gaps itself, beside the groups that they concern."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("ignore", ConnoteWarning)
+        warnings.simplefilter("default", FontWarning)
+        yield
+    for each in caught:
+        warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+
+
+def _size_pictures(fit: Fit, beside: pd.DataFrame) -> list[Picture]:
     """Among many coefficients, slopes get a figure of their own, since their unit differs."""
-    apart = beside["term"].map(is_slope) & (beside["term"].nunique() > MAX_SEPARATE)
-    names = iter(["coefficients", "slopes"])
-    return [_size_picture(next(names), fit, part) for _, part in beside.groupby(apart)]
+    slopes = beside["term"].map(is_slope)
+    if beside["term"].nunique() <= MAX_SEPARATE or slopes.all() or not slopes.any():
+        return [_size_picture("coefficients", fit, beside)]
+    return [
+        _size_picture("coefficients", fit, beside[~slopes]),
+        _size_picture("slopes", fit, beside[slopes]),
+    ]
 
 
 def _size_picture(name: str, fit: Fit, beside: pd.DataFrame) -> Picture:
     terms = beside["term"].unique()
     drawn = beside[beside["term"].isin(terms[:_MAX_DRAWN_TERMS])]
     caption = (
-        f"Estimates with {fit._inference.conf_level * 100:g}% intervals. Zero is no difference."
+        f"Estimates with {percent(fit._inference.conf_level)} intervals. Zero is no difference."
     )
-    if len(others := beside[beside["role"] == "yardstick"].drop_duplicates("target")):
+    others = beside[beside["role"] == "yardstick"].drop_duplicates("target")
+    if len(others):
         counts = in_words(
-            f"{quoted(w)} ({n:,} uses)" for w, n in others[["target", "n_uses"]].values
+            f"{quoted(row.target)} ({row.n_uses:,} uses)" for row in others.itertuples()
         )
         caption += f" The yardstick is the same regression, in the same documents, on {counts}."
     if len(terms) > _MAX_DRAWN_TERMS:
@@ -146,15 +171,14 @@ def _size_picture(name: str, fit: Fit, beside: pd.DataFrame) -> Picture:
 
 
 def _table(fit: Fit) -> list[list[str]]:
-    names = term_names(fit)
-    return [
-        [names[term], "not estimable", "", ""]
-        if pd.isna(estimate)
-        else [names[term], signed(estimate), f"{signed(low)} to {signed(high)}", p_text(p_value)]
-        for term, estimate, low, high, p_value in fit.tidy()[
-            ["term", "estimate", "conf_low", "conf_high", "p_value"]
-        ].to_numpy()[:_MAX_LISTED_TERMS]
-    ]
+    names, rows = term_names(fit), []
+    for row in fit.tidy().head(_MAX_LISTED_TERMS).itertuples():
+        if pd.isna(row.estimate):
+            rows.append([names[row.term], "not estimable", "", ""])
+        else:
+            interval = f"{signed(row.conf_low)} to {signed(row.conf_high)}"
+            rows.append([names[row.term], signed(row.estimate), interval, p_text(row.p_value)])
+    return rows
 
 
 def _render(**content: Any) -> str:
@@ -166,22 +190,29 @@ def _render(**content: Any) -> str:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters["sha256"] = lambda text: base64.b64encode(
-        hashlib.sha256(text.encode()).digest()
-    ).decode()
+    environment.filters["sha256"] = _sha256
     return environment.from_string(template).render(style=style, script=script, **content)
 
 
-def _free_name(target: str, page: str) -> Path:
+def _sha256(text: str) -> str:
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _free_name(target: str, html: str) -> Path:
     """A name in this folder that is unused, or that holds this very page."""
     stem = "-".join([*re.findall(r"\w+", target[:40]), "report"])
-    names = (Path(f"{stem}{f'-{i}' * (i > 1)}.html") for i in itertools.count(1))
-    return next(file for file in names if not _holds_other(file, page.encode()))
+    file, number = Path(f"{stem}.html"), 1
+    while _holds_other(file, html.encode()):
+        number += 1
+        file = Path(f"{stem}-{number}.html")
+    return file
 
 
 def _holds_other(file: Path, content: bytes) -> bool:
-    if file.is_symlink() or not file.exists():
-        return file.is_symlink()
+    if file.is_symlink():
+        return True
+    if not file.exists():
+        return False
     try:
         return file.stat().st_size != len(content) or file.read_bytes() != content
     except OSError:

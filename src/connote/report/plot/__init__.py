@@ -1,15 +1,12 @@
 """Figures. Each takes a result and an optional `ax=`, and returns matplotlib's Axes, unshown."""
 
-from connote.report.plot.change import ranks, series
-from connote.report.plot.maps import scree, word_map
+from connote.report.plot.canvas import save
+from connote.report.plot.change import network, ranks, series
+from connote.report.plot.maps import dendrogram, scree, uses, word_map
 from connote.report.plot.meanings import contrast, neighbors, similarity
 from connote.report.plot.models import loss, model_grid, sensitivity, turing
-from connote.report.plot.networks import network
 from connote.report.plot.poles import axis, scale
 from connote.report.plot.regressions import coefficients, scan
-from connote.report.plot.saving import save
-from connote.report.plot.single_uses import uses
-from connote.report.plot.trees import dendrogram
 
 __all__ = [
     "axis",

@@ -1,30 +1,39 @@
-"""Plots of change over time: series with their breaks, and the ranks of neighbours."""
+"""Plots of change over time: series with their breaks, and neighbours' ranks and networks."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from connote.errors import ConnoteError
 from connote.methods.change.breaks import find_break
-from connote.model.printing import p_text
-from connote.report.plot.canvas import WIDE, WIDTH, canvas, describe, extent, grid_shape, panels
-from connote.report.plot.dots import dot_chart
-from connote.report.plot.inputs import check_size, is_continuous, leading_columns, table_of
-from connote.report.plot.lettering import fitted, font_size, joined, width
-from connote.report.plot.lines import line_chart, panels_and_series
-from connote.report.plot.style import GREY, INK, Look
-from connote.report.wording import level_text, period_texts
+from connote.report.plot.canvas import WIDE, WIDTH, canvas, extent, grid_shape, label_axes, panels
+from connote.report.plot.charts import dot_chart, line_chart, panels_and_series
+from connote.report.plot.inputs import (
+    check_size,
+    grouping_columns,
+    is_continuous,
+    measured,
+    row_labels,
+    table_of,
+)
+from connote.report.plot.style import COLORS, GREY, HOLLOW, INK, Look, fitted, font_size, width
+from connote.report.verdicts import ChangeVerdict
+from connote.report.wording import period_texts
 
 _BREAK: Look = {"color": INK, "linewidth": 0.9, "linestyle": (0, (4, 2))}
 _LEVEL: Look = {"color": INK, "linewidth": 0.9}
 _RANK_EDGES = [1, 2, 4, 11, 31, 101, 10**9]
 _RANK_NAMES = ["1", "2–3", "4–10", "11–30", "31–100", "over 100"]
 _RANK_SHADES = ["#08306b", "#1764ab", "#6baed6", "#b7d4ea", "#deebf7", "#f0f0f0"]
+
+_SPOKE, _LINK = "#c4c4c4", COLORS[0]
+_NODE: Look = {"marker": "o", "linestyle": "none", "markersize": 5, "color": INK, "zorder": 3}
 
 
 def series(
@@ -36,56 +45,62 @@ def series(
         table: A series from a `Trend` or from `PeriodModels`.
         breaks: From `trend.test` or `find_break`; True runs `find_break`. Each line then gets a
             panel with its p-value. If that is 0.05 or less, the likeliest break is drawn.
+        ax: The Axes to draw on; by default, those of a new figure.
+
+    Example:
+        >>> trend = cn.trend(alc.embed(corpus, "energy", cluster="doc_id"), "year", period=10)
+        >>> cn.plot.series(trend.similarity(["oil", "zeal"]), breaks=True)
     """
     table = table_of(
         table, ["period", "word", "estimate"], "a trend's similarity, drift or the like"
     )
-    groups = [name for name in leading_columns(table, "word") if name != "period"]
-    words, by = joined(table, ["word"]), joined(table, groups)
-    title = _title(words)
-    panel, lines = panels_and_series(words, by)
+    columns, words, title = measured(table)
+    groups = [name for name in columns if name != "period"]
+    panel, lines = panels_and_series(words, row_labels(table, groups))
     if not is_continuous(table["period"], least=2):
-        rows = joined(table, ["period"])
+        rows = row_labels(table, ["period"])
         return dot_chart(ax, table, rows=rows, panel=panel, series=lines, title=title)
     chart = {"x": table["period"], "titles": ("", title)}
     if breaks is None or breaks is False:
         return line_chart(ax, table, panel=panel, series=lines, **chart)
 
-    found = _matched(table, find_break(table) if breaks is True else breaks, groups)
-    names = joined(table, [*["word"] * (words.nunique() > 1), *groups])
-    panel = (names + "\n" + found.apply(_verdict, axis=1)).str.strip()
-    clear = found["p_value"] <= 0.05
+    tests, of_whole = _test_of_each_row(table, breaks, groups)
+    verdicts = [ChangeVerdict.of(test) for test in tests.to_dict("records")]
+    names = row_labels(table, ["word", *groups] if words.nunique() > 1 else groups)
+    panel = (names + "\n" + [verdict.heading(of_whole) for verdict in verdicts]).str.strip()
+    clear = pd.Series([verdict.is_clear for verdict in verdicts])
     key = {"Likeliest break": Line2D([], [], **_BREAK)} if clear.any() else {}
-    if found["before"][clear].notna().any():
+    if tests["before"][clear].notna().any():
         key["Mean on each side"] = Line2D([], [], **_LEVEL)
     ax = line_chart(ax, table, panel=panel, key=key, **chart)
-    for each, (_, own) in zip(ax.child_axes or [ax], found.groupby(panel, sort=False), strict=True):
+    for each, (_, own) in zip(ax.child_axes or [ax], tests.groupby(panel, sort=False), strict=True):
         if clear[own.index[0]]:
             _draw_break(each, table.loc[own.index].dropna(subset="estimate")["period"], own.iloc[0])
     return ax
 
 
 def ranks(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Each word's rank among the target's neighbours in each period, from `Trend.ranks`.
+    """Each word's rank among the target's neighbours in each period.
 
     Words are listed in the order in which they came close, and darker cells are nearer.
+
+    Args:
+        table: From `Trend.ranks`, with up to 150 words.
+        ax: The Axes to draw on; by default, those of a new figure.
     """
     table = table_of(table, ["period", "word", "rank"], "a trend's ranks").dropna(subset="word")
     place, periods = pd.factorize(table["period"], sort=True)
-    groups = joined(table, [name for name in leading_columns(table, "word") if name != "period"])
+    groups = row_labels(
+        table, [name for name in grouping_columns(table, "word") if name != "period"]
+    )
     table = table.assign(place=place, rank=table["rank"].astype(float))
-    sums = pd.DataFrame({"at": place / table["rank"] ** 2, "weight": 1 / table["rank"] ** 2})
-    sums = sums.groupby(table["word"], sort=False).sum()
-    words = (sums["at"] / sums["weight"]).sort_values(kind="stable").index
+    words = _in_order_of_arrival(table)
     check_size(len(words), 150, "words")
-    names, parts = (
-        [fitted(word, 150) for word in words],
-        dict(list(table.groupby(groups, sort=False))),
-    )
+    names = [fitted(word, 150) for word in words]
+    parts = dict(list(table.groupby(groups, sort=False)))
     margin, labels = max(map(width, names)), period_texts(periods)
-    down, across = grid_shape(
-        len(parts), max(1, min(3, int((WIDE - margin) / (17 * len(periods)))))
-    )
+    panels_that_fit = int((WIDE - margin) / (17 * len(periods)))
+    down, across = grid_shape(len(parts), min(3, panels_that_fit))
     wide = float(np.clip(margin + across * 26 * len(periods), WIDTH, WIDE))
     high = down * (1.45 * font_size() * len(words) + 12) + 25
     with canvas(ax, (wide, high)) as ax:
@@ -98,8 +113,58 @@ def ranks(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             each.set_xticks(range(0, len(periods), step), labels[::step])
         shades = zip(_RANK_NAMES, _RANK_SHADES, strict=True)
         key = {name: Patch(facecolor=shade, edgecolor=GREY, lw=0.3) for name, shade in shades}
-        describe(ax, "Rank among the neighbours, by period", key=key)
+        label_axes(ax, "Rank among the neighbours, by period", key=key)
     return ax
+
+
+def network(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The target among its neighbours, one panel a period.
+
+    Thicker lines are higher cosines. A filled dot is a word that the period before lacked.
+
+    Args:
+        table: From `Trend.network`, with up to 80 neighbours.
+        ax: The Axes to draw on; by default, those of a new figure.
+    """
+    table = table_of(table, ["source", "target", "estimate", "kind"], "a trend's network")
+    columns = grouping_columns(table, "source")
+    parts = dict(list(table.groupby(row_labels(table, columns), sort=False)))
+    most = max(part["target"].nunique() for part in parts.values())
+    check_size(most, 80, "neighbours")
+    longest = max(width(fitted(word)) for word in table["target"].dropna().tolist() or [""])
+    down, across = grid_shape(len(parts), 2 if longest < 66 else 1)
+    high = max(2.3 * font_size() * (most + 1) // 2, 140 if len(parts) > 1 else 220) + 14
+    lowest, highest = table["estimate"].min(), table["estimate"].max()
+    table["thickness"] = 0.4 + 1.8 * (table["estimate"] - lowest) / (highest - lowest or 1)
+    earlier: dict[str, set[str]] = {}
+    with canvas(ax, (WIDTH if across == 1 and longest < 95 else WIDE, down * high + 20)) as ax:
+        room = extent(ax)[0] / across - 12
+        for each, part in zip(panels(ax, list(parts), across, 0), parts.values(), strict=True):
+            group = row_labels(part, [name for name in columns if name != "period"]).iloc[0]
+            edges = table.loc[part.index].dropna(subset="target")
+            each.set(xticks=[], yticks=[])
+            each.spines[:].set_visible(False)
+            if edges.empty:
+                each.text(0.5, 0.5, "no uses", ha="center", color=GREY, size=font_size())
+            else:
+                _draw_ring(each, edges, earlier.get(group, set()), room)
+                earlier[group] = set(edges["target"])
+        key = {
+            "To the target": Line2D([], [], color=_SPOKE),
+            "Between neighbours": Line2D([], [], color=_LINK),
+        }
+        if len(parts) > len(earlier):
+            key |= {"New": Line2D([], [], **_NODE), "Kept": Line2D([], [], **_NODE, **HOLLOW)}
+        label_axes(ax, key=key)
+    return ax
+
+
+def _in_order_of_arrival(table: pd.DataFrame) -> pd.Index:
+    """The words by their mean period, in which periods of high rank count most."""
+    squares = table["rank"] ** 2
+    sums = pd.DataFrame({"at": table["place"] / squares, "weight": 1 / squares})
+    sums = sums.groupby(table["word"], sort=False).sum()
+    return (sums["at"] / sums["weight"]).sort_values(kind="stable").index
 
 
 def _draw_ranks(ax: Axes, grid: pd.DataFrame, cell: float) -> None:
@@ -122,35 +187,21 @@ def _draw_ranks(ax: Axes, grid: pd.DataFrame, cell: float) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def _title(words: pd.Series) -> str:
-    if words.str.startswith("drift from ").all():
-        return words[0].replace("drift", "Distance", 1) if words.nunique() == 1 else "Drift"
-    if words.str.contains(" vs ").all():
-        return "Distance" + f", {words[0]}" * (words.nunique() == 1)
-    if set(words) == {"sentiment"}:
-        return "Sentiment"
-    return "Cosine similarity" + f" with “{words[0]}”" * (words.nunique() == 1)
-
-
-def _matched(table: pd.DataFrame, breaks: Any, groups: list[str]) -> pd.DataFrame:
-    """The test that belongs to each row. A test of the whole vector belongs to all its words."""
-    breaks = table_of(breaks, ["period", "p_value", "before", "after"], "trend.test or find_break")
-    whole = bool(breaks["before"].isna().all())
-    keys = [name for name in [*groups, *["word"] * (not whole)] if name in breaks]
-    own, theirs = joined(table, keys), joined(breaks, keys)
+def _test_of_each_row(
+    table: pd.DataFrame, breaks: Any, groups: list[str]
+) -> tuple[pd.DataFrame, bool]:
+    """Also whether these test the whole vector, and so belong to all of a group's words."""
+    if breaks is True:
+        breaks, of_whole = find_break(table), False
+    else:
+        columns = ["period", "p_value", "before", "after"]
+        breaks = table_of(breaks, columns, "trend.test or find_break")
+        of_whole = bool(breaks["before"].isna().all())  # a vector has no one mean to report
+    keys = [name for name in (groups if of_whole else [*groups, "word"]) if name in breaks]
+    own, theirs = row_labels(table, keys), row_labels(breaks, keys)
     if theirs.duplicated().any() or not own.isin(theirs).any():
         raise ConnoteError("These breaks are not this series'. Pass trend.test(series), or True.")
-    return breaks.set_axis(theirs).reindex(own).set_axis(table.index).assign(whole=whole)
-
-
-def _verdict(test: pd.Series) -> str:
-    if pd.isna(test["p_value"]):
-        return "not tested"
-    finding = "not constant" if test["p_value"] <= 0.05 else "no clear change"
-    date = f", break at {level_text(test['period'])}" * bool(test["p_value"] <= 0.05)
-    return (
-        f"{'whole meaning: ' * bool(test['whole'])}{finding} (p = {p_text(test['p_value'])}){date}"
-    )
+    return breaks.set_axis(theirs).reindex(own).set_axis(table.index), of_whole
 
 
 def _draw_break(ax: Any, periods: pd.Series, test: pd.Series) -> None:
@@ -160,3 +211,52 @@ def _draw_break(ax: Any, periods: pd.Series, test: pd.Series) -> None:
     if pd.notna(test["before"]):
         ax.plot([periods.min(), at], [test["before"]] * 2, **_LEVEL)
         ax.plot([at, periods.max()], [test["after"]] * 2, **_LEVEL)
+
+
+def _draw_ring(ax: Axes, edges: pd.DataFrame, earlier: set[str], room: float) -> None:
+    """Neighbours stand in rows on the two sides of a ring, so that no names can collide."""
+    spokes, links = edges[edges["kind"] == "neighbor"], edges[edges["kind"] != "neighbor"]
+    words = _ring_order(list(spokes["target"]), links)
+    right = (len(words) + 1) // 2
+    y = np.append(_heights(right)[::-1], _heights(len(words) - right))
+    x = np.sqrt(1 - 0.75 * y**2) * np.where(np.arange(len(words)) < right, 1, -1)
+    at = dict(zip(words, np.column_stack([x, y]), strict=True))
+    lines = [np.array([(0, 0), at[word]]) for word in spokes["target"]]
+    ax.add_collection(LineCollection(lines, colors=_SPOKE, linewidths=spokes["thickness"]))
+    arcs = [_arc(at[a], at[b]) for a, b in zip(links["source"], links["target"], strict=True)]
+    ax.add_collection(LineCollection(arcs, colors=_LINK, linewidths=links["thickness"], alpha=0.75))
+    names = {word: fitted(word, 0.33 * room) for word in words}
+    look: Look = {"textcoords": "offset points", "va": "center", "size": font_size(), "color": INK}
+    for word, point in at.items():
+        ax.plot(*point, **_NODE, **(HOLLOW if word in earlier else {}))
+        offset, side = ((6, 0), "left") if point[0] > 0 else ((-6, 0), "right")
+        ax.annotate(names[word], tuple(point), offset, ha=side, in_layout=False, **look)
+    margin = max(map(width, names.values())) + 9
+    box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": GREY, "lw": 0.5}
+    centre = fitted(spokes["source"].iloc[0], room - 2 * margin - 14)
+    ax.annotate(centre, (0, 0), (0, 0), ha="center", bbox=box, zorder=4, in_layout=False, **look)
+    reach = room / max(room - 2 * margin, 0.2 * room)
+    ax.set(xlim=(-reach, reach), ylim=(-1.1, 1.1))
+
+
+def _heights(count: int) -> np.ndarray:
+    return (2 * np.arange(count) + 1 - count) / max(count - 0.6, 1)
+
+
+def _arc(start: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """A curve that bows toward the centre, the more so the further apart its ends are."""
+    t = np.linspace(0, 1, 24)[:, None]
+    return (1 - t) ** 2 * start + 2 * t * (1 - t) * 0.3 * (start + stop) + t**2 * stop
+
+
+def _ring_order(words: list[str], links: pd.DataFrame) -> list[str]:
+    """Chains of words, joined end to end along the strongest links, so that few links cross."""
+    chains = {word: [word] for word in words}
+    strongest = links.sort_values("estimate", ascending=False)
+    for a, b in zip(strongest["source"], strongest["target"], strict=True):
+        first, second = chains[a], chains[b]
+        if first is not second:
+            first = first if 2 * first.index(a) >= len(first) - 1 else first[::-1]
+            second = second if 2 * second.index(b) <= len(second) - 1 else second[::-1]
+            chains |= dict.fromkeys(first + second, first + second)
+    return list(dict.fromkeys(word for chain in chains.values() for word in chain))

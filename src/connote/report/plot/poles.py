@@ -8,14 +8,21 @@ from matplotlib.lines import Line2D
 from connote.errors import ConnoteError, check_type
 from connote.files.columns import find_column
 from connote.methods.scaling.scale import Scale
-from connote.report.plot.canvas import WIDTH, canvas, describe, extent
-from connote.report.plot.dots import dot_chart
+from connote.report.plot.canvas import WIDTH, canvas, extent, label_axes
+from connote.report.plot.charts import dot_chart, tick_along
 from connote.report.plot.inputs import check_size, is_continuous
-from connote.report.plot.labels import name_points
-from connote.report.plot.lettering import as_many_as_fit, fitted, font_size
-from connote.report.plot.lines import tick_along
 from connote.report.plot.maps import map_size
-from connote.report.plot.style import COLORS, FAINT_RULE, INK, RULE, Look
+from connote.report.plot.point_names import name_points
+from connote.report.plot.style import (
+    COLORS,
+    FAINT_RULE,
+    INK,
+    RULE,
+    Look,
+    as_many_as_fit,
+    fitted,
+    font_size,
+)
 from connote.vectors.axes import Axis
 from connote.words.lookup import Words
 
@@ -35,10 +42,17 @@ def axis(
     """Words along an axis, or in the plane of two, with the poles named.
 
     Args:
+        axis: From `connote.axis`. It runs from left to right.
+        words: A list or a file of the words to place.
         second: The axis that runs upward.
         intervals: On one axis, show what other pairs of the same kind would give.
+        ax: The Axes to draw on; by default, those of a new figure.
+
+    Example:
+        >>> conflict = cn.axis(vectors, pairs=[("war", "peace"), ("enemy", "friend")])
+        >>> cn.plot.axis(conflict, ["army", "treaty", "trade"])
     """
-    for each in (axis, axis if second is None else second):
+    for each in [axis] if second is None else [axis, second]:
         check_type("An axis", each, Axis, "Make one with connote.axis(vectors, pairs=...).")
     table = axis.intervals(words) if intervals else axis.project(words)
     if second is None:
@@ -56,28 +70,36 @@ def axis(
         ax.plot(*points.T, **{**_DOT, "markersize": 4.2})
         ax.margins(0.1)
         name_points(ax, points, table["word"])
-        x, y = (_between(a.negative, a.positive, "Cosine with the axis") for a in (axis, second))
-        describe(ax, x, y)
+        x, y = (
+            _title_with_poles(a.negative, a.positive, "Cosine with the axis")
+            for a in (axis, second)
+        )
+        label_axes(ax, x, y)
     return ax
 
 
 def scale(result: Scale, by: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Documents' scores from `scale_documents`: a histogram, or dots by a column of the metadata.
+    """Documents' scores: a histogram, or dots by a column of the metadata.
 
     Groups get their median and quartiles; a number or date gets the medians of up to 20 stretches
     with equally many documents. These describe the documents and are not confidence intervals.
+
+    Args:
+        result: From `scale_documents`.
+        by: A column of numbers, of dates, or of up to 100 groups.
+        ax: The Axes to draw on; by default, those of a new figure.
     """
     check_type("result", result, Scale, "Make one with scale_documents.")
     data = pd.DataFrame({"score": result.scores})
     commonest = result.poles().query("kept").sort_values("count", ascending=False, kind="stable")
     poles = commonest.groupby("pole")["word"].agg(list)
-    title = _between(poles["negative"], poles["positive"], "Score")
+    title = _title_with_poles(poles["negative"], poles["positive"], "Score")
     if by is None:
         with canvas(ax, (WIDTH, 240)) as ax:
             bins = int(np.clip(len(data) ** 0.5 * 1.5, 8, 50))
             ax.hist(data["score"].dropna(), bins, color=COLORS[0], edgecolor="white", lw=0.5)
             ax.axvline(result.neutral, **{**RULE, "color": INK, "zorder": 3})
-            describe(ax, title, "Documents")
+            label_axes(ax, title, "Documents")
         return ax
     meta = result.corpus.meta
     data = data.assign(x=meta[find_column(by, meta.columns)].array).dropna()
@@ -97,7 +119,7 @@ def _scores_along(ax: Axes | None, data: pd.DataFrame, neutral: float, by: str, 
         [dots] = ax.plot(shown["x"], shown["score"], alpha=_alpha(shown), **_DOT)
         [line] = ax.plot(medians["x"], medians["score"], color=INK, linewidth=1.5)
         tick_along(ax, data["x"], extent(ax)[0] - 50)
-        describe(ax, by, title, {"Document": dots, "Median": line})
+        label_axes(ax, by, title, {"Document": dots, "Median": line})
     return ax
 
 
@@ -121,7 +143,7 @@ def _scores_by_group(
         ax.tick_params(axis="y", length=0)
         ax.spines["left"].set_visible(False)
         key = {"Document": dots, "Median and quartiles": Line2D([], [], **middle)}
-        describe(ax, title, key=key)
+        label_axes(ax, title, key=key)
     return ax
 
 
@@ -133,5 +155,5 @@ def _alpha(shown: pd.DataFrame) -> float:
     return float(np.clip(10 / len(shown) ** 0.5, 0.18, 0.6))
 
 
-def _between(negative: list[str], positive: list[str], title: str) -> str:
+def _title_with_poles(negative: list[str], positive: list[str], title: str) -> str:
     return f"{title}\n← {as_many_as_fit(negative, 120)} | {as_many_as_fit(positive, 120)} →"

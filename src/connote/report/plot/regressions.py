@@ -8,17 +8,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from connote.errors import ConnoteError, check_count, listing
+from connote.errors import check_count
 from connote.methods.yardstick import beside_yardstick
 from connote.model.fit import Fit
-from connote.report.plot.canvas import WIDTH, canvas, describe
-from connote.report.plot.dots import HOLLOW, dot_chart
+from connote.report.plot.canvas import WIDTH, canvas, label_axes
+from connote.report.plot.charts import dot_chart
 from connote.report.plot.inputs import table_of
-from connote.report.plot.labels import MAX_NAMED, name_points
-from connote.report.plot.style import COLORS, GREY, INK, RULE, Look, point_style
-from connote.report.wording import compared_levels, term_names, term_text
+from connote.report.plot.point_names import MAX_NAMED, name_points
+from connote.report.plot.style import COLORS, GREY, HOLLOW, INK, RULE, Look, point_style
+from connote.report.verdicts import LEVEL, discoveries
+from connote.report.wording import check_term_labels, compared_levels, term_names, term_text
 
-SIZE_TITLE = "Squared distance in meaning, less noise"
+_SIZE_TITLE = "Squared distance in meaning, less noise"
 MAX_SEPARATE = 6
 
 
@@ -38,6 +39,10 @@ def coefficients(
         yardstick: For a fit, the function words to run the same regression on, in the
             documents that hold the target: those of `regress_many`, your own, or False for none.
         labels: New names for terms, such as `{"party[T.R]": "Republican"}`.
+        ax: The Axes to draw on; by default, those of a new figure.
+
+    Example:
+        >>> cn.plot.coefficients(cn.regress("energy ~ party + period", corpus, alc))
     """
     fit = result if isinstance(result, Fit) else None
     table = result if fit is None else beside_yardstick(fit, yardstick)
@@ -50,21 +55,17 @@ def draw_coefficients(
     """The table's rows. The fit, if there is one, knows each factor's base level."""
     table = table_of(result, ["term", "estimate"], "regress or regress_many")
     terms = list(table["term"].unique())
-    if unknown := [term for term in labels or {} if term not in terms]:
-        raise ConnoteError(f"labels names {listing(unknown)}, but the terms are {listing(terms)}.")
-    names, heading = term_names(fit) if fit else {term: term_text(term) for term in terms}, ""
-    compared = {t: c for t, c in (compared_levels(fit) if fit else {}).items() if t in terms}
-    bases = {(column, base) for column, _, base in compared.values()}
-    if len(bases) == 1 and len(compared) == len(terms) > 2:  # one factor: name its base only once
-        heading = "{}, compared with {}".format(*bases.pop())
-        names = {term: level for term, (_, level, _) in compared.items()}
+    check_term_labels(labels or {}, terms)
+    names, heading = _names_and_heading(terms, fit)
     names.update(labels or {})
     table = table.assign(**{c: "target" for c in ("target", "role") if c not in table})
     term, word, is_target = table["term"].map(names), table["target"], table["role"] == "target"
 
     own_scales = len(terms) <= MAX_SEPARATE and needs_own_scales(table)
+    several_targets = word[is_target].nunique() > 1
+    words_as_rows = own_scales or several_targets or (len(terms) <= 2 and word.nunique() > 1)
     styles: dict[str, Any]
-    if own_scales or word[is_target].nunique() > 1 or (len(terms) <= 2 and word.nunique() > 1):
+    if words_as_rows:
         styles = {"Target": point_style(0), "Function word": _yardstick_style(1)}
         series = is_target.map({True: "Target", False: "Function word"})
         layout = {"rows": word, "panel": term, "series": series, "own_scales": own_scales}
@@ -73,7 +74,20 @@ def draw_coefficients(
         styles = {name: _yardstick_style(i) for i, name in enumerate(series.unique())}
         styles |= {name: {**point_style(0), "markersize": 5.5} for name in series[is_target]}
         layout = {"rows": term, "series": series, "panel": heading}
-    return dot_chart(ax, table, title=SIZE_TITLE, styles=styles, null=0, **layout)
+    return dot_chart(ax, table, title=_SIZE_TITLE, styles=styles, null=0, **layout)
+
+
+def _names_and_heading(terms: list[str], fit: Fit | None) -> tuple[dict[str, str], str]:
+    """If the terms are all levels of one factor, the heading names its base, once for all."""
+    if fit is None:
+        return {term: term_text(term) for term in terms}, ""
+    compared = {term: sides for term, sides in compared_levels(fit).items() if term in terms}
+    bases = {(sides.column, sides.base) for sides in compared.values()}
+    if len(terms) > 2 and len(compared) == len(terms) and len(bases) == 1:
+        column, base = bases.pop()
+        levels = {term: sides.level for term, sides in compared.items()}
+        return levels, f"{column}, compared with {base}"
+    return term_names(fit), ""
 
 
 def needs_own_scales(table: pd.DataFrame) -> bool:
@@ -88,17 +102,25 @@ def is_slope(term: str) -> bool:
 
 
 def scan(table: pd.DataFrame, n: int = 15, *, ax: Axes | None = None) -> Axes:
-    """Every scanned word's difference against its frequency, with the first `n` named.
+    """Every scanned word's difference against its frequency.
 
     Filled dots pass at a false discovery rate of 5%.
+
+    Args:
+        table: From `connote.scan`.
+        n: Name this many of its first words, from 0 to 500.
+        ax: The Axes to draw on; by default, those of a new figure.
+
+    Example:
+        >>> cn.plot.scan(cn.scan("period", corpus, alc, n_words=500))
     """
     check_count("n", n, minimum=0, maximum=MAX_NAMED)
     table = table_of(table, ["word", "estimate", "q_value", "n_uses"], "scan")
     table = table.dropna(subset="estimate")
-    found, key = table["q_value"] <= 0.05, {}
+    found, key = discoveries(table), {}
     kinds: list[tuple[pd.Series, str, Look]] = [
-        (~found, "q > 0.05", {"color": "#a8a8a8", **HOLLOW}),
-        (found, "q ≤ 0.05", {}),
+        (~found, f"q > {LEVEL}", {"color": "#a8a8a8", **HOLLOW}),
+        (found, f"q ≤ {LEVEL}", {}),
     ]
     with canvas(ax, (WIDTH + 40, 330)) as ax:
         for chosen, name, look in kinds:
@@ -117,7 +139,7 @@ def scan(table: pd.DataFrame, n: int = 15, *, ax: Axes | None = None) -> Axes:
             ax.set_xscale("linear")
         ax.margins(0.1)
         name_points(ax, table[["n_uses", "estimate"]], table["word"][:n])
-        describe(ax, "Uses", "Squared distance ÷ the word's squared length", key)
+        label_axes(ax, "Uses", "Squared distance ÷ the word's squared length", key)
     return ax
 
 

@@ -1,14 +1,111 @@
-"""A regression in plain words: one finding for each term of the formula."""
+"""What a result allows one to say. Commands, plots and the page all take their verdicts here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from connote.model.fit import FEW_DEGREES, Fit
-from connote.model.printing import number, p_text
-from connote.report.wording import compared_levels, in_words, quoted, term_names, term_text
+from connote.model.printing import p_text
+from connote.report.wording import (
+    compared_levels,
+    in_words,
+    level_text,
+    percent,
+    quoted,
+    signed,
+    term_names,
+    term_text,
+)
+
+LEVEL = 0.05
+"""For scans and tests of change. A regression's level follows from its `conf_level`."""
+
+
+def discoveries(scan: pd.DataFrame) -> pd.Series:
+    """Which of a scan's words pass at the false discovery rate."""
+    return scan["q_value"] <= LEVEL
+
+
+def scan_verdict(scan: pd.DataFrame) -> str:
+    return f"{discoveries(scan).sum():,} of {len(scan):,} words differ at q <= {LEVEL}"
+
+
+@dataclass(frozen=True)
+class ChangeVerdict:
+    """A test for a break, in words of three lengths.
+
+    Attributes:
+        start: The first period after the likeliest break.
+        note: Why there was no test, if `p_value` is missing.
+    """
+
+    p_value: float
+    start: str
+    note: str
+
+    @classmethod
+    def of(cls, test: Mapping[Any, Any]) -> "ChangeVerdict":
+        """From a row of `Trend.test` or `find_break`."""
+        return cls(test["p_value"], level_text(test["period"]), test.get("note", ""))
+
+    @property
+    def is_tested(self) -> bool:
+        return not pd.isna(self.p_value)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.is_tested and bool(self.p_value <= LEVEL)
+
+    def heading(self, of_whole_vector: bool) -> str:
+        """For a figure's panel."""
+        if not self.is_tested:
+            return "not tested"
+        subject = "whole meaning: " if of_whole_vector else ""
+        if not self.is_clear:
+            return f"{subject}no clear change {self._p}"
+        return f"{subject}not constant {self._p}, break at {self.start}"
+
+    def line(self) -> str:
+        """For a terminal, after the name of what was tested."""
+        if not self.is_tested:
+            return f"not tested ({self.note})."
+        if not self.is_clear:
+            return f"no evidence of change {self._p}."
+        return f"not constant {self._p}; the likeliest break is at the start of {self.start}."
+
+    def paragraph(self) -> str:
+        """For the page."""
+        if not self.is_tested:
+            return f"Change could not be tested: {self.note}."
+        if not self.is_clear:
+            return (
+                f"A test finds no clear change {self._p}: the differences between periods could "
+                "be chance."
+            )
+        return (
+            f"The meaning is not constant {self._p}. If it changed once, the likeliest break is "
+            f"at the start of {self.start}. Steady drift would give the same result, and so would "
+            "a change of style or speakers that moves every word."
+        )
+
+    @property
+    def _p(self) -> str:
+        return f"(p = {p_text(self.p_value)})"
+
+
+def change_lines(tests: pd.DataFrame, by: list[str]) -> str:
+    """A verdict for each row of `Trend.test`, with the words on each side of a clear break."""
+    lines = []
+    for test in tests.to_dict("records"):
+        name = ", ".join(str(test[column]) for column in [*by, "word"] if column in test)
+        verdict = ChangeVerdict.of(test)
+        lines.append(f"{name}: {verdict.line()}")
+        for side in ("before", "after"):
+            if verdict.is_clear and test[f"words_{side}"]:
+                lines.append(f"  {side}: {test[f'words_{side}']}")
+    return "\n".join(lines)
 
 
 @dataclass(frozen=True)
@@ -22,28 +119,27 @@ class Finding:
 
 
 def findings(fit: Fit, beside: pd.DataFrame) -> list[Finding]:
-    """`beside` is the fit's table with its yardstick."""
+    """One for each term of the formula. `beside` is the fit's table with its yardstick."""
     yardstick = beside[beside["role"] == "yardstick"].dropna(subset="estimate")
     highest = yardstick.groupby("term")[["estimate", "conf_high"]].max().add_prefix("yardstick_")
     table = fit.tidy().assign(df=fit.degrees_of_freedom()["df"]).join(highest, on="term")
     p_values = fit.joint_tests().set_index("term")["p_value"]
     return [
-        _Account(fit, term, table.iloc[columns], yardstick).finding(p_values[term])
+        _TermEvidence(fit, term, table.iloc[columns], yardstick).finding(p_values[term])
         for term, columns in fit._layout.covariates.terms.items()
     ]
 
 
-def signed(value: float) -> str:
-    return number(value).replace("-", "−")
+class _TermEvidence:
+    """The coefficients of one term, those of them that could be estimated, and the yardstick's."""
 
-
-class _Account:
     def __init__(self, fit: Fit, term: str, rows: pd.DataFrame, yardstick: pd.DataFrame) -> None:
         self.fit, self.term, self.all_rows = fit, term, rows
         self.rows = rows.dropna(subset="estimate")
         self.yardstick = yardstick[yardstick["term"].isin(self.rows["term"])]
         self.level = round(1 - fit._inference.conf_level, 12)
         self.compared = compared_levels(fit)
+        self.is_single = len(rows) == 1
 
     def finding(self, p_value: float) -> Finding:
         name = term_text(self.term)
@@ -51,18 +147,18 @@ class _Account:
             why = "It rests on one cluster, so a real difference cannot be told from chance."
             return Finding(name, "cannot be tested", why)
         is_clear = bool(p_value <= self.level)
-        sizes = self._one(p_value) if len(self.all_rows) == 1 else self._several(p_value)
+        sizes = self._one_coefficient(p_value) if self.is_single else self._joint_test(p_value)
         verdict, reading = self._against_yardstick() if is_clear else self._unclear()
         text = " ".join(filter(None, [sizes, reading, *self._cautions()]))
         return Finding(name, verdict, text, is_clear)
 
-    def _one(self, p_value: float) -> str:
-        row = self.rows.iloc[0]
+    def _one_coefficient(self, p_value: float) -> str:
+        row, covariates = self.rows.iloc[0], self.fit._layout.right.covariates
         if row["term"] in self.compared:
             _, level, base = self.compared[row["term"]]
             lead = f"The squared distance between “{level}” and “{base}” is"
-        elif self.term in self.fit._layout.right.covariates and row["term"] == self.term:
-            kind = self.fit.uses.meta[self.fit._layout.right.covariates[self.term]].dtype.kind
+        elif self.term in covariates and row["term"] == self.term:
+            kind = self.fit.uses.meta[covariates[self.term]].dtype.kind
             pairs = {"b": f"where {self.term} is true and false", "M": "one year apart"}
             pair = pairs.get(kind, f"one unit of {self.term} apart")
             lead = f"Texts {pair} differ by a squared distance of"
@@ -73,16 +169,16 @@ class _Account:
             text += " The test and the interval disagree, so the evidence is borderline."
         return text
 
-    def _several(self, p_value: float) -> str:
+    def _joint_test(self, p_value: float) -> str:
         text = f"A joint test of its coefficients gives {self._p(p_value)}."
         if self.rows["term"].isin(list(self.compared)).all():
             best = self.rows.loc[self.rows["conf_low"].idxmax()]
             _, level, base = self.compared[best["term"]]
             count = int((self.rows["p_value"] <= self.level).sum())
+            verb = "differs" if count == 1 else "differ"
             text += (
-                f" Taken one at a time, {count} of {len(self.rows)} groups "
-                f"differ{'s' * (count == 1)} from “{base}” at p ≤ {self.level:g}, with no "
-                "adjustment for the number of tests."
+                f" Taken one at a time, {count} of {len(self.rows)} groups {verb} from “{base}” "
+                f"at p ≤ {self.level:g}, with no adjustment for the number of tests."
             )
             if p_value <= self.level and best["conf_low"] > 0:
                 text += (
@@ -93,7 +189,7 @@ class _Account:
 
     def _unclear(self) -> tuple[str, str]:
         text = "Chance alone could give this, which does not show that there is no difference"
-        if len(self.all_rows) > 1:
+        if not self.is_single:
             return "no clear difference", f"{text}."
         row = self.rows.iloc[0]
         if row["conf_high"] > 0:
@@ -111,7 +207,7 @@ class _Account:
         rows, words = self.rows, in_words(map(quoted, self.yardstick["target"].unique()))
         above = rows["estimate"] > rows["yardstick_estimate"]
         clearly = rows["conf_low"] > rows["yardstick_conf_high"]
-        if len(self.all_rows) == 1:
+        if self.is_single:
             text = f"The same regression on {words} gives {_span(self.yardstick['estimate'])}"
         else:
             rejects = rows["p_value"] <= self.level
@@ -121,9 +217,10 @@ class _Account:
                 f"the estimate is larger than in the same regression on {words}"
             )
         if clearly.any():
-            names = term_names(self.fit) | {t: f"“{c[1]}”" for t, c in self.compared.items()}
+            names = term_names(self.fit)
+            names |= {term: f"“{sides.level}”" for term, sides in self.compared.items()}
             some = in_words([names[term] for term in rows["term"][clearly]], 4)
-            which = f"for {some}, " * (len(self.all_rows) > 1)
+            which = "" if self.is_single else f"for {some}, "
             extent = "" if clearly.all() else "in part "
             return f"a difference, {extent}larger than function words show", (
                 f"{text}; {which}the whole interval lies above the function words'."
@@ -142,7 +239,7 @@ class _Account:
             verb = "rests" if lost == 1 else "rest"
             yield f"{lost} more {verb} on one cluster, and cannot be tested."
         if (self.rows["df"] <= FEW_DEGREES).any():
-            some = "it" if len(self.all_rows) == 1 else "some of it"
+            some = "it" if self.is_single else "some of it"
             yield f"Few clusters lie behind {some}, so tests are weak and intervals rough."
         own = set(self.term.split(":"))
         if any(own < set(other.split(":")) for other in self.fit._layout.covariates.terms):
@@ -152,13 +249,14 @@ class _Account:
             )
 
     def _interval(self, row: Any) -> str:
-        share = f"{self.fit._inference.conf_level * 100:g}%"
+        share = percent(self.fit._inference.conf_level)
         return f"{share} interval {signed(row['conf_low'])} to {signed(row['conf_high'])}"
 
     def _p(self, p_value: float) -> str:
         reps = self.fit._inference.reps
-        least = f", the least that {reps:,} draws can give" * bool(p_value * (reps + 1) < 1.5)
-        return f"p = {p_text(p_value)}{least}"
+        if p_value * (reps + 1) < 1.5:
+            return f"p = {p_text(p_value)}, the least that {reps:,} draws can give"
+        return f"p = {p_text(p_value)}"
 
 
 def _span(values: pd.Series) -> str:

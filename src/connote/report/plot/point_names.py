@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.transforms import IdentityTransform
 
-from connote.report.plot.lettering import fitted, font_size, width
-from connote.report.plot.style import GREY, INK, Look
+from connote.model.printing import counted
+from connote.report.plot.style import GREY, INK, Look, fitted, font_size, width
 
 MAX_NAMED = 500
 # Offsets from a point to its name's edge, nearest first; to the right before anywhere else.
@@ -24,10 +24,10 @@ _POINT_RADIUS = 2.2
 
 def name_points(ax: Axes, points: Any, names: Iterable[str], scale: float = 0.9) -> None:
     """Name the first of the points, and keep clear of all. Earlier names get the better places."""
-    ax.add_artist(_Placer(ax, np.asarray(points, float), list(names)[:MAX_NAMED], scale))
+    ax.add_artist(_NamePlacer(ax, np.asarray(points, float), list(names)[:MAX_NAMED], scale))
 
 
-class _Placer(Artist):
+class _NamePlacer(Artist):
     """Draws nothing but leader lines: it moves the names just before they are drawn."""
 
     zorder = 1.5
@@ -51,9 +51,10 @@ class _Placer(Artist):
         dots = renderer.points_to_pixels(1)
         points = self._ax.transData.transform(self._points) / dots
         frame = self._ax.bbox.get_points() / dots
-        chosen, leaders = _choose(points, self._sizes, frame, np.zeros(2)), []
-        if -1 in chosen:
+        chosen = _choose(points, self._sizes, frame, np.zeros(2))
+        if -1 in chosen:  # the note that says so needs room too
             chosen = _choose(points, self._sizes, frame, self._note_size)
+        leaders = []
         for text, point, size, choice in zip(
             self._texts, points, self._sizes, chosen, strict=False
         ):
@@ -64,7 +65,7 @@ class _Placer(Artist):
                     dots * np.array([point, point + _DIRECTIONS[choice] * _REACH[choice]])
                 )
         lost = chosen.count(-1)
-        self._note.set_text(f"No room for {lost:,} name{'s' * (lost > 1)}" if lost else "")
+        self._note.set_text(f"No room for {counted(lost, 'name')}" if lost else "")
         lines = LineCollection(leaders, colors=GREY, linewidths=0.4, transform=IdentityTransform())
         lines.set_figure(self._ax.figure)
         lines.draw(renderer)
@@ -102,7 +103,8 @@ def _choose(
             _inside(leaders.reshape(-1, 2), others, reach).reshape(len(places), -1).any(axis=1)
         )
         cost = _REACH + 25 * np.sqrt(covered) + 50 * crosses
-        chosen.append(best := int(np.where(free, cost, np.inf).argmin()))
+        best = int(np.where(free, cost, np.inf).argmin())
+        chosen.append(best)
         centres, halves = np.vstack([centres, places[best]]), np.vstack([halves, half])
         if _REACH[best] > _REACHES[1]:
             marks = np.vstack([leaders[best], marks])
