@@ -10,7 +10,10 @@ from matplotlib import pyplot
 
 import connote as cn
 from connote.methods.yardstick import beside_yardstick
+from connote.model.groups import Gap
 from connote.report.page import passages
+from connote.report.page.parts import PageContext
+from connote.report.page.passages import PassageIndex
 from connote.report.page.timeline import choose_period
 from connote.report.verdicts import findings
 from tests.report.looking import page_data, plain_text
@@ -91,6 +94,33 @@ def test_the_page_lists_each_groups_neighbors(page, uses):
     table, text = uses.by("party").neighbors(10, min_count=1), plain_text(page)
     for _, own in table.groupby("party"):
         assert " ".join(f"{row.word} {row.estimate:.2f}" for row in own.itertuples()) in text
+
+
+@pytest.mark.parametrize(
+    ("gap", "caution"),
+    [
+        (Gap.ONE_CLUSTER, "No cosines: this group's mean rests on one cluster."),
+        (Gap.ALL_NOISE, "No cosines: this group's mean is no longer than its noise."),
+        (Gap.NO_INTERVAL, "No intervals: this group's mean is too noisy for them."),
+    ],
+)
+def test_a_card_says_what_its_group_lacks(uses, gap, caution):
+    meanings = uses.by("party")
+    meanings._groups.gaps[1] = gap
+    context = PageContext(uses.regress("party"), 3, 1, PassageIndex(uses, uses._origin, [], 0))
+    cards = context.cards(meanings, ["D", "R"], ["D", "R"])
+    assert [card.caution for card in cards] == ["", caution]
+
+
+def test_the_page_warns_of_a_missing_font_but_not_of_what_it_says_itself(uses, tmp_path):
+    sides = uses.meta["party"].replace("R", "\U0010fffd").mask(uses.meta["speaker"] == "s00")
+    fit = uses.assign(side=sides).regress("party")
+    with pytest.warns() as caught:
+        file = cn.write_report(fit, tmp_path / "a.html", by="side", time=False, yardstick=False)
+    ours = [str(each.message) for each in caught if issubclass(each.category, cn.ConnoteWarning)]
+    assert ours
+    assert all(message.startswith("No installed font") for message in ours)
+    assert "with no side" in plain_text(file)
 
 
 def test_the_methods_give_settings_counts_versions_and_works(page, uses):

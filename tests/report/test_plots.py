@@ -1,5 +1,7 @@
 """Each plot shows the numbers that it was given, under the right names."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -101,6 +103,38 @@ def test_a_contrast_names_its_sides_and_its_null(uses, measure, sign, null):
     assert {word: found[0] for word, found in dots(ax).items()} == dict(
         table[["word", "estimate"]].values
     )
+
+
+@pytest.mark.parametrize("through_csv", [False, True])
+def test_a_large_difference_is_not_drawn_as_a_ratio(uses, tmp_path, through_csv):
+    table = uses.by("party").contrast("R", "D", words=["tax"])
+    # A debiased cosine past 1 is clipped, so the two cosines need not give the difference.
+    table = table.assign(estimate=0.56, conf_low=0.3, conf_high=0.82, cosine_a=1.0, cosine_b=0.7)
+    if through_csv:
+        table.to_csv(tmp_path / "contrast.csv")
+        table = pd.read_csv(tmp_path / "contrast.csv")
+    ax = cn.plot.contrast(table)
+    assert list(ax.lines[-1].get_xdata()) == [0, 0]
+    others = {text for text in words_in(ax) if not re.fullmatch(r"[\d.]+", text)}
+    assert others == {"tax", "Cosine with R − cosine with D", "Nearer to R"}
+
+
+def test_joined_contrasts_are_not_named_for_the_first(uses):
+    regions = uses.by("region")
+    tables = [regions.contrast(a, "west", words=["w1"]) for a in ("north", "south")]
+    ax = cn.plot.contrast(pd.concat(tables))
+    assert "Cosine with the first group − cosine with west" in words_in(ax)
+    with pytest.raises(cn.ConnoteError, match="both differences and ratios"):
+        cn.plot.contrast(pd.concat([tables[0], tables[0].assign(measure="ratio")]))
+
+
+def test_an_axis_named_like_a_pair_is_not_called_a_distance(toy, uses):
+    trend = cn.trend(uses, "year", by="party")
+    axis = cn.axis(toy.vectors, pairs=[("w1", "w2")], name="war vs peace")
+    for plot in (cn.plot.series, cn.plot.similarity):
+        assert "Cosine similarity with “war vs peace”" in words_in(plot(trend.project(axis)))
+        assert "Distance, R vs D" in words_in(plot(trend.distance("R", "D")))
+        assert "Distance from 2000" in words_in(plot(trend.drift()))
 
 
 def test_similarity_runs_along_the_covariate(uses):

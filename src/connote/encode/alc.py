@@ -115,7 +115,9 @@ class ALC(Encoder):
         return self._bind(corpus, EmbedOptions(self.window))
 
     def _bind(self, corpus: Corpus, options: EmbedOptions) -> ALCEmbedder:
-        transform = Transform(self.vectors, self.matrix, self.pooling, self.sentences, self.info)
+        transform = Transform(
+            self.vectors, self.matrix, self.window, self.pooling, self.sentences, self.info
+        )
         return ALCEmbedder(corpus, options, transform, self._context_vectors(corpus))
 
     def _context_vectors(self, corpus: Corpus) -> ContextVectors:

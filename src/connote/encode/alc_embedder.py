@@ -9,6 +9,7 @@ import numpy as np
 from connote.encode.pooling import ContextVectors, Pooling, pool_each
 from connote.encode.word_contexts import compacted, sorted_positions
 from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows
+from connote.model.printing import counted
 from connote.text.corpus import Corpus
 from connote.text.patterns import Spans
 from connote.vectors.vectors import Vectors
@@ -20,6 +21,13 @@ _ALGORITHMS = {
     "cbow": ("CBOW word2vec", "Mikolov et al. 2013"),
     "glove": ("GloVe", "Pennington et al. 2014"),
 }
+# By the first word of a step in `Vectors.info["changes"]`; the rest of the step fills the gap.
+_CHANGES = {
+    "normalize": "scaled to length 1",
+    "reject": "stripped of their part along {}",
+    "project": "projected onto {}",
+    "stretch": "stretched along {}",
+}
 _TRAINING = {"window": "window", "epochs": "epochs", "min_count": "minimum count", "seed": "seed"}
 
 
@@ -29,6 +37,7 @@ class Transform:
 
     vectors: Vectors
     matrix: np.ndarray
+    window: int
     pooling: Pooling
     sentences: bool
     info: dict[str, Any]
@@ -122,43 +131,74 @@ class ALCEmbedder(Embedder):
         else:
             what = (
                 f"Each use of {target} was embedded as the {transform.pooling} of the vectors of "
-                f"the {options.window} words on each side"
+                f"the {counted(options.window, 'word')} on each side"
             )
             if transform.sentences:
                 what += " within its sentence"
             if options.keep_target:
                 what += ", and of itself"
-        sentences = [_describe_vectors(self.vectors)]
-        if not options.transform:
-            return [*sentences, f"{what}, with no transform."]
-        sentences.append(f"{what}, multiplied by an à la carte transform (Khodak et al. 2018).")
-        if recovery := transform.info.get("recovery"):
-            sentences.append(
-                f"The transform was fitted on {transform.info['n_words']:,} words, and recovers "
-                f"held-out words' vectors with a mean cosine of {recovery['held_out']:.2f}."
-            )
-        elif "n_words" in transform.info:
-            sentences.append("The transform was fitted with another window or pooling.")
+        if options.transform:
+            what += ", multiplied by an à la carte transform (Khodak et al. 2018)."
         else:
-            sentences.append("The transform was fitted elsewhere.")
+            what += ", with no transform."
+        sentences = [*_describe_vectors(self.vectors), what]
+        if options.full_windows:
+            sentences.append("Only uses with a full window on both sides were kept.")
+        if options.transform:
+            sentences.append(_describe_transform(transform, options.window))
         return sentences
 
 
-def _describe_vectors(vectors: Vectors) -> str:
-    info: dict[str, Any] = vectors.info
-    size = f"The word vectors ({len(vectors):,} words, {vectors.dim} dimensions)"
-    changes = (
-        f" They were then changed: {'; '.join(info['changes'])}." if info.get("changes") else ""
+def _describe_transform(transform: Transform, window: int) -> str:
+    if "n_words" not in transform.info:
+        return "The transform was fitted elsewhere."
+    recovery = transform.info.get("recovery")
+    if not recovery:
+        return "The transform was fitted with another window or pooling."
+    fitted = f"The transform was fitted on {transform.info['n_words']:,} words"
+    if window != transform.window:  # its recovery says nothing of the window that was used
+        return f"{fitted}, with {counted(transform.window, 'word')} on each side."
+    return (
+        f"{fitted}, and recovers held-out words' vectors with a mean cosine of "
+        f"{recovery['held_out']:.2f}."
     )
+
+
+def _describe_vectors(vectors: Vectors) -> list[str]:
+    info = vectors.info
+    size = f"{len(vectors):,} words, {vectors.dim} dimensions"
+    sentences = [f"The word vectors ({size}) {_describe_source(info)}."]
+    if info.get("changes"):
+        steps = ", then ".join(map(_describe_change, info["changes"]))
+        sentences.append(f"They were {steps}.")
+    if "fit" in info:  # `align` records it
+        sentences.append("They were rotated to align with another model.")
+    return sentences
+
+
+def _describe_source(info: dict[str, Any]) -> str:
+    if "averaged_models" in info:
+        return f"combined {info['averaged_models']} models, so that their cosines are averaged"
+    if info.get("algorithm") == "alc":
+        return "were induced from their contexts, à la carte"
     if info.get("algorithm") not in _ALGORITHMS:
         source = f" ({info['source']})" if "source" in info else ""
-        return f"{size} were made elsewhere{source}.{changes}"
+        return f"were made elsewhere{source}"
     settings = info.get("settings", {})
     used = ", ".join(
         f"{name} {settings[key]}" for key, name in _TRAINING.items() if key in settings
     )
     tokens = info.get("corpus", {}).get("tokens", 0)
     algorithm, citation = _ALGORITHMS[info["algorithm"]]
-    return (
-        f"{size} were trained on {tokens:,} tokens with {algorithm} ({citation}; {used}).{changes}"
-    )
+    trained = f"were trained on {tokens:,} tokens with {algorithm} ({citation}; {used})"
+    return f"{trained}, starting from earlier vectors" if info.get("start") else trained
+
+
+def _describe_change(step: str) -> str:
+    verb, _, rest = step.partition(" ")
+    if verb == "remove":
+        count = int(rest.split()[0])
+        if count == 0:
+            return "centred"
+        return f"centred and stripped of their top {counted(count, 'principal component')}"
+    return _CHANGES[verb].format(rest) if verb in _CHANGES else f"changed ({step})"
