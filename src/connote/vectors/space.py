@@ -56,9 +56,10 @@ class Space:
 
     def __getitem__(self, word: str | Iterable[str]) -> np.ndarray:
         """A word's vector, or a row for each of several words. The spelling must be exact."""
-        if isinstance(word, str):
-            return self.matrix[required_rows(self, [word])[0]]
-        return self.matrix[required_rows(self, word_list(word))]
+        if not isinstance(word, str):
+            return self.matrix[required_rows(self, word_list(word))]
+        row = self._row_of[word] if word in self._row_of else required_rows(self, [word])[0]
+        return self.matrix[row]
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} words, {self.dim} dimensions: {listing(self.words[:5])}>"
