@@ -25,8 +25,8 @@ from connote.words.poles import check_apart, known_pairs
 
 _WORDS_COMPARED = 1000
 _LEAST_COSINE = 0.7
-# Rounding, or rejecting another direction, moves positions by up to 0.3 of their size. Another
-# window with the same seed, or the removal of a principal component, moves them by 0.5 or more.
+# Of positions on the axis, relative to their size. Rounding or rejecting another direction seldom
+# moves them this far; training again with another window does, even from the same seed.
 _LARGEST_SHIFT = 0.4
 
 

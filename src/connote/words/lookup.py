@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 from connote.errors import ConnoteError, listing, suggestion, warn
@@ -136,8 +135,14 @@ class Vocabulary:
         """
         entries = word_list(words, self, f"The list of {what}")
         found = {entry: self.find(entry) for entry in entries}
-        unknown = [entry for entry, own in found.items() if not own]
-        report_unknown(unknown, len(found), self, what, lack)
+        if not found:
+            raise ConnoteError(f"The list of {what} is empty. Give at least one word.")
+        if unknown := [entry for entry, own in found.items() if not own]:
+            report = unknown_report(unknown, self)
+            if len(unknown) == len(found):
+                raise ConnoteError(f"None of the {what} has {lack}: {report}")
+            counts = f"{len(unknown):,} of the {len(found):,}"
+            warn(f"Left out {counts} {what}, for want of {lack}: {report}")
         return {entry: own for entry, own in found.items() if own}
 
     def known(self, words: Words, what: str = "words", lack: str = "a vector") -> list[str]:
@@ -226,26 +231,3 @@ def unknown_report(unknown: Iterable[str], vocabulary: Iterable[str]) -> str:
         if hint := suggestion(word, vocabulary):
             lines.append(f"  {word!r:.60}:{hint}")
     return "\n".join(lines)
-
-
-def report_unknown(
-    unknown: list[str], total: int, vocabulary: Iterable[str], what: str, lack: str = "a vector"
-) -> None:
-    """Warn that some of `total` words are left out, or refuse if all are."""
-    if not total:
-        raise ConnoteError(f"The list of {what} is empty. Give at least one word.")
-    if unknown:
-        report = unknown_report(unknown, vocabulary)
-        if len(unknown) == total:
-            raise ConnoteError(f"None of the {what} has {lack}: {report}")
-        warn(f"Left out {len(unknown):,} of the {total:,} {what}, for want of {lack}: {report}")
-
-
-def unit_rows(vectors: Any, rows: Any) -> Any:
-    """Moved to `vectors.space`; goes when its callers have switched."""
-    return import_module("connote.vectors.space").unit_rows(vectors, rows)
-
-
-def spelling(vectors: Any, word: str) -> str:
-    """Now `Vocabulary.spelling`; goes when its callers have switched."""
-    return vectors._vocabulary.spelling(word)
