@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
+import connote as cn
 from connote.stats.breaks import likeliest_shift
 
 
@@ -64,3 +66,20 @@ def test_scale_and_level_do_not_matter():
 def test_a_noiseless_step():
     found = shift(np.repeat([0.0, 1.0], [12, 8]))
     assert (found.position, found.statistic, found.p_value) == (12, np.inf, 0.01)
+
+
+def test_thin_noisy_periods_barely_move_the_means_on_each_side():
+    values = np.repeat([0.0, 50.0], 12) + np.random.default_rng(0).normal(0, 0.1, 24)
+    sizes = np.tile([1_000, 1_000, 1_000, 1], 6)
+    values[sizes == 1] += [400, 300, -200, 500, -100, 200]
+    series = pd.DataFrame({"period": range(24), "estimate": values, "n_clusters": sizes})
+    found = cn.find_break(series, reps=1).iloc[0]
+    assert (found["before"], found["after"]) == pytest.approx((0, 50), abs=3)
+
+
+def test_the_autocorrelation_is_not_understated():
+    """The residuals around two fitted means give about 0.33 here."""
+    noise = signal.lfilter([1], [1, -0.5], np.random.default_rng(0).normal(size=(200, 40)), axis=1)
+    periods, lines = np.tile(np.arange(40), 200), np.repeat(np.arange(200), 40)
+    series = pd.DataFrame({"period": periods, "line": lines, "estimate": noise.ravel()})
+    assert cn.find_break(series, reps=1)["autocorrelation"].mean() == pytest.approx(0.5, abs=0.1)

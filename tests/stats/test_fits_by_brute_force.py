@@ -8,8 +8,9 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
+import connote as cn
 from tests.stats.sample import OUTCOMES, SAMPLE, as_uses, random_table, without_each_speaker
-from tests.toy import cr2_scores
+from tests.toy import cr2_scores, make_toy
 
 pytestmark = pytest.mark.filterwarnings("ignore:Few clusters")
 
@@ -139,3 +140,10 @@ def test_a_joint_test_leaves_out_a_level_with_one_cluster():
     )
     assert with_lone["n_coefficients"] == 2
     assert with_lone["p_value"] == pytest.approx(without["p_value"], abs=0.03)
+
+
+def test_a_scans_p_value_is_no_smaller_than_the_sign_patterns_allow():
+    toy = make_toy(n_speakers=6)
+    meta = toy.corpus.meta[["speaker", "party"]]
+    corpus = cn.Corpus.from_tokens(toy.lists, meta, cluster="speaker")
+    assert cn.scan("party", corpus, toy.alc, words=["tax"])["p_value"][0] == 2 / 2**6
