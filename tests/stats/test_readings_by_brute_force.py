@@ -81,6 +81,22 @@ def test_debiased_similarity_of_unequal_speakers(uses_each, tolerance):
     assert found["std_error"] == pytest.approx(std_error, rel=tolerance)
 
 
+@pytest.mark.parametrize("n_speakers", [2, 3, 4])
+def test_debiased_similarity_of_very_few_speakers(n_speakers):
+    """A lone speaker shows no noise, so the noise that both showed is kept."""
+    table = random_table(3, n_speakers)
+    table["y1"] += 12
+
+    def debiased(rows):
+        mean = rows[OUTCOMES].mean()
+        noise = (rows if len(rows) > 1 else table)[OUTCOMES].var().sum() / len(rows)
+        return cosine(rows, "near") * np.sqrt(mean @ mean / (mean @ mean - noise))
+
+    found = as_uses(table).by(weights="cluster").similarity(["near"]).iloc[0]
+    expected = jackknife(debiased, table, n_speakers - 1)
+    assert found[INTERVAL[:2]].tolist() == pytest.approx(expected[:2])
+
+
 def test_a_cosines_limits_are_clipped_but_not_its_error():
     table = random_table(2, 5)
     table[OUTCOMES] += 2 * VECTORS["near"]
