@@ -1,5 +1,8 @@
 site_name: connote
 site_description: Word embeddings for social science and the humanities
+exclude_docs: |
+  *.py
+  __pycache__/
 
 theme:
   name: material
@@ -27,6 +30,7 @@ plugins:
             filters: ["!^_"]
             docstring_section_style: list
             docstring_options: { warnings: false }
+            extensions: [docs/show_examples.py]
 
 validation:
   anchors: warn

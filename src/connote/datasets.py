@@ -13,7 +13,7 @@ def state_of_the_union() -> pd.DataFrame:
 
     Returns:
         One row an address, with `doc_id`, `year`, `period` ("before 1945" or "since 1945"),
-        `president_full`, `party` ("Democratic" or "Republican") and `text`.
+            `president_full`, `party` ("Democratic" or "Republican") and `text`.
 
     Example:
         >>> cn.state_of_the_union().groupby(["period", "party"]).size()

@@ -42,9 +42,7 @@ def weat(
         seed: Fixes those splits.
 
     Example:
-        ```python
-        cn.weat(vectors, targets=("trad*", ["army", "navy"]), attributes=("peace*", ["war"]))
-        ```
+        >>> cn.weat(vectors, targets=("trad*", ["army", "navy"]), attributes=("peace*", ["war"]))
     """
     check_vectors(vectors)
     check_choice("alternative", alternative, Alternative)

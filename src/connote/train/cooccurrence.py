@@ -100,10 +100,8 @@ def count_cooccurrences(
         threads: Cores to use; all by default. The counts are the same for any number.
 
     Example:
-        ```python
-        counts = cn.count_cooccurrences(corpus, window=6)
-        small, large = (cn.train_glove(counts, dim=dim) for dim in (50, 200))
-        ```
+        >>> counts = cn.count_cooccurrences(corpus.subset(year=range(2000, 2010)), window=6)
+        >>> small, large = (cn.train_glove(counts, dim=dim) for dim in (50, 200))
     """
     vocabulary = choose_vocabulary(corpus, min_count, weights)
     return count_vocabulary(corpus, vocabulary, window, distance_weights, sentences, threads)

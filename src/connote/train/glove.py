@@ -65,10 +65,8 @@ def train_glove(
         the settings and each epoch's loss, and `state["context"]` the context vectors.
 
     Example:
-        ```python
-        vectors = cn.train_glove(corpus, dim=300)
-        vectors.save("glove.connote")
-        ```
+        >>> vectors = cn.train_glove(corpus.subset(year=range(2000, 2010)), dim=50)
+        >>> vectors.save("glove.connote")
     """
     dim, threads = choose_dim(dim, start), thread_count(threads)
     check_count("epochs", epochs, maximum=checks.MAX_EPOCHS)

@@ -69,10 +69,9 @@ def train_periods(
         **settings: `algorithm`, and the settings of `train_word2vec` or `train_glove`.
 
     Example:
-        ```python
-        models = cn.train_periods(corpus, "year", period="decade", reps=50)
-        models.similarity("equality", ["women", "race"])
-        ```
+        >>> recent = corpus.subset(year=range(1990, 2010))
+        >>> models = cn.train_periods(recent, "year", period="decade", reps=3, epochs=3)
+        >>> models.similarity("security", ["social", "homeland"])
     """
     check_corpus(corpus)
     check_choice("design", design, Design)

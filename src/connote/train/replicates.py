@@ -72,10 +72,9 @@ def train_replicates(
         Each replicate's statistic, or without one its `Vectors`.
 
     Example:
-        ```python
-        models = cn.train_replicates(corpus, reps=20, resample="speaker", epochs=5)
-        cn.stability(models, ["freedom", "taxes"])
-        ```
+        >>> recent = corpus.subset(year=range(2000, 2010))
+        >>> models = cn.train_replicates(recent, reps=3, resample=True)
+        >>> cn.stability(models, ["freedom", "taxes"])
     """
     check_count("reps", reps, maximum=1_000_000)
     if statistic is not None and not callable(statistic):
@@ -95,9 +94,8 @@ class Replicates:
     Its attributes are the checked arguments of `train_replicates`.
 
     Example:
-        ```python
-        third = cn.Replicates.plan(corpus, resample=True, epochs=5).train(2)
-        ```
+        >>> recent = corpus.subset(year=range(2000, 2010))
+        >>> third = cn.Replicates.plan(recent, resample=True, epochs=5).train(2)
     """
 
     corpus: Corpus

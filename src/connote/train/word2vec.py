@@ -74,10 +74,8 @@ def train_word2vec(
         Vectors in order of falling count. `info` holds the settings and each epoch's loss.
 
     Example:
-        ```python
-        vectors = cn.train_word2vec(corpus, dim=300, window=6)
-        vectors.neighbors("railroads", n=5)
-        ```
+        >>> vectors = cn.train_word2vec(corpus.subset(year=range(2000, 2010)), dim=50, window=6)
+        >>> vectors.neighbors("taxes", n=5)
     """
     check_choice("algorithm", algorithm, Algorithm)
     run_type = SkipgramRun if algorithm == "skipgram" else CbowRun

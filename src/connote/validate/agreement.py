@@ -53,9 +53,8 @@ def query_correlation(
             the mean over cues, and alone has an interval.
 
     Example:
-        ```python
-        cn.query_correlation(local, pretrained, ["freedom", "taxes"])
-        ```
+        >>> recent = cn.train_word2vec(corpus.subset(year=range(2000, 2010)))
+        >>> cn.query_correlation(recent, vectors, ["freedom", "taxes"])
     """
     check_choice("method", method, Method)
     check_share("conf_level", conf_level)
@@ -89,9 +88,7 @@ def neighbor_overlap(
         Columns `cue, estimate, std_error, conf_low, conf_high`. The last row, "(all)", is the mean.
 
     Example:
-        ```python
-        cn.neighbor_overlap(vectors, {"taxes": ["money", "income", "irs"]}, n=3)
-        ```
+        >>> cn.neighbor_overlap(vectors, {"taxes": ["money", "income", "irs"]}, n=3)
     """
     check_share("conf_level", conf_level)
     sources = [read_associates(a), read_associates(b)]
@@ -121,9 +118,8 @@ def stability(
             `query_correlation`) and "overlap" (as in `neighbor_overlap`). Each ends with "(all)".
 
     Example:
-        ```python
-        cn.stability(cn.train_replicates(corpus, reps=5), ["freedom", "taxes"])
-        ```
+        >>> recent = corpus.subset(year=range(2000, 2010))
+        >>> cn.stability(cn.train_replicates(recent, reps=3), ["freedom", "taxes"])
     """
     check_count("n", n)
     check_share("conf_level", conf_level)

@@ -40,9 +40,7 @@ def tally_associations(
             has a column for each.
 
     Example:
-        ```python
-        cn.tally_associations({"taxes": [["money", "income"], ["income", "forms"]]})
-        ```
+        >>> cn.tally_associations({"taxes": [["money", "income"], ["income", "forms"]]})
     """
     if n is not None:
         check_count("n", n)

@@ -119,9 +119,8 @@ def compare_models(
             `std_error` is over cues for the first three, and over seeds for the rest.
 
     Example:
-        ```python
-        cn.compare_models(corpus, algorithms="glove", windows=[2, 6], dims=[100, 300])
-        ```
+        >>> recent = corpus.subset(year=range(2000, 2010))
+        >>> cn.compare_models(recent, algorithms="glove", windows=[2, 6], dims=50)
     """
     grid = plan_grid(corpus, algorithms, windows, dims, seeds, seed, training)
     words = trained_words(next(iter(grid.values())))

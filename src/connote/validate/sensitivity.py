@@ -115,10 +115,9 @@ def sensitivity(
         **options: For `regress`, such as `cluster` and `conf_level`.
 
     Example:
-        ```python
-        result = cn.sensitivity("energy ~ party", corpus, windows=[2, 6], dims=100)
-        result.summary()
-        ```
+        >>> recent = corpus.subset(year=range(1977, 2001))
+        >>> grid = {"algorithms": "glove", "windows": [2, 6], "dims": 50}
+        >>> cn.sensitivity("energy ~ party", recent, **grid).summary()
     """
     grid = plan_grid(corpus, algorithms, windows, dims, seeds, seed, training)
     options = {**options, "seed": seed}

@@ -68,9 +68,7 @@ def score_similarity(
             "pearson". `n` pairs had both words in the model, and `coverage` is their share.
 
     Example:
-        ```python
-        cn.score_similarity(vectors, "SimLex-999.txt")
-        ```
+        >>> cn.score_similarity(vectors, "SimLex-999.txt")  # doctest: +SKIP
     """
     check_share("conf_level", conf_level)
     table = rated_pairs(pairs)
@@ -114,9 +112,7 @@ def score_analogies(
             their share of all the questions.
 
     Example:
-        ```python
-        cn.score_analogies(vectors, "questions-words.txt")
-        ```
+        >>> cn.score_analogies(vectors, [": people", "man men woman women", "he his she her"])
     """
     check_share("conf_level", conf_level)
     table = analogy_questions(questions)

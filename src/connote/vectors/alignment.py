@@ -62,9 +62,9 @@ def align(vectors: Vectors, base: Vectors, *, anchors: Words | None = None) -> A
         anchors: Words whose meaning is taken to be stable; by default, all that both models have.
 
     Example:
-        ```python
-        cn.align(late, early).drift().head()
-        ```
+        >>> early = cn.train_word2vec(corpus.subset(year=range(1900, 1910)))
+        >>> late = cn.train_word2vec(corpus.subset(year=range(2000, 2010)))
+        >>> cn.align(late, early).drift().head()
     """
     check_vectors(vectors)
     check_vectors(base)

@@ -264,10 +264,8 @@ def axis(
         name: For tables and plots; by default, the first word of each pole.
 
     Example:
-        ```python
-        wealth = cn.axis(vectors, pairs=[("rich", "poor"), ("wealth", "poverty")])
-        wealth.project(["farmers", "merchants"])
-        ```
+        >>> wealth = cn.axis(vectors, pairs=[("rich", "poor"), ("wealth", "poverty")])
+        >>> wealth.project(["farmers", "merchants"])
     """
     check_vectors(vectors)
     if pairs is not None and positive is None and negative is None:

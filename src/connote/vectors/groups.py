@@ -93,9 +93,7 @@ def word_tree(
             Euclidean distance between unit vectors.
 
     Example:
-        ```python
-        cn.word_tree(vectors, ["wheat", "corn", "iron", "steel", "coal"]).cut(2)
-        ```
+        >>> cn.word_tree(vectors, ["wheat", "corn", "iron", "steel", "coal"]).cut(2)
     """
     from scipy.cluster.hierarchy import linkage
 

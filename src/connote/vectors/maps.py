@@ -74,9 +74,7 @@ def word_pca(
         standardize: Scale each dimension to variance 1, as R's `prcomp(scale. = TRUE)` does.
 
     Example:
-        ```python
-        cn.plot.word_map(cn.word_pca(vectors, ["wheat", "corn", "iron", "steel", "coal"]))
-        ```
+        >>> cn.plot.word_map(cn.word_pca(vectors, ["wheat", "corn", "iron", "steel", "coal"]))
     """
     from sklearn.decomposition import PCA
 

@@ -35,9 +35,8 @@ def read_vectors(
         threads: For parsing large text files; by default, one for each core.
 
     Example:
-        ```python
-        vectors = cn.read_vectors("glove.6B.300d.txt", n=100_000)
-        ```
+        >>> vectors.save("vectors.txt")
+        >>> cn.read_vectors("vectors.txt", n=5_000)
     """
     file = existing_file(path)
     if n is not None:

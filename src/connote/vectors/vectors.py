@@ -39,10 +39,8 @@ class Vectors(Space):
         state: Further arrays, one row a word, that training can resume from.
 
     Example:
-        ```python
-        vectors.neighbors(["freedom", "army - land + sea"], n=5)
-        vectors.similarity("war", ["peace", "battl*"])
-        ```
+        >>> vectors.neighbors(["freedom", "army - land + sea"], n=5)
+        >>> vectors.similarity("war", ["peace", "battl*"])
     """
 
     def neighbors(

@@ -52,10 +52,8 @@ def scale_documents(
         threads: Cores to use; all by default. The scores do not depend on it.
 
     Example:
-        ```python
-        scale = cn.scale_documents(corpus, vectors, positive=["love*", "fear*"], negative="reason*")
-        scale.tidy()
-        ```
+        >>> emotion = ["love*", "fear*"]
+        >>> cn.scale_documents(corpus, vectors, positive=emotion, negative="reason*").tidy()
     """
     frequencies = corpus if frequencies is None else frequencies
     check_corpus(corpus)

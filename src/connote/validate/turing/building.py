@@ -124,10 +124,9 @@ def turing_test(
         seed: Fixes the pairs, their order and their sides.
 
     Example:
-        ```python
-        test = cn.turing_test(vectors, "responses.csv", sheets=12)
-        test.save("raters", key="key.csv")
-        ```
+        >>> people = {"taxes": [["money", "income", "refund"], ["income", "forms", "burden"]]}
+        >>> test = cn.turing_test(vectors, people, n=3, sheets=12, checks=0)
+        >>> test.save("raters", key="key.csv")
     """
     check_count("n", n, maximum=MAX_LIST)
     check_count("sheets", sheets, maximum=10_000)

@@ -126,10 +126,7 @@ def score_turing(
         conf_level: The level of the intervals, between 0 and 1.
 
     Example:
-        ```python
-        result = cn.score_turing("answers", "key.csv")
-        result.tidy()
-        ```
+        >>> cn.score_turing("answers", "key.csv").tidy()  # doctest: +SKIP
     """
     check_count("max_failed", max_failed, minimum=0)
     items = read_key(key)
