@@ -224,6 +224,8 @@ def test_some_words_keep_their_places_on_the_whole_map(toy):
     pca = cn.word_pca(toy.vectors)
     drawn = cn.plot.word_map(pca, words=["w3", "w4"]).lines[0].get_xydata()
     assert drawn == pytest.approx(pca.scores.set_index("word").loc[["w3", "w4"]].to_numpy())
+    n_matching = sum(word.startswith("w3") for word in pca.scores["word"])
+    assert len(cn.plot.word_map(pca, words="w3*").lines[0].get_xydata()) == n_matching > 1
     with pytest.raises(cn.ConnoteError, match="has no 'absent'"):
         cn.plot.word_map(pca, words=["w3", "absent"])
 

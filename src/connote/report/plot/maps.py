@@ -39,7 +39,7 @@ from connote.report.plot.style import (
 )
 from connote.vectors.groups import WordTree
 from connote.vectors.maps import WordComponents
-from connote.words.lookup import Words, word_list
+from connote.words.lookup import Vocabulary, Words, word_list
 
 _SHARE_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2)
 
@@ -77,7 +77,7 @@ def word_map(
         table = table_of(result, ["word", "x", "y"], "word_pca or word_tsne")
         titles = ["t-SNE 1", "t-SNE 2"]
     if words is not None:
-        table = _only(table, word_list(words, set(table["word"])))
+        table = _only(table, words)
     groups = pd.Series(0, table.index)
     if clusters is not None:
         clusters = table_of(clusters, ["cluster", "word"], "word_clusters").drop_duplicates("word")
@@ -232,9 +232,12 @@ def _component_titles(shares: Iterable[float]) -> list[str]:
     return [f"Component {i} ({share:.0%} of variance)" for i, share in enumerate(shares, 1)]
 
 
-def _only(table: pd.DataFrame, words: list[str]) -> pd.DataFrame:
-    if absent := sorted(set(words) - set(table["word"])):
+def _only(table: pd.DataFrame, named: Words) -> pd.DataFrame:
+    mapped = Vocabulary(table["word"].drop_duplicates())
+    found = {entry: mapped.find(entry) for entry in word_list(named, mapped)}
+    if absent := sorted(entry for entry, own in found.items() if not own):
         raise ConnoteError(f"The map has no {listing(absent)}. Make it with these words too.")
+    words = [word for own in found.values() for word in own]
     return table_of(table[table["word"].isin(words)], [], "word_pca or word_tsne")
 
 
