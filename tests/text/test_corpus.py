@@ -100,7 +100,7 @@ def test_joining_keeps_texts_and_makes_one_group_of_equal_values(corpus):
     [
         (lambda c: cn.Corpus.from_frame(TABLE, text="speech"), "'party', 'year', 'text'"),
         (lambda c: cn.Corpus.from_frame(TABLE, cluster="parti"), "Did you mean 'party'"),
-        (lambda c: cn.Corpus.from_frame(TABLE, cluster=["party"]), "one column's name"),
+        (lambda c: cn.Corpus.from_frame(TABLE, cluster=3), "a column's name"),
         (lambda c: cn.Corpus.from_frame(TABLE, text="year"), "not text"),
         (lambda c: cn.Corpus.from_frame(["a b"]), "frame was needed"),
         (lambda c: corpus_of(), "no text"),
@@ -148,3 +148,13 @@ def test_stop_words_come_from_any_kind_of_word_list(tmp_path, monkeypatch):
         pd.DataFrame({"word": ["the", "of"]}),
     ):
         assert cn.Corpus.from_frame(frame, stopwords=stopwords).words == ["rate", "tax"]
+
+
+def test_two_clusters_and_the_time_are_kept(tmp_path):
+    meta = {"speaker": ["a", "b"], "Session": [1, 2], "Year": [2000, 2001]}
+    corpus = cn.Corpus.from_tokens([["x"], ["y"]], meta, ["speaker", "session"], time="session")
+    corpus.take([1, 0]).with_meta(other=1).save(tmp_path / "saved")
+    opened = cn.read_corpus(tmp_path / "saved")
+    assert (opened.cluster, opened.time) == (["speaker", "Session"], "Session")
+    assert "time: 'Year'" in repr(cn.Corpus.from_tokens([["x"], ["y"]], meta))
+    assert "time:" not in repr(opened.with_meta(time=False))

@@ -35,15 +35,16 @@ if TYPE_CHECKING:
 
 @dataclass
 class TimeOptions:
-    time: Annotated[
-        str | None, text_option("Years, dates or turns; by default, the texts' order.", "COLUMN")
-    ] = None
     period: PeriodText = None
 
     def arguments(self, source: CorpusOptions) -> dict[str, Any]:
         from connote.model.periods import typed_period
 
-        return {"time": self.time, "period": typed_period(self.period), "dayfirst": source.dayfirst}
+        return {
+            "time": source.time,
+            "period": typed_period(self.period),
+            "dayfirst": source.dayfirst,
+        }
 
     def prepare(
         self, source: CorpusOptions, model: ModelOptions, pattern: Any, columns: list[str], at: Any
@@ -55,8 +56,8 @@ class TimeOptions:
 
         corpus, period = source.read(), typed_period(self.period)
         check_question(corpus, pattern, None, columns)
-        if self.time is not None:
-            column = corpus.meta[find_column(self.time, corpus.meta.columns)]
+        if source.time is not None:
+            column = corpus.meta[find_column(source.time, corpus.meta.columns)]
             periods = Periods.of(column, period, source.dayfirst)
             periods.check_several()
             if at is not None:
@@ -185,7 +186,7 @@ def changed(
     \b
     connote changed speeches.csv --time year --at 1945 --cluster president_full
     """
-    if when.time is None:
+    if source.time is None:
         raise ConnoteError("Name the column of years or dates with --time.")
     corpus, alc = when.prepare(source, model, None, [], at)
     table = connote.changed_words(

@@ -49,7 +49,10 @@ class CorpusOptions:
     text: Annotated[str, text_option("The column that holds the texts.", "COLUMN")] = "text"
     cluster: Annotated[
         str | None,
-        text_option("The column that groups documents, such as the speaker; or false.", "COLUMN"),
+        text_option("What groups documents: speaker; two, as speaker,year; or false.", "COLUMN"),
+    ] = None
+    time: Annotated[
+        str | None, text_option("The column of years, dates or turns; or false.", "COLUMN")
     ] = None
     meta: Annotated[str | None, text_option("A table of metadata to join.", "FILE")] = None
     on: Annotated[str | None, text_option("The key that joins it.", "COLUMN")] = None
@@ -96,12 +99,13 @@ class CorpusOptions:
     threads: Annotated[int | None, count_option("Cores to use; all by default.")] = None
 
     def read(self) -> "Corpus":
-        handled_here = ("corpus", "text", "cluster", "where", "save_corpus")
+        handled_here = ("corpus", "text", "cluster", "time", "where", "save_corpus")
         options = given(**{k: v for k, v in vars(self).items() if k not in handled_here})
         if self.parts_of_speech:
             options["parts_of_speech"] = split(self.parts_of_speech)
-        cluster: str | Literal[False] | None = False if is_false(self.cluster) else self.cluster
-        corpus = connote.read_corpus(self.corpus, self.text, cluster, **options)
+        cluster: Any = False if is_false(self.cluster) else self.cluster and split(self.cluster)
+        time: Any = False if is_false(self.time) else self.time
+        corpus = connote.read_corpus(self.corpus, self.text, cluster, time=time, **options)
         if self.where:
             from connote.model.levels import typed_conditions
 

@@ -163,9 +163,6 @@ def report(
     by: Annotated[
         str | None, text_option("Whose words to list; by default, the formula's first.", "COLUMN")
     ] = None,
-    time: Annotated[
-        str | None, text_option("For the slider: by default date or year; or false.", "COLUMN")
-    ] = None,
     period: PeriodText = None,
     n: Neighbors = 10,
     min_count: MinCount = None,
@@ -187,17 +184,16 @@ def report(
     from connote.model.fit import Fit
     from connote.model.periods import typed_period
     from connote.model.target import split_formula
-    from connote.report.page.timeline import Time, time_column
+    from connote.report.page.timeline import time_column
     from connote.report.page.writing import check_options
     from connote.words.lookup import word_list
 
     inference = settings.checked(model.seed)
     check_options(output, n, min_count, passages)
     pattern, right = split_formula(formula)
-    when: Time = False if is_false(time) else time
     corpus, length = source.read(), typed_period(period)
     check_question(corpus, pattern, right, [by] if by else [])
-    time_column(corpus.meta, when, length)
+    time_column(corpus.meta, corpus.time, length)
     words: bool | list[str] = True
     if is_false(yardstick):
         words = False
@@ -209,7 +205,7 @@ def report(
         fit,
         output,
         by=by,
-        time=when,
+        time=corpus.time,
         period=length,
         n=n,
         min_count=min_count,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from connote.encode.pooling import ContextVectors, Pooling, pool_each
+from connote.encode.totals import merged_totals, unit_totals
 from connote.encode.word_contexts import compacted, sorted_positions
 from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows
 from connote.model.printing import counted
@@ -16,6 +17,8 @@ from connote.vectors.vectors import Vectors
 
 _ROWS_A_PRODUCT = 8_192
 _USES_AT_ONCE = 1_000_000
+# Up to this many numbers, each document's total is kept, and serves every later question.
+_MAX_KEPT_TOTALS = 20_000_000
 _ALGORITHMS = {
     "skipgram": ("skip-gram word2vec", "Mikolov et al. 2013"),
     "cbow": ("CBOW word2vec", "Mikolov et al. 2013"),
@@ -120,6 +123,20 @@ class ALCEmbedder(Embedder):
         # The transform is linear, so it can wait until the uses are averaged.
         means = self._transformed(totals[used] / sizes[used, None])
         return UnitMeans(units[used], means, sizes[used])
+
+    def background(self, unit_of_document: np.ndarray) -> UnitMeans:
+        corpus, n_units = self.corpus, int(unit_of_document.max()) + 1
+        if len(corpus) * self.vectors.dim > _MAX_KEPT_TOTALS:
+            totals = unit_totals(corpus, self.context, unit_of_document, n_units)
+        else:
+            if "totals" not in self.memo:
+                each = np.arange(len(corpus))
+                self.memo["totals"] = unit_totals(corpus, self.context, each, len(corpus))
+            totals = merged_totals(self.memo["totals"], unit_of_document, n_units)
+        units = np.flatnonzero(totals[:, -1])
+        sums, sizes = totals[units, :-1], totals[units, -1]
+        n_summed = 2 * self.options.window if self.transform.pooling == "sum" else 1
+        return UnitMeans(units, self._transformed(sums * (n_summed / sizes[:, None])), sizes)
 
     def _transformed(self, contexts: np.ndarray) -> np.ndarray:
         return contexts @ self.transform.matrix.T if self.options.transform else contexts

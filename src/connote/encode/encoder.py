@@ -1,10 +1,11 @@
 """What every encoder does: give each use of a target a vector."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 from connote.errors import check_type
 from connote.model.clusters import Cluster
-from connote.model.embedder import Embedder, EmbedOptions
+from connote.model.embedder import Embedder, EmbedOptions, Identity
 from connote.model.uses import Uses, embed_uses
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Pattern
@@ -53,7 +54,13 @@ class Encoder(ABC):
     ) -> Embedder:
         check_corpus(corpus)
         window = self.window if window is None else window
-        return self._bind(corpus, EmbedOptions(window, full_windows, keep_target, transform))
+        embedder = self._bind(corpus, EmbedOptions(window, full_windows, keep_target, transform))
+        embedder.identity = self._identity
+        return embedder
+
+    @cached_property
+    def _identity(self) -> Identity:
+        return Identity()
 
     @abstractmethod
     def _bind(self, corpus: Corpus, options: EmbedOptions) -> Embedder:

@@ -1,7 +1,6 @@
 """Which uses are not independent of each other."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -57,7 +56,7 @@ def level_codes(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
         ) from error
 
 
-def chosen_cluster(corpus: Corpus, cluster: Cluster = None) -> str | Literal[False]:
+def chosen_cluster(corpus: Corpus, cluster: Cluster = None) -> Cluster:
     """The cluster named in a call, or else on the corpus, or else the default."""
     cluster = corpus.cluster if cluster is None else cluster
     return default_cluster(corpus.meta) if cluster is None else cluster

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -83,6 +83,10 @@ class UnitMeans(NamedTuple):
     sizes: np.ndarray
 
 
+class Identity:
+    """Stands for an encoder, in records of what it has worked out."""
+
+
 class Embedder(ABC):
     """An encoder at work on one corpus, with one set of options.
 
@@ -90,7 +94,15 @@ class Embedder(ABC):
     """
 
     def __init__(self, corpus: Corpus, options: EmbedOptions) -> None:
-        self.corpus, self.options = corpus, options
+        self.corpus, self.options, self.identity = corpus, options, Identity()
+
+    @property
+    def memo(self) -> dict[Any, Any]:
+        """A place for work that later calls share, with this encoder and options on these tokens.
+
+        It outlives changes of metadata. Nothing in it may refer to the corpus or an embedder.
+        """
+        return self.corpus._memos.setdefault(self.identity, {}).setdefault(self.options, {})
 
     @property
     @abstractmethod
@@ -109,6 +121,10 @@ class Embedder(ABC):
     @abstractmethod
     def word_means(self, words: np.ndarray, unit_of_document: np.ndarray) -> Iterator[UnitMeans]:
         """For each of these word ids in turn, its mean use in every unit that has one."""
+
+    @abstractmethod
+    def background(self, unit_of_document: np.ndarray) -> UnitMeans:
+        """Each unit's mean over all its words, on the scale of a use. `sizes` counts the words."""
 
     @abstractmethod
     def describe(self, target: str | None) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Unpack
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from connote.files.atomic import PathLike
 from connote.files.rows import Batch, ReadOptions
 from connote.files.tables import as_frame, read_table
 from connote.text import building, metadata, saving
-from connote.text.metadata import Cluster, with_merged_labels
+from connote.text.metadata import Cluster, Time, with_merged_labels
 from connote.text.passages import Tracer
 from connote.text.saving import Parts
 from connote.text.storage import Texts, read_only
@@ -31,6 +32,7 @@ class Corpus:
         counts: How often each word occurs. A subset's vocabulary can hold words with count 0.
         meta: One row a document, always with `doc_id`.
         cluster: The column that groups dependent documents, `False` for none, or `None` if unsaid.
+        time: The column of years or dates, `False` for none, or `None` if it is left to be found.
         n_dropped: The rows that were left out in reading, as their text was empty or missing.
         phrases: What `detect_phrases` joined, or `None`.
 
@@ -48,6 +50,7 @@ class Corpus:
         meta: pd.DataFrame,
         cluster: Cluster = None,
         *,
+        time: Time = None,
         sentences: np.ndarray | None = None,
         counts: np.ndarray | None = None,
         texts: Texts | None = None,
@@ -58,9 +61,12 @@ class Corpus:
         self.ids, self.offsets, self.words = read_only(ids), read_only(offsets), words
         self.counts = count_words(ids, len(words)) if counts is None else np.array(counts)
         self.meta, self.cluster = meta, metadata.resolve_cluster(cluster, meta)
+        self.time = metadata.resolve_time(time, meta)
         self.n_dropped, self.phrases = n_dropped, phrases
         self._sentences = read_only(np.unique(offsets) if sentences is None else sentences)
         self._texts, self._tokenizer = texts, tokenizer
+        # What each encoder has worked out from these tokens, for as long as both live.
+        self._memos: WeakKeyDictionary[object, dict[Any, Any]] = WeakKeyDictionary()
 
     @classmethod
     def from_frame(
@@ -69,6 +75,7 @@ class Corpus:
         text: str = "text",
         cluster: Cluster = None,
         *,
+        time: Time = None,
         merge_labels: bool = True,
         threads: int | None = None,
         client: Any = None,
@@ -82,6 +89,8 @@ class Corpus:
             text: The column that holds the texts. The others become `meta`.
             cluster: The column that groups dependent documents, such as the speaker, or `False`
                 if every use of a word is independent.
+            time: The column of years or dates, or `False` for none. By default it is the one
+                called `date`, or else one of dates, or else the one called `year`.
             merge_labels: Give labels that differ only by case or spacing one spelling.
             threads: How many cores tokenise; by default all. The result does not depend on it.
             client: A `distributed.Client` to tokenise on.
@@ -97,7 +106,7 @@ class Corpus:
         parts = building.from_tables(
             batches, ReadOptions(text), tokenizer, cluster, threads=threads, client=client
         )
-        corpus = cls(**parts._replace(cluster=cluster)._asdict())
+        corpus = cls(**parts._replace(cluster=cluster, time=time)._asdict())
         return corpus._with_merged_labels() if merge_labels else corpus
 
     @classmethod
@@ -107,6 +116,7 @@ class Corpus:
         meta: Any = None,
         cluster: Cluster = None,
         *,
+        time: Time = None,
         merge_labels: bool = True,
     ) -> "Corpus":
         """Take each document's tokens as given.
@@ -116,13 +126,15 @@ class Corpus:
             meta: A frame or a dict of columns, with one row for each document, in the same order.
             cluster: The column that groups dependent documents, such as the speaker, or `False`
                 if every use of a word is independent.
+            time: The column of years or dates, or `False` for none. By default it is the one
+                called `date`, or else one of dates, or else the one called `year`.
             merge_labels: Give labels that differ only by case or spacing one spelling.
 
         Example:
             >>> cn.Corpus.from_tokens([["we", "the", "people"], ["tax"]], {"party": ["D", "R"]})
         """
         parts = building.from_token_lists(lists, meta)
-        corpus = cls(**parts._replace(cluster=cluster)._asdict())
+        corpus = cls(**parts._replace(cluster=cluster, time=time)._asdict())
         return corpus._with_merged_labels() if merge_labels else corpus
 
     @classmethod
@@ -142,12 +154,12 @@ class Corpus:
             for run in corpus._tokens.runs():
                 writer.append(run.renumber(new_ids))
         texts = [corpus._texts for corpus in corpora if corpus._texts is not None]
-        clusters = {corpus.cluster for corpus in corpora}
         joined = corpora[0]._replace(
             **writer.finish()._asdict(),
             words=list(index),
             meta=metadata.stack([corpus.meta for corpus in corpora]),
-            cluster=clusters.pop() if len(clusters) == 1 else None,
+            cluster=_if_alike([corpus.cluster for corpus in corpora]),
+            time=_if_alike([corpus.time for corpus in corpora]),
             texts=Texts.concat(texts) if texts else None,
             n_dropped=sum(corpus.n_dropped for corpus in corpora),
         )
@@ -167,6 +179,8 @@ class Corpus:
         lines = [sizes, f"columns: {listing(self.meta.columns)}"]
         if self.cluster is not None:
             lines.append(f"cluster: {self.cluster!r}")
+        if (time := metadata.time_column(self.time, self.meta)) is not None:
+            lines.append(f"time: {time!r}")
         usual_tokenizer = AS_GIVEN if self._texts is None else Tokenizer()
         usual = {**usual_tokenizer.settings, "phrases": 0}
         for name, value in self.settings.items():
@@ -272,6 +286,7 @@ class Corpus:
         *,
         on: str | list[str] = "doc_id",
         cluster: Cluster = None,
+        time: Any = None,
         merge_labels: bool = True,
         **columns: Any,
     ) -> "Corpus":
@@ -281,6 +296,8 @@ class Corpus:
             table: A frame or file whose columns are joined to the documents.
             on: The column, or columns, that both tables have. `table` needs one row for each key.
             cluster: The column that groups dependent documents from now on, or `False` for none.
+            time: The column of years or dates from now on, or `False` for none. A value for each
+                document sets a column called `time`.
             merge_labels: Give the new columns' labels one spelling each.
             **columns: Columns to set: one value, or one for each document.
 
@@ -290,6 +307,8 @@ class Corpus:
             >>> corpus.with_meta(born, on="president_full")
         """
         meta = self.meta.copy(deep=False)
+        if pd.api.types.is_list_like(time):
+            columns["time"], time = time, None
         if table is not None:
             if isinstance(table, str | os.PathLike):
                 table = read_table(table, column=on if isinstance(on, str) else None)
@@ -305,7 +324,8 @@ class Corpus:
         if merge_labels:
             new = [name for name in meta if name in columns or name not in self.meta]
             meta = with_merged_labels(meta, new)
-        return self._replace(meta=meta, cluster=self.cluster if cluster is None else cluster)
+        cluster = self.cluster if cluster is None else cluster
+        return self._replace(meta=meta, cluster=cluster, time=self.time if time is None else time)
 
     def save(self, path: PathLike) -> None:
         """Write one file, which `read_corpus` opens memory-mapped.
@@ -325,6 +345,7 @@ class Corpus:
             words=self.words,
             meta=self.meta,
             cluster=self.cluster,
+            time=self.time,
             counts=self.counts,
             texts=self._texts,
             tokenizer=self._tokenizer,
@@ -336,7 +357,10 @@ class Corpus:
         """A copy with some of the constructor's arguments changed."""
         if "ids" in changes:
             changes.setdefault("counts", None)
-        return Corpus(**self._parts()._replace(**changes)._asdict())
+        changed = Corpus(**self._parts()._replace(**changes)._asdict())
+        if changes.keys() <= {"meta", "cluster", "time"}:
+            changed._memos = self._memos
+        return changed
 
     def _with_merged_labels(self) -> "Corpus":
         return self._replace(meta=with_merged_labels(self.meta))
@@ -344,6 +368,10 @@ class Corpus:
 
 def check_corpus(corpus: object, name: str = "corpus") -> None:
     check_type(name, corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
+
+
+def _if_alike(values: list[Any]) -> Any:
+    return values[0] if all(value == values[0] for value in values) else None
 
 
 def _from_parts(parts: dict[str, Any]) -> Corpus:

@@ -11,15 +11,40 @@ from connote.files.columns import as_text, find_column, plain_name
 from connote.files.tables import stack_tables
 from connote.words.spelling import APOSTROPHES
 
-Cluster = str | Literal[False] | None
+Cluster = str | list[str] | Literal[False] | None
+"""The column that groups dependent documents, two that do so crosswise, or False for none."""
+Time = str | Literal[False] | None
+"""The column of times, False for none, or None to find it."""
 
 
 def resolve_cluster(cluster: object, meta: pd.DataFrame) -> Cluster:
     if cluster is None or cluster is False:
         return cluster
-    if not isinstance(cluster, str):
-        raise ConnoteError(f"cluster is {cluster!r}, but must be one column's name, or False.")
-    return find_column(cluster, meta.columns)
+    names = list(cluster) if isinstance(cluster, list | tuple) else [cluster]
+    if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
+        raise ConnoteError(
+            f"cluster is {cluster!r}, but must be a column's name, a list of two, or False."
+        )
+    columns = list(dict.fromkeys(find_column(name, meta.columns) for name in names))
+    return columns if len(columns) == 2 else columns[0]
+
+
+def resolve_time(time: object, meta: pd.DataFrame) -> Time:
+    if time is None or time is False:
+        return time
+    if not isinstance(time, str):
+        raise ConnoteError(f"time is {time!r}, but must be one column's name, or False.")
+    return find_column(time, meta.columns)
+
+
+def time_column(time: Time, meta: pd.DataFrame) -> str | None:
+    """The column named; by default the one called date, or of dates, or called year."""
+    if time is not None:
+        return time or None
+    named = {plain_name(name): name for name in meta.columns[::-1]}
+    dates = [name for name in meta if meta[name].dtype.kind == "M"]
+    found = (name for name in (named.get("date"), *dates, named.get("year")) if name is not None)
+    return next((name for name in found if meta[name].notna().any()), None)
 
 
 def with_doc_ids(meta: pd.DataFrame, row_numbers: np.ndarray | None = None) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from connote.files.rows import ReadOptions
 from connote.files.tables import TableOptions, as_frame, read_table
 from connote.text.building import from_tables
 from connote.text.corpus import Corpus
-from connote.text.metadata import Cluster, with_merged_labels
+from connote.text.metadata import Cluster, Time, with_merged_labels
 from connote.text.saving import open_parts
 from connote.text.sources import CorpusFiles, with_file_names_as_ids
 from connote.text.tokenizer import Tokenizer, TokenOptions
@@ -31,6 +31,7 @@ def read_corpus(
     text: str = "text",
     cluster: Cluster = None,
     *,
+    time: Time = None,
     meta: Any = None,
     on: str | list[str] | None = None,
     file_column: str | None = None,
@@ -49,6 +50,8 @@ def read_corpus(
         text: The column that holds the texts.
         cluster: The column that groups dependent documents, such as the speaker, or `False` if
             every use of a word is independent.
+        time: The column of years or dates, or `False` for none. By default it is the one
+            called `date`, or else one of dates, or else the one called `year`.
         meta: A frame or file of further columns.
         on: The column, or columns, by which `meta` is joined. By default it is `doc_id`, or for
             a folder the column of file names.
@@ -102,7 +105,9 @@ def read_corpus(
         meta = _meta_table(meta, key, for_files)
         if ids_are_file_names and key != "folder":
             meta, on = with_file_names_as_ids(meta, key, corpus.meta["doc_id"]), None
-    corpus = corpus.with_meta(meta, on=on or "doc_id", cluster=cluster, merge_labels=False)
+    corpus = corpus.with_meta(
+        meta, on=on or "doc_id", cluster=cluster, time=time, merge_labels=False
+    )
     if not merge_labels:
         return corpus
     new_columns = [name for name in corpus.meta if name not in saved_columns]

@@ -10,7 +10,7 @@ import pandas as pd
 from connote.files.archive import open_archive, save_archive
 from connote.files.atomic import PathLike
 from connote.files.tables import with_one_type_a_column
-from connote.text.metadata import Cluster
+from connote.text.metadata import Cluster, Time
 from connote.text.storage import Texts
 from connote.text.tokenizer import Tokenizer
 from connote.text.tokens import GAP, Tokens
@@ -30,6 +30,7 @@ class Parts(NamedTuple):
     meta: pd.DataFrame
     tokenizer: Tokenizer
     cluster: Cluster = None
+    time: Time = None
     texts: Texts | None = None
     n_dropped: int = 0
     phrases: pd.DataFrame | None = None
@@ -41,6 +42,7 @@ def save_parts(parts: Parts, path: PathLike) -> None:
         "corpus.json": {
             "settings": parts.tokenizer.settings,
             "cluster": parts.cluster,
+            "time": parts.time,
             "n_dropped": parts.n_dropped,
         },
         "words.json": list(parts.words),
@@ -91,6 +93,7 @@ def open_parts(path: PathLike) -> Parts:
             meta=archive.table("meta.parquet"),
             tokenizer=Tokenizer.from_settings(about["settings"]),
             cluster=about["cluster"],
+            time=about.get("time"),
             texts=texts,
             n_dropped=about["n_dropped"],
             phrases=archive.table("phrases.parquet") if "phrases.parquet" in archive else None,
