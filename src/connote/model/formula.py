@@ -1,5 +1,6 @@
 """The right side of a formula: parsed, checked against the metadata, and made into columns."""
 
+import itertools
 import math
 import warnings
 from collections.abc import Collection, Iterator
@@ -9,19 +10,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from formulaic import Formula, SimpleFormula
+from formulaic.errors import FactorEvaluationError
 from formulaic.parser import DefaultFormulaParser
-from formulaic.parser.types import ASTNode, Factor
+from formulaic.parser.types import ASTNode, Factor, Term
 from formulaic.transforms import TRANSFORMS
+from formulaic.utils.cast import as_columns
 from formulaic.utils.stateful_transforms import stateful_eval
 
 from connote.errors import ConnoteError, listing
-from connote.files.columns import find_column
-from connote.model.expressions import EXTRA_FUNCTIONS, columns_in
+from connote.files.columns import find_column, plain_name
+from connote.model.coefficients import Coefficient, Part
+from connote.model.expressions import CONTEXT, Aliases
+from connote.model.variables import Variable
 from connote.stats.design import check_width
 
 _MAX_CHARACTERS = 2_000
 _MAX_TERMS = 1_000
-_FUNCTIONS = {name: getattr(np, name) for name in EXTRA_FUNCTIONS}
+_MAX_CODES = 12
+_LARGEST_CODE = 999
 
 
 class RightSide:
@@ -30,21 +36,22 @@ class RightSide:
     Attributes:
         covariates: The metadata column for each name that the covariates use.
         effects: The columns whose combinations make up each absorbed effect.
+        terms: Each term but the intercept, by its name, with the variables that it multiplies.
     """
 
     def __init__(self, text: str, columns: Collection[str]) -> None:
         self.text = text.strip().removeprefix("~").strip() if isinstance(text, str) else ""
-        self.terms, absorbed = _parse(self.text)
-        self.names_by_factor = {
-            factor.expr: _names_of(factor) for term in self.terms for factor in term.factors
-        }
+        self._aliases = Aliases()
+        terms, absorbed = self._parse(columns)
+        self.terms: dict[str, list[Variable]] = {}
+        for term in (term for term in terms if str(term) != "1"):
+            variables = list(map(self._variable, term.factors))
+            self.terms[":".join(variable.term_text for variable in variables)] = variables
         self.covariates = {
-            name: find_column(name, columns)
-            for names in self.names_by_factor.values()
-            for name in names
+            name: find_column(name, columns) for each in self.variables for name in each.names
         }
         self.effects = [
-            [find_column(factor.expr, columns) for factor in term.factors]
+            [find_column(self._absorbed_name(factor), columns) for factor in term.factors]
             for term in absorbed
             if str(term) != "1"
         ]
@@ -53,7 +60,7 @@ class RightSide:
                 f"The formula's right side, {self.text!r}, has no covariate. "
                 "Name a metadata column, as in 'immigration ~ party'."
             )
-        if "1" not in map(str, self.terms):
+        if "1" not in map(str, terms):
             raise ConnoteError(
                 f"{self.text!r} removes the intercept, but sizes are differences from it. "
                 "For each group's own vector, use uses.by(column)."
@@ -65,6 +72,73 @@ class RightSide:
         absorbed = (column for effect in self.effects for column in effect)
         return list(dict.fromkeys([*self.covariates.values(), *absorbed]))
 
+    @property
+    def variables(self) -> list[Variable]:
+        return list({each.code: each for term in self.terms.values() for each in term}.values())
+
+    def _parse(self, columns: Collection[str]) -> tuple[Any, Any]:
+        """The covariates' terms and the absorbed ones."""
+        text = self.text
+        if len(text) > _MAX_CHARACTERS:
+            raise ConnoteError(f"The formula has {len(text):,} characters; the limit is 2,000.")
+        if text == ".":
+            raise ConnoteError("'.' on the right side would take ids too. Name the covariates.")
+        code = self._aliases.disguise(text, columns)
+        with self._explained():
+            if _count_terms(DefaultFormulaParser().get_ast(code)) > _MAX_TERMS:
+                raise ConnoteError(
+                    f"{text!r} would expand to more than {_MAX_TERMS:,} terms. "
+                    "Drop some interactions."
+                )
+            formula: Any = Formula(code)
+        parts: Any = (
+            (formula, []) if isinstance(formula, SimpleFormula) else getattr(formula, "root", ())
+        )
+        if len(parts) != 2:
+            raise ConnoteError(
+                f"Cannot read the right side {text!r}. Give covariates, then at most one '|' and "
+                "the fixed effects, as in 'party + gender | year'."
+            )
+        return parts
+
+    def _variable(self, factor: Factor) -> Variable:
+        variable = Variable(
+            factor.expr, factor.eval_method is Factor.EvalMethod.LOOKUP, self._aliases
+        )
+        if not variable.names:
+            raise ConnoteError(
+                f"{variable.text!r} in the formula names no column. To rescale one, write "
+                "I(2 * year)."
+            )
+        return variable
+
+    def _absorbed_name(self, factor: Factor) -> str:
+        variable = self._variable(factor)
+        if not (variable.is_bare or factor.expr == f"C({variable.identifiers[0]})"):
+            raise ConnoteError(
+                f"After '|', the formula has {variable.text!r}, but a fixed effect is a column or "
+                "a combination, as in '| state^year'. Add that to the metadata as a column first."
+            )
+        return variable.names[0]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Whatever formulaic objects to, in parsing or evaluating, comes from the formula."""
+        try:
+            with np.errstate(all="ignore"), warnings.catch_warnings():
+                # It only warns of values outside a factor's stated levels, and codes them as base.
+                warnings.filterwarnings("error", message=".*categories outside")
+                yield
+        except ConnoteError:
+            raise
+        except Exception as error:
+            # This wrapper quotes our rewritten code, which the user has never seen.
+            cause = (error.__cause__ if isinstance(error, FactorEvaluationError) else None) or error
+            reason = str(cause).strip().split("\n")[0] or type(cause).__name__
+            raise ConnoteError(
+                f"Cannot use the formula {self.text!r}: {self._aliases.as_typed(reason)}"
+            ) from error
+
 
 class Covariates:
     """A right side's design matrix for some rows, and the recipe to encode other rows alike.
@@ -72,12 +146,14 @@ class Covariates:
     Attributes:
         frame: The rows' values, under the names that the formula uses.
         matrix, names: The columns, without the intercept.
+        coefficients: What each of those columns stands for.
         terms: Each term's column numbers.
+        term_columns: The metadata columns that each term uses.
         categorical: The names in `frame` that enter as factors.
     """
 
     def __init__(self, right: RightSide, rows: pd.DataFrame) -> None:
-        self._text = right.text
+        self._right = right
         self.frame = pd.DataFrame(
             {name: as_covariate(rows[column]) for name, column in right.covariates.items()}
         ).reset_index(drop=True)
@@ -86,47 +162,92 @@ class Covariates:
                 f"{name!r} is constant among these uses (always {self.frame[name].iloc[0]}), so it "
                 "has no effect to estimate. Remove it, or choose a target that more groups use."
             )
-        with _explained(self._text):
-            widths = {
-                expr: self._width(expr, names) for expr, names in right.names_by_factor.items()
-            }
-            terms = [math.prod(widths[f.expr] for f in term.factors) for term in right.terms]
-            check_width(len(rows), sum(terms))
-            matrix = right.terms.get_model_matrix(
-                self.frame, context=_FUNCTIONS, output="numpy", na_action="ignore"
+        self._kinds = {
+            name: "M" if rows[column].dtype.kind == "M" else self.frame[name].dtype.kind
+            for name, column in right.covariates.items()
+        }
+        self._refuse_codes()
+        with right._explained():
+            data = self._under_aliases(self.frame)
+            values = {variable.code: _evaluated(variable, data) for variable in right.variables}
+            widths = {code: _width(each) for code, each in values.items()}
+            terms = [math.prod(widths[each.code] for each in term) for term in right.terms.values()]
+            check_width(len(rows), 1 + sum(terms))
+            matrix = _formula(right).get_model_matrix(
+                data, context=CONTEXT, output="numpy", na_action="ignore"
             )
         self._spec = matrix.model_spec
-        self.names = list(self._spec.column_names[1:])
+        self.coefficients = list(self._describe(values))
+        self.names = [coefficient.name for coefficient in self.coefficients]
         self.matrix = self._checked(matrix)
-        self.terms = {
-            str(term): [index - 1 for index in indices]
-            for term, indices in list(self._spec.term_indices.items())[1:]
-        }
+        self.terms: dict[str, list[int]] = {term: [] for term in right.terms}
+        for number, coefficient in enumerate(self.coefficients):
+            self.terms[coefficient.term].append(number)
         for term in (term for term, indices in self.terms.items() if not indices):
             raise ConnoteError(
                 f"{term!r} is constant among these uses. Remove it from the formula."
             )
+        self.term_columns = {
+            term: list(dict.fromkeys(right.covariates[n] for each in variables for n in each.names))
+            for term, variables in right.terms.items()
+        }
         self.categorical = {
-            name
-            for expr, (kind, _) in self._spec.encoder_state.items()
-            if kind is Factor.Kind.CATEGORICAL
-            for name in right.names_by_factor[expr]
+            name for each in right.variables if _is_factor(values[each.code]) for name in each.names
         } | set(self.frame.select_dtypes(["category", "bool"]))
 
     def encode(self, frame: pd.DataFrame) -> np.ndarray:
-        with _explained(self._text):
-            return self._checked(self._spec.get_model_matrix(frame, context=_FUNCTIONS))
+        """The columns for other rows, whose values are under the same names as in `frame`."""
+        with self._right._explained():
+            data = self._under_aliases(frame)
+            return self._checked(self._spec.get_model_matrix(data, context=CONTEXT))
 
-    def _width(self, expr: str, names: list[str]) -> int:
-        """How many columns a factor gives, found without building its dummies."""
-        if not names:
-            return 1
-        known = {**TRANSFORMS, **_FUNCTIONS, **dict(self.frame.items())}
-        values = self.frame[expr] if names == [expr] else stateful_eval(expr, known, {}, {}, None)
-        marked = getattr(getattr(values, "__formulaic_metadata__", None), "kind", None)
-        if marked is Factor.Kind.CATEGORICAL or str(getattr(values, "dtype", "")) == "category":
-            return max(len(pd.unique(np.asarray(values))) - 1, 1)
-        return len(values) if isinstance(values, dict) else math.prod(np.shape(values)[1:])
+    def _under_aliases(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                identifier: frame[name]
+                for variable in self._right.variables
+                for identifier, name in zip(variable.identifiers, variable.names, strict=True)
+            }
+        )
+
+    def _refuse_codes(self) -> None:
+        """A few small whole numbers may be groups or amounts, and a wrong guess would not show."""
+        variables = self._right.variables
+        declared = {name for each in variables if not each.is_bare for name in each.names}
+        for name, column in self.frame.items():
+            if name in declared or self._kinds[name] not in "if" or plain_name(name) == "year":
+                continue
+            values = np.unique(column)
+            is_small = np.abs(values).max() <= _LARGEST_CODE and not (values % 1).any()
+            if is_small and 2 < len(values) <= _MAX_CODES:
+                typed = name if name.isidentifier() else f"`{name}`"
+                raise ConnoteError(
+                    f"{name!r} holds only {listing(values.astype(int))}, which could be codes for "
+                    f"groups or amounts. Write C({typed}) to compare the groups, or I({typed}) "
+                    "for a slope."
+                )
+
+    def _describe(self, values: dict[str, Any]) -> Iterator[Coefficient]:
+        """In the order of formulaic's columns, where an interaction's first part runs fastest."""
+        variables = {variable.code: variable for variable in self._right.variables}
+        for term, structure in zip(self._right.terms, self._spec.structure[1:], strict=True):
+            for scoped in structure.scoped_terms:
+                parts = [
+                    self._parts(variables[each.factor.expr], values[each.factor.expr], each.reduced)
+                    for each in scoped.factors
+                ]
+                for backward in itertools.product(*(each.items() for each in reversed(parts))):
+                    names, chosen = zip(*reversed(backward), strict=True)
+                    yield Coefficient(":".join(names), term, chosen)
+
+    def _parts(self, variable: Variable, values: Any, reduced: bool) -> dict[str, Part]:
+        columns = self._right.covariates
+        if _is_factor(values):
+            coding = self._spec.encoder_state[variable.code][1]["contrasts"]
+            return variable.levels(coding, reduced, columns)
+        if isinstance(fields := as_columns(values), dict):
+            return variable.basis(list(fields)[int(reduced) :], columns)
+        return variable.slope(self._kinds, columns)
 
     def _checked(self, matrix: Any) -> np.ndarray:
         values = np.asarray(matrix, dtype=float)[:, 1:]
@@ -144,7 +265,7 @@ def as_covariate(column: pd.Series) -> pd.Series:
     if pd.api.types.is_bool_dtype(column) and not isinstance(column.dtype, pd.CategoricalDtype):
         return column.astype(bool)
     if pd.api.types.is_datetime64_any_dtype(column):
-        return column.dt.year + (column.dt.dayofyear - 1) / (365 + column.dt.is_leap_year)
+        return column.dt.year + (column.dt.day_of_year - 1) / (365 + column.dt.is_leap_year)
     if pd.api.types.is_integer_dtype(column):
         return column.astype("int64")
     if pd.api.types.is_numeric_dtype(column):
@@ -152,27 +273,28 @@ def as_covariate(column: pd.Series) -> pd.Series:
     return column.astype("category").cat.remove_unused_categories()
 
 
-def _parse(text: str) -> tuple[Any, Any]:
-    """The covariates' terms and the absorbed ones."""
-    if len(text) > _MAX_CHARACTERS:
-        raise ConnoteError(f"The formula has {len(text):,} characters; the limit is 2,000.")
-    if text == ".":
-        raise ConnoteError("'.' on the right side would take ids too. Name the covariates.")
-    with _explained(text):
-        if _count_terms(DefaultFormulaParser().get_ast(text)) > _MAX_TERMS:
-            raise ConnoteError(
-                f"{text!r} would expand to more than {_MAX_TERMS:,} terms. Drop some interactions."
-            )
-        formula: Any = Formula(text)
-    parts: Any = (
-        (formula, []) if isinstance(formula, SimpleFormula) else getattr(formula, "root", ())
-    )
-    if len(parts) != 2:
-        raise ConnoteError(
-            f"Cannot read the right side {text!r}. Give covariates, then at most one '|' and the "
-            "fixed effects, as in 'party + gender | year'."
-        )
-    return parts
+def _formula(right: RightSide) -> SimpleFormula:
+    terms = [
+        Term(Factor(variable.code, eval_method="python") for variable in variables)
+        for variables in right.terms.values()
+    ]
+    return SimpleFormula([Term([Factor("1", eval_method="literal")]), *terms], _ordering="none")
+
+
+def _evaluated(variable: Variable, data: pd.DataFrame) -> Any:
+    """A variable's values; a factor's are not yet dummies."""
+    return stateful_eval(variable.code, {**TRANSFORMS, **CONTEXT, **data}, {}, {}, None)
+
+
+def _is_factor(values: Any) -> bool:
+    marked = getattr(getattr(values, "__formulaic_metadata__", None), "kind", None)
+    return marked is Factor.Kind.CATEGORICAL or str(getattr(values, "dtype", "")) == "category"
+
+
+def _width(values: Any) -> int:
+    if _is_factor(values):
+        return max(len(pd.unique(np.asarray(values))) - 1, 1)
+    return len(values) if isinstance(values, dict) else math.prod(np.shape(values)[1:])
 
 
 def _count_terms(node: Any) -> float:
@@ -186,24 +308,3 @@ def _count_terms(node: Any) -> float:
     if node.operator.symbol == "*":
         return math.prod(count + 1 for count in counts) - 1
     return math.prod(counts) if node.operator.symbol == ":" else sum(counts)
-
-
-def _names_of(factor: Factor) -> list[str]:
-    if factor.eval_method is Factor.EvalMethod.PYTHON:
-        return columns_in(factor.expr)
-    return [factor.expr] if factor.eval_method is Factor.EvalMethod.LOOKUP else []
-
-
-@contextmanager
-def _explained(text: str) -> Iterator[None]:
-    """Whatever formulaic objects to, in parsing or evaluating, comes from the user's formula."""
-    try:
-        with np.errstate(all="ignore"), warnings.catch_warnings():
-            # It only warns of values outside a factor's stated levels, and codes them as the base.
-            warnings.filterwarnings("error", message=".*categories outside")
-            yield
-    except ConnoteError:
-        raise
-    except Exception as error:
-        reason = str(error).strip().split("\n")[0] or type(error).__name__
-        raise ConnoteError(f"Cannot use the formula {text!r}: {reason}") from error

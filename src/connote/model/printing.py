@@ -1,11 +1,14 @@
 """Numbers and tables as text, for terminals and notebooks."""
 
 import html
+import re
 import textwrap
 from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
+
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,6 +47,13 @@ def number(value: float) -> str:
     if pd.isna(value):
         return ""
     return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}"
+
+
+def level_text(value: object) -> str:
+    """A group's value on one line, without the zeros of `2019.0` or `2019-03-31 00:00:00`."""
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() else f"{value:.6g}"
+    return _UNPRINTABLE.sub(" ", str(value)).strip().removesuffix(" 00:00:00")
 
 
 def p_text(value: float) -> str:

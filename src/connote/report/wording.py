@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from connote.errors import ConnoteError, listing
 from connote.model.fit import Fit
+from connote.model.printing import level_text as level_text
 from connote.model.printing import number
 
-_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 _LEVEL = re.compile(r"(.+?)\[(?:T\.)?(.*?)\](?::|$)|([^:]+)(?::|$)", re.DOTALL)
 _WRAPPED_FACTOR = re.compile(r"C\(\s*`?([^,()`]+)`?.*\)")
 
@@ -28,13 +28,6 @@ def signed(value: float) -> str:
 
 def percent(share: float) -> str:
     return f"{share * 100:g}%"
-
-
-def level_text(value: object) -> str:
-    """A group's value on one line, without the zeros of `2019.0` or `2019-03-31 00:00:00`."""
-    if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() else f"{value:.6g}"
-    return _UNPRINTABLE.sub(" ", str(value)).strip().removesuffix(" 00:00:00")
 
 
 def period_texts(periods: Iterable[object]) -> list[str]:
@@ -69,28 +62,17 @@ def term_text(term: str) -> str:
 
 def compared_levels(fit: Fit) -> dict[str, Comparison]:
     """The coefficients that set one level against a base, by their names."""
-    covariates = fit._layout.covariates
-    compared = {}
-    for factor, columns in covariates.terms.items():
-        name = _column(factor)
-        if name not in covariates.categorical:
-            continue
-        terms = {covariates.names[column] for column in columns}
-        levels = {f"{factor}[T.{level}]": level for level in covariates.frame[name].unique()}
-        left_out = levels.keys() - terms
-        if terms < levels.keys() and len(left_out) == 1:
-            base = level_text(levels[left_out.pop()])
-            for term in terms:
-                compared[term] = Comparison(name, level_text(levels[term]), base)
-    return compared
+    return {
+        coefficient.name: Comparison(part.variable, *map(level_text, (part.level, part.reference)))
+        for coefficient in fit._layout.covariates.coefficients
+        for part in coefficient.parts
+        if len(coefficient.parts) == 1 and part.column is not None and part.reference is not None
+    }
 
 
 def term_names(fit: Fit) -> dict[str, str]:
     """A reader's name for each coefficient, such as `party: Republican vs Democratic`."""
-    names = {term: term_text(term) for term in fit._layout.covariates.names}
-    for term, (column, level, base) in compared_levels(fit).items():
-        names[term] = f"{column}: {level} vs {base}"
-    return names
+    return {each.name: each.label for each in fit._layout.covariates.coefficients}
 
 
 def check_term_labels(labels: Iterable[str], terms: list[str]) -> None:
