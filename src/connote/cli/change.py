@@ -132,7 +132,7 @@ def trend(
     connote trend . debate.csv --time turn --cluster doc_id --show test
     """
     from connote.model.target import parse_target
-    from connote.report.verdicts import change_lines
+    from connote.report.change_verdicts import change_lines
 
     pattern = parse_target(target)
     columns, kind = split(by or []), series.chosen()

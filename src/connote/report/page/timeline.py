@@ -13,10 +13,10 @@ from connote.methods.change.trend import Trend, trend
 from connote.model.periods import Period, Periods
 from connote.model.printing import counted
 from connote.report import plot
+from connote.report.change_verdicts import ChangeVerdict
 from connote.report.page.groups import GroupSection
 from connote.report.page.parts import Card, PageContext, Picture, picture
 from connote.report.page.passages import LabelledUses
-from connote.report.verdicts import ChangeVerdict
 from connote.stats.breaks import MIN_PERIODS
 
 Time = str | Literal[False] | None

@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 
 from connote.errors import ConnoteError
 from connote.methods.change.breaks import find_break
+from connote.report.change_verdicts import ChangeVerdict
 from connote.report.plot.canvas import WIDE, WIDTH, canvas, extent, grid_shape, label_axes, panels
 from connote.report.plot.charts import dot_chart, line_chart, panels_and_series
 from connote.report.plot.inputs import (
@@ -23,7 +24,6 @@ from connote.report.plot.inputs import (
     table_of,
 )
 from connote.report.plot.style import COLORS, GREY, HOLLOW, INK, Look, fitted, font_size, width
-from connote.report.verdicts import ChangeVerdict
 from connote.report.wording import period_texts
 
 _BREAK: Look = {"color": INK, "linewidth": 0.9, "linestyle": (0, (4, 2))}
