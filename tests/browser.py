@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 DESKTOP = {"width": 1280, "height": 800}
-PHONE = {"width": 375, "height": 700}
+PHONE = {"width": 390, "height": 700}
 _LOCAL = ("file:", "data:", "blob:")
 _QUIET = [
     "--disable-gpu",

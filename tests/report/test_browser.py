@@ -1,9 +1,14 @@
 """The report in headless Chromium."""
 
+import shutil
+import subprocess
+import unicodedata
+from collections import Counter
+
 import pytest
 
 import connote as cn
-from tests.browser import PHONE, open_page
+from tests.browser import DESKTOP, PHONE, open_page
 from tests.report.looking import MARKUP
 
 
@@ -16,6 +21,17 @@ def fit(sotu_corpus, sotu_alc):
 def file(fit, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "freedom.html"
     return cn.write_report(fit, path, period=20, min_count=30)
+
+
+@pytest.fixture(scope="module")
+def german(toy, tmp_path_factory):
+    names = {word: f"einwanderungsgesetz{word}" for word in toy.vectors.words[:30]}
+    lists = [[names.get(word, word) for word in tokens] for tokens in toy.lists]
+    meta = toy.corpus.meta.assign(party=toy.corpus.meta["region"].astype(str) + "-BÜNDNIS 90/GRÜNE")
+    vectors = cn.Vectors([names.get(word, word) for word in toy.vectors.words], toy.vectors.matrix)
+    corpus = cn.Corpus.from_tokens(lists, meta, cluster="speaker")
+    fit = cn.regress("tax ~ party", corpus, cn.ALC(vectors, toy.alc.matrix))
+    return cn.write_report(fit, tmp_path_factory.mktemp("report") / "tax.html", yardstick=False)
 
 
 def test_the_slider_moves_the_neighbors_through_time(file, fit):
@@ -74,6 +90,79 @@ def test_it_is_readable_at_phone_width(file):
         assert 0 <= box["x"] <= box["x"] + box["width"] <= PHONE["width"]
         page.locator("#close").click()
         assert not page.locator("dialog").is_visible()
+
+
+def test_figures_can_be_used_with_a_finger(file):
+    with open_page(file, viewport=PHONE) as visit:
+        page = visit.page
+        for figure in page.locator("figure").all():
+            is_cut = figure.locator("div").evaluate("e => e.scrollWidth > e.clientWidth + 20")
+            assert figure.get_by_text("Scroll the figure sideways").is_visible() == is_cut
+        assert page.locator("rect[data-entry]:visible").count() == 0
+        for name in ("contrast", "ranks"):
+            buttons = page.locator(f"#words-{name} button")
+            spots = page.locator(f"#figure-{name} rect")
+            assert buttons.all_inner_texts() == spots.evaluate_all("s => s.map(e => e.ariaLabel)")
+            assert buttons.first.bounding_box()["height"] >= 44
+        buttons.last.click()
+        assert page.inner_text("dialog h2") == buttons.last.inner_text()
+
+
+@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_long_words_and_p_values_stay_whole_in_a_wide_font(german, viewport):
+    with open_page(german, viewport=viewport) as visit:
+        page = visit.page
+        page.evaluate("document.body.style.fontFamily = 'DejaVu Sans, Verdana'")
+        page.click("summary")
+        assert page.locator("table").evaluate("e => e.scrollWidth <= e.parentNode.clientWidth")
+        heights = page.locator(".card button:visible").evaluate_all(
+            "buttons => buttons.map(button => button.offsetHeight)"
+        )
+        assert len(set(heights)) == 1
+        assert not visit.scrolls_sideways()
+
+
+def test_it_prints_as_a_whole_handout(file, fit, tmp_path):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not on PATH")
+    with open_page(file) as visit:
+        page = visit.page
+        words = page.locator(".frame button").all_text_contents()
+        page.locator(".frame:visible button").first.click()
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        page.pdf(path=tmp_path / "a.pdf")
+        assert not page.locator("table").is_visible()
+    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"], encoding="utf-8")
+    assert Counter(words) <= Counter(unicodedata.normalize("NFKC", text).split())
+    for shown in (*cn.trend(fit.uses, "year", period=20).periods["label"], "Term Estimate"):
+        assert shown in text
+    for control in ("Period:", "Close", "Save as SVG", "Read the passages"):
+        assert control not in text
+
+
+def test_the_slider_and_its_words_agree_after_back(file):
+    with open_page(file) as visit:
+        page = visit.page
+        page.locator("#period").press("Home")
+        page.goto("about:blank")
+        page.go_back()
+        page.wait_for_timeout(100)  # a browser restores its controls after the page has loaded
+        shown = page.locator(".frame").nth(int(page.input_value("#period")))
+        assert shown.is_visible()
+        assert shown.locator("h3").first.text_content() == page.inner_text("output")
+
+
+def test_a_selection_released_outside_a_passage_leaves_it_open(file):
+    with open_page(file) as visit:
+        page = visit.page
+        page.locator("#groups button").first.click()
+        page.locator("dialog mark").first.hover()
+        page.mouse.down()
+        page.mouse.move(5, 400, steps=3)
+        page.mouse.up()
+        assert page.is_visible("dialog")
+        page.mouse.click(5, 400)
+        assert not page.is_visible("dialog")
 
 
 def test_markup_in_texts_words_and_columns_stays_text(toy, tmp_path):

@@ -13,7 +13,7 @@ from matplotlib.colors import to_rgb
 
 import connote as cn
 from connote.report.plot import style
-from tests.report.looking import MARKUP, faults, words_in
+from tests.report.looking import MARKUP, drawn_texts, faults, words_in
 from tests.toy import make_toy
 
 LONG_GROUPS = [
@@ -171,6 +171,23 @@ def test_japanese_uses_an_installed_font(tmp_path, recwarn):
     for name in ("a.png", "a.svg", "a.pdf"):
         cn.plot.save(ax, tmp_path / name)
     assert [str(warning.message) for warning in recwarn] == []  # matplotlib warns of each box
+
+
+@pytest.mark.parametrize("word", ["לוווו", "لسسسس"], ids=["Hebrew", "Arabic"])
+@pytest.mark.parametrize("place", ["row", "heading"])
+def test_right_to_left_words_start_on_the_right(word, place):
+    """Only the first letter of these words is tall."""
+    row, heading = (word, "a") if place == "row" else ("a", word)
+    ax = cn.plot.neighbors(pd.DataFrame({"group": [heading], "word": row, "estimate": 0.5}))
+    ax.figure.set_dpi(400)
+    box = dict(drawn_texts(ax))[word].padded(4)
+    ax.figure.canvas.draw()
+    (left, bottom), (right, top) = box.get_points().astype(int)
+    ink = np.asarray(ax.figure.canvas.buffer_rgba())[::-1][bottom:top, left:right, 0] < 128
+    rows, columns = ink.nonzero()
+    assert columns[rows == rows.max()].min() > columns.mean()
+    if word[0] == "ل":  # joined, so no gap lies between its letters
+        assert len(set(columns)) == np.ptp(columns) + 1
 
 
 def test_a_script_without_a_font_is_reported():

@@ -77,6 +77,15 @@ def test_a_factor_is_judged_by_its_joint_test(uses):
     assert "no adjustment for the number of tests" in region.text
 
 
+def test_every_group_that_differs_is_named_with_the_reference(uses):
+    sides = uses.meta["party"].astype(str) + uses.meta["region"].astype(str)
+    fit = uses.assign(side=sides).regress("side")
+    differing = [term[7:-1] for term in fit.tidy().query("p_value <= 0.05")["term"]]
+    sentence = judged(fit, False)[0].text.split("Taken one")[1].split(". ")[0]
+    assert len(differing) > 2
+    assert re.findall("“(.*?)”", sentence) == ["Dnorth", *differing]
+
+
 def test_missing_inference_has_its_reason(uses):
     fit = uses.assign(lone=lambda meta: meta["speaker"] == "s00").regress("lone + party")
     lone, party = judged(fit, False)
@@ -110,6 +119,31 @@ def test_a_card_says_what_its_group_lacks(uses, gap, caution):
     context = PageContext(uses.regress("party"), 3, 1, PassageIndex(uses, uses._origin, [], 0))
     cards = context.cards(meanings, ["D", "R"], ["D", "R"])
     assert [card.caution for card in cards] == ["", caution]
+
+
+def test_the_page_explains_its_counts_and_its_terms(uses, tmp_path):
+    sides = uses.meta["party"].mask(uses.meta["speaker"] == "s00")
+    lone = uses.meta["region"].astype(str).mask(uses.meta["speaker"] == "s01", "lone")
+    fit = uses.assign(side=sides, lone=lone).regress("side")
+    text = plain_text(cn.write_report(fit, tmp_path / "a.html", by="lone", yardstick=False))
+    lost = sides.isna().sum()
+    assert f"{len(uses) - lost} uses, in 23 clusters" in text
+    assert f"The findings leave out {lost} more for missing side. Meaning" in text
+    assert text.count(f"counts {len(uses)} uses, with {lost} that the findings leave out") == 2
+    assert "A cluster is all the uses with the same speaker" in text
+    assert "the cosine, a measure of likeness" in text
+    assert "ranks past 30 have a shade but no number" in text
+    assert "period without uses" not in text
+    assert re.search(r"in 1 cluster (\w+ ){10}(Few uses[^.]*\. )?No cosines", text)
+
+
+def test_a_long_source_keeps_its_year(toy, tmp_path):
+    titles = [f"{'Rede vor dem Ausschuss für Ernährung ' * 5}{n}, 1987" for n in range(144)]
+    fit = cn.regress("tax ~ party", toy.corpus.with_meta(doc_id=titles), toy.alc)
+    file = cn.write_report(fit, tmp_path / "a.html", yardstick=False, n=2)
+    for *_, source in page_data(file)["passages"]:
+        assert re.fullmatch(r"party: . · speaker: s.. · year: 200. · doc_id: Rede .*, 1987", source)
+        assert len(source) < 150
 
 
 def test_the_page_warns_of_a_missing_font_but_not_of_what_it_says_itself(uses, tmp_path):

@@ -5,11 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.markers import CARETLEFT, CARETRIGHT
 from sklearn.decomposition import PCA
 
 import connote as cn
 from connote.methods import yardstick
-from tests.report.looking import words_in
+from tests.report.looking import faults, words_in
 from tests.toy import make_toy
 
 
@@ -54,6 +55,32 @@ def test_a_small_slope_gets_its_own_scale(uses):
     fit = uses.assign(days=lambda meta: 365 * meta["year"]).regress("party + days")
     party, days = cn.plot.coefficients(fit, yardstick=False).child_axes
     assert days.get_xlim()[1] < party.get_xlim()[1] / 1_000
+
+
+def sized(*rows):
+    table = pd.DataFrame(rows, columns=["estimate", "conf_low", "conf_high"])
+    return table.assign(term=[f"group {number}" for number in range(len(rows))])
+
+
+USUAL = [(0.8, 0.2, 2), (0.1, -0.05, 0.4), (0.35, 0.1, 0.9), (0.2, -0.1, 0.7), (0.6, 0.2, 1.4)] * 2
+
+
+@pytest.mark.parametrize("estimate", [1, 25])
+def test_a_very_wide_interval_is_cut_and_marked(estimate):
+    ax = cn.plot.coefficients(sized(*USUAL, (estimate, -10, 37)))
+    low, high = ax.get_xlim()
+    assert -0.5 < low < -0.1 < 2 < high < 2.5
+    arrows = {line.get_marker(): line.get_xydata().tolist() for line in ax.lines}
+    assert (arrows[CARETLEFT], arrows[CARETRIGHT]) == ([[low, 10]], [[high, 10]])
+    assert "Interval runs on" in words_in(ax)
+    assert ("25.0" in words_in(ax)) == (estimate == 25)
+    assert faults(ax) == []
+
+
+def test_a_large_and_clear_difference_is_not_cut():
+    ax = cn.plot.coefficients(sized(*USUAL, (20, 12, 35)))
+    assert ax.get_xlim()[1] > 35
+    assert "Interval runs on" not in words_in(ax)
 
 
 def test_the_yardstick_follows_a_subset_and_added_columns(toy, uses):
@@ -170,7 +197,8 @@ def test_only_a_clear_break_is_drawn(dated):
     )
     moves, stays = cn.plot.series(table, True).child_axes
     assert "not constant" in moves.texts[0].get_text()
-    assert periods[8] < moves.lines[1].get_xdata()[0] < periods[9]
+    assert f"break at {str(periods[9])[:10]}" in moves.texts[0].get_text()
+    assert moves.lines[1].get_xdata()[0] == periods[9]
     assert moves.lines[3].get_ydata()[0] == pytest.approx(0.4, abs=0.02)
     assert "no clear change" in stays.texts[0].get_text()
     assert len(stays.lines) == 1

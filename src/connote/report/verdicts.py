@@ -20,6 +20,7 @@ from connote.report.wording import (
 
 LEVEL = 0.05
 """For scans and tests of change. A regression's level follows from its `conf_level`."""
+_MAX_NAMED = 12
 
 
 def discoveries(scan: pd.DataFrame) -> pd.Series:
@@ -97,11 +98,13 @@ class _TermEvidence:
         if self.rows["term"].isin(list(self.compared)).all():
             best = self.rows.loc[self.rows["conf_low"].idxmax()]
             _, level, base = self.compared[best["term"]]
-            count = int((self.rows["p_value"] <= self.level).sum())
-            verb = "differs" if count == 1 else "differ"
+            differing = self.rows["term"][self.rows["p_value"] <= self.level]
+            names = in_words((f"“{self.compared[term].level}”" for term in differing), _MAX_NAMED)
+            verb = "differs" if len(differing) == 1 else "differ"
             text += (
-                f" Taken one at a time, {count} of {len(self.rows)} groups {verb} from “{base}” "
-                f"at p ≤ {self.level:g}, with no adjustment for the number of tests."
+                f" Taken one at a time, {len(differing)} of {len(self.rows)} groups {verb} from "
+                f"the reference group, “{base}”, at p ≤ {self.level:g}, with no adjustment for the "
+                f"number of tests{': ' if names else ''}{names}."
             )
             if p_value <= self.level and best["conf_low"] > 0:
                 text += (
@@ -142,7 +145,7 @@ class _TermEvidence:
         if clearly.any():
             names = term_names(self.fit)
             names |= {term: f"“{sides.level}”" for term, sides in self.compared.items()}
-            some = in_words([names[term] for term in rows["term"][clearly]], 4)
+            some = in_words([names[term] for term in rows["term"][clearly]], _MAX_NAMED)
             which = "" if self.is_single else f"for {some}, "
             extent = "" if clearly.all() else "in part "
             return f"a difference, {extent}larger than function words show", (

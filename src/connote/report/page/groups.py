@@ -42,6 +42,7 @@ def group_section(page: PageContext, column: str) -> GroupSection:
     meanings = uses.by("group", weights=page.fit._inference.weights)
     titles = list(meanings.labels["group"])
     section.cards = page.cards(meanings, titles, titles)
+    section.notes += page.added_uses(meanings)
     if pair := _pair(meanings, section.is_cut):
         _add_contrast(page, section, meanings, pair)
     if uses.matrix.shape[1] > 1 and section.labels.count() > 2:

@@ -91,6 +91,17 @@ class PageContext:
         uses.cluster = "cluster" if self.is_clustered else False
         return uses
 
+    def added_uses(self, meanings: Meanings) -> list[str]:
+        """Why a section counts more uses than the findings do, if it does."""
+        layout, members = self.fit._layout, meanings._groups.all_members
+        added = int(np.sum(layout.unit_of_row[members] < 0))
+        if not added:
+            return []
+        return [
+            f"This section counts {counted(len(members), 'use')}, with {added:,} that the findings "
+            f"leave out for {' or '.join(layout.dropped)}."
+        ]
+
     def contrast(self, meanings: Meanings, a: str, b: str, n: int) -> pd.DataFrame:
         return meanings.contrast(a, b, n=n, min_count=self.min_count, conf_level=self.conf_level)
 

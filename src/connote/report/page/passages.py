@@ -16,6 +16,7 @@ from connote.vectors.space import unit_rows
 # These two bound the page's size, whatever the corpus.
 _MAX_PASSAGES = 4_000
 _SIDE_BYTES = 220
+_SOURCE_BYTES = 70
 _WORDS_SHOWN = 22
 _SHORTLIST = 60
 _ESCAPED_BYTES = {"<": 6, ">": 6, "&": 6, "'": 6, '"': 2, "\\": 2}  # in the page's JSON
@@ -127,8 +128,12 @@ class PassageIndex:
                 right = "" if match + after[:1] in around else " "
                 before = _clipped(before[::-1], _SIDE_BYTES)[::-1]
                 pieces = [before + left, _clipped(match, 80), right + _clipped(after, _SIDE_BYTES)]
-            known = (f"{name}: {_source_text(v)}" for name, v in source.items() if pd.notna(v))
-            passages.append([*pieces, _clipped(" · ".join(known), 170)])
+            known = (
+                f"{_shortened(name, _SOURCE_BYTES // 2)}: {_shortened(_source_text(value))}"
+                for name, value in source.items()
+                if pd.notna(value)
+            )
+            passages.append([*pieces, " · ".join(known)])
         return passages
 
 
@@ -137,6 +142,13 @@ def _source_text(value: Any) -> str:
     text = level_text(value)
     folders = _ABSOLUTE_PATH.match(text)
     return text[folders.end() :] if folders else text
+
+
+def _shortened(label: str, size: int = _SOURCE_BYTES) -> str:
+    """Without its middle if it is long: a title or a file's name often ends in its year."""
+    if _clipped(label, size) == level_text(label):
+        return level_text(label)
+    return f"{_clipped(label, size // 2)} … {_clipped(label[::-1], size // 2)[::-1]}"
 
 
 def _clipped(text: str, size: int) -> str:

@@ -68,17 +68,32 @@ function showPeriod(slider) {
   const frames = document.querySelectorAll(".frame");
   const bars = document.querySelectorAll("#use-counts rect");
   frames.forEach((frame, place) => {
-    frame.hidden = place !== slider.valueAsNumber;
-    bars[place].classList.toggle("current", !frame.hidden);
+    for (const part of [frame, bars[place]]) {
+      part.classList.toggle("current", place === slider.valueAsNumber);
+    }
   });
-  const { label } = frames[slider.valueAsNumber].dataset;
+  const label = frames[slider.valueAsNumber].querySelector("h3").textContent;
   document.querySelector("output").textContent = label;
   slider.setAttribute("aria-valuetext", label);
 }
 
 document.addEventListener("click", ({ target }) => {
   if (target.dataset.entry) showPassages(target.dataset.entry);
-  else if (target === dialog || target.id === "close") dialog.close();
+  else if (target.id === "close") dialog.close();
+});
+
+// Dragging a selection out of a passage, or into one, also counts as a click on the backdrop.
+let pressed;
+dialog.addEventListener("pointerdown", ({ target }) => (pressed = target));
+dialog.addEventListener("pointerup", ({ target }) => (pressed = target === pressed && target));
+dialog.addEventListener("click", () => pressed === dialog && dialog.close());
+
+// No style sheet opens a closed table in every browser.
+const table = document.querySelector("details");
+addEventListener("beforeprint", () => {
+  const wasOpen = table.open;
+  table.open = true;
+  addEventListener("afterprint", () => (table.open = wasOpen), { once: true });
 });
 
 document.addEventListener("keydown", (event) => {
@@ -99,4 +114,6 @@ if (slider) {
   // The thumb then stands under the middle of each bar.
   slider.style.setProperty("--stops", Number(slider.max) + 1);
   showPeriod(slider);
+  // After Back, a browser can put the thumb where it was, and sends no input event.
+  addEventListener("pageshow", () => showPeriod(slider));
 }

@@ -111,6 +111,7 @@ def time_section(
     section = TimeSection(column, stops)
     if lost := len(uses) - int(sizes.sum()):
         section.notes.append(f"Left out: {counted(lost, 'use')} in no period, or with no cluster.")
+    section.notes += page.added_uses(whole)
     _add_break(page, section, whole)
     _add_ranks(page, section, whole)
     return section
@@ -169,9 +170,11 @@ def _add_ranks(page: PageContext, section: TimeSection, whole: Trend) -> None:
     table = whole.ranks(words=words, min_count=page.min_count, debias=False)
     entries = page.passages.link(words, LabelledUses("All periods", whole._groups.all_members))
     caption = (
-        "The words that are most often near, with their rank in each period. A blank cell is a "
-        "period without uses."
+        "The words that are most often near, with their rank in each period. Darker is nearer, "
+        "and ranks past 30 have a shade but no number."
     )
+    if not all(stop.n_uses for stop in section.stops):
+        caption += " A white column is a period without uses."
     section.pictures.append(picture("ranks", plot.ranks(table), caption, entries))
 
 

@@ -99,6 +99,7 @@ def write_report(
         target=quoted(fit.target),
         covariates=in_words(dict.fromkeys(layout.right.covariates.values()), 4),
         cluster=layout.clustering.column,
+        left_out=in_words(f"{n:,} more for {reason}" for reason, n in layout.dropped.items()),
         has_effects=bool(layout.right.effects),
         n_coefficients=len(layout.covariates.names),
         level=percent(page.conf_level),

@@ -21,6 +21,7 @@ from matplotlib.transforms import Bbox, offset_copy
 
 from connote.errors import ConnoteError, check_count, check_type
 from connote.files.atomic import PathLike, as_path, replacing
+from connote.report.plot.direction import draw_in_reading_order
 from connote.report.plot.style import GREY, INK, families, fitted, font_size, width
 
 # Lengths are in points.
@@ -68,6 +69,7 @@ def canvas(ax: Axes | None, size: tuple[float, float]) -> Iterator[Axes]:
         content = text.get_text()
         if content and content != earlier.get(text) and r"$\mathdefault{" not in content:
             text.set(parse_math=False, usetex=False, fontfamily=families(content))
+            draw_in_reading_order(text)
 
 
 def extent(ax: Axes) -> tuple[float, float]:

@@ -205,8 +205,8 @@ def _test_of_each_row(
 
 
 def _draw_break(ax: Any, periods: pd.Series, test: pd.Series) -> None:
-    first, earlier = test["period"], periods[periods < test["period"]]
-    at = first - (first - earlier.max()) / 2 if len(earlier) else first
+    """At the start of the first period after it, which is where the heading puts it."""
+    at = test["period"]
     ax.axvline(at, **_BREAK)
     if pd.notna(test["before"]):
         ax.plot([periods.min(), at], [test["before"]] * 2, **_LEVEL)

@@ -9,7 +9,9 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.lines import Line2D
+from matplotlib.markers import CARETLEFT, CARETRIGHT
 
+from connote.model.printing import number
 from connote.report.plot.canvas import (
     WIDE,
     WIDTH,
@@ -21,6 +23,7 @@ from connote.report.plot.canvas import (
     round_ticks,
 )
 from connote.report.plot.inputs import check_size
+from connote.report.plot.ranges import band_limits, dot_limits
 from connote.report.plot.style import (
     GREY,
     MAX_OVERLAID,
@@ -56,6 +59,8 @@ def dot_chart(
 ) -> Axes:
     """Draw `estimate`, and `conf_low` to `conf_high` if the table has them.
 
+    An interval so wide that it would squeeze the rest is cut, and ends in an arrowhead.
+
     Args:
         rows, panel, series: A label for each row of the table. They keep their order.
         styles: Each series' marker, in the key's order; by default, the palette's.
@@ -65,6 +70,7 @@ def dot_chart(
     """
     data = table.reindex(columns=["estimate", "conf_low", "conf_high"]).astype(float)
     data = data.assign(row=rows, panel=panel, series=series)
+    data["y"] = _heights(data)
     styles = styles or {name: point_style(i) for i, name in enumerate(data["series"].unique())}
     parts = dict(list(data.groupby("panel", sort=False)))
     listed = [tuple(part["row"].unique()) for part in parts.values()]
@@ -85,18 +91,23 @@ def dot_chart(
     height = down * (max(longest * row_height, 44) + 12) + 28 + (14 if ends else 0)
     size = float(np.clip(shared + across * (gutter + 115), WIDTH, WIDE)), height
 
+    key = _key(styles, set(data["series"])) if len(styles) > 1 else {}
+
     with canvas(ax, size) as ax:
         drawn = panels(ax, list(parts), across, margin, gutter, own_scales)
         for each, part in zip(drawn, parts.values(), strict=True):
             _draw_dots(each, part, names, styles, longest)
             if null is not None:
                 each.axvline(null, **RULE)
+            if limits := dot_limits(part if own_scales else data, null):
+                _cut_at(each, part, styles, limits)
+                key["Interval runs on"] = Line2D([], [], color=GREY, **_arrowhead(1))
         if drawn == [ax]:
             bins = max(2, int((extent(ax)[0] - margin) / 42))
             ax.xaxis.set_major_locator(round_ticks(bins))
         if ends:
             _name_ends(ax, ends, (extent(ax)[0] - margin) / 2 - 16)
-        label_axes(ax, title, key=_key(styles, set(data["series"])) if len(styles) > 1 else None)
+        label_axes(ax, title, key=key)
     return ax
 
 
@@ -143,7 +154,7 @@ def line_chart(
                 _draw_line(each, own.sort_values("x"), styles[name], _MAX_MARKED / across)
             if null is not None:
                 each.axhline(null, **RULE)
-            each.set_ylim(_limits(data, null))
+            each.set_ylim(band_limits(data, null))
             each.grid(axis="y", color=PALE, linewidth=0.5)
             tick_along(each, x, (extent(ax)[0] - 50) / across)
         if len(styles) > 1:
@@ -167,6 +178,14 @@ def tick_along(ax: Axes, x: pd.Series, room: float) -> None:
         ax.ticklabel_format(axis="x", useOffset=False)
 
 
+def _heights(data: pd.DataFrame) -> pd.Series:
+    """Each row's number in its panel. Dots that share a row are spread around that."""
+    places = data.groupby("panel")["row"].transform(lambda rows: pd.factorize(rows)[0])
+    by_row = data.groupby(["panel", "row"])
+    sharing = by_row["series"].transform("size")
+    return places.astype(float) + (by_row.cumcount() - (sharing - 1) / 2) / (sharing + 0.9)
+
+
 def _draw_dots(
     ax: Axes,
     part: pd.DataFrame,
@@ -175,9 +194,6 @@ def _draw_dots(
     n_rows: int,
 ) -> None:
     places, rows = pd.factorize(part["row"])
-    by_row = part.groupby("row")
-    sharing = by_row["series"].transform("size")
-    part = part.assign(y=places + (by_row.cumcount() - (sharing - 1) / 2) / (sharing + 0.9))
     for name, own in part.groupby("series", sort=False):
         style = styles[name]
         ax.hlines(own["y"], own["conf_low"], own["conf_high"], style["color"], linewidth=1.1)
@@ -189,11 +205,42 @@ def _draw_dots(
     ax.set_ylim(n_rows - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
-    if sharing.max() == 1:
+    if part["row"].is_unique:
         ax.grid(axis="y", color=PALE, linewidth=0.5)
     else:
         for place in range(0, len(rows), 2):
             ax.axhspan(place - 0.5, place + 0.5, color="#f4f4f4", linewidth=0, zorder=0)
+
+
+def _cut_at(
+    ax: Axes,
+    part: pd.DataFrame,
+    styles: Mapping[str, Mapping[str, Any]],
+    limits: tuple[float, float],
+) -> None:
+    """Mark what lies beyond the limits: an interval by an arrowhead, an estimate by its value."""
+    ax.set_xlim(limits)
+    for side, (edge, end) in enumerate(zip(limits, ("conf_low", "conf_high"), strict=True)):
+        outward = 2 * side - 1
+        for row in part[outward * (part[end] - edge) > 0].to_dict("records"):
+            color = styles[row["series"]]["color"]
+            ax.plot(edge, row["y"], color=color, clip_on=False, **_arrowhead(side))
+            if outward * (row["estimate"] - edge) > 0:
+                ax.annotate(
+                    number(row["estimate"]),
+                    (edge, row["y"]),
+                    (-7 * outward, 0),
+                    textcoords="offset points",
+                    ha=("left", "right")[side],
+                    va="center",
+                    size=0.8 * font_size(),
+                    color=color,
+                    bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},
+                )
+
+
+def _arrowhead(side: int) -> Look:
+    return {"marker": (CARETLEFT, CARETRIGHT)[side], "markersize": 5, "linewidth": 1.1}
 
 
 def _name_ends(ax: Axes, ends: tuple[list[str], list[str]], room: float) -> None:
@@ -232,16 +279,3 @@ def _draw_line(ax: Axes, own: pd.DataFrame, style: dict[str, Any], most_marked: 
 def _alone(values: pd.Series) -> pd.Series:
     """Values with a gap on both sides, which a line or band would not show."""
     return values.notna() & values.shift(1).isna() & values.shift(-1).isna()
-
-
-def _limits(data: pd.DataFrame, null: float | None) -> tuple[float, float]:
-    """Every estimate is in view. A few very wide bands run off the edge, or all would look flat."""
-    values = np.append(data["estimate"], [] if null is None else [null])
-    values = values[np.isfinite(values)]
-    low, high = (values.min(), values.max()) if len(values) else (0, 1)
-    if data["conf_low"].notna().any():
-        reach = 1.5 * (data["conf_high"] - data["conf_low"]).median() + 0.25 * (high - low)
-        low = min(low, max(data["conf_low"].min(), low - reach))
-        high = max(high, min(data["conf_high"].max(), high + reach))
-    margin = 0.05 * (high - low) or 0.05
-    return low - margin, high + margin

@@ -15,6 +15,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.textpath import text_to_path
 
 from connote.errors import ConnoteWarning, listing, warn
+from connote.report.plot.direction import as_drawn
 from connote.report.wording import level_text
 
 Look = dict[str, Any]
@@ -64,7 +65,7 @@ def families(text: str) -> list[str]:
     if text.isascii():
         return own
     default = font_manager.findfont(FontProperties(family=own))
-    missing = {c for c in text if not c.isspace()} - _characters(default)
+    missing = {c for c in as_drawn(text) if not c.isspace()} - _characters(default)
     for name, characters in _fallback_fonts:
         if missing & characters:
             own, missing = [*own, name], missing - characters
@@ -84,7 +85,7 @@ def families(text: str) -> list[str]:
 def width(text: str) -> float:
     """The width of the longest line, in points."""
     fonts, size = tuple(families(text)), font_size()
-    return max(_line_width(line, fonts, size) for line in text.split("\n"))
+    return max(_line_width(as_drawn(line), fonts, size) for line in text.split("\n"))
 
 
 def fitted(value: object, room: float = _MAX_WORD_WIDTH, lines: int = 1) -> str:
