@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import connote as cn
+from connote.text.patterns import find
 
 TEXTS = ["Cut the Tax. Fund roads!", "The tax—café tax—funds schools."]
 WORDS = ["cut", "the", "tax", "fund"]
@@ -52,3 +53,21 @@ def test_period_models(folder):
     assert series["std_error"].notna().all()
     assert series["estimate"].tolist() == pytest.approx([0.425279, 0.362615], abs=1e-5)
     assert [len(chain) for chain in (models._models, *models._replicates)] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_a_corpus_keeps_the_rules_that_made_its_words(folder, saved_again, tmp_path):
+    corpus = cn.read_corpus(folder / "rough_text.connote")
+    if saved_again:
+        corpus.save(tmp_path / "again")
+        corpus = cn.read_corpus(tmp_path / "again")
+    positions = np.arange(len(corpus.ids))
+    matches = corpus.passages(positions, positions + 1)["match"]
+    assert " ".join(matches) == (
+        "p L'immigration amp America's immi gration see https t co tax tax Bürger innen p "
+        "نريد سَلام الآن צה ל und vote\ufe0f to day 1,200.50 end"
+    )
+    uses = {"l’immigration": 1, "America's": 1, "#tax": 2, "سَلام": 1, 'צה"ל': 1, "Bürger:innen": 1}
+    assert {target: len(find(corpus, target)) for target in uses} == uses
+    with pytest.raises(cn.ConnoteError, match="again from its source"):
+        corpus + cn.Corpus.from_frame({"text": TEXTS}, stopwords=["the", "for"])

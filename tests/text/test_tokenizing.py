@@ -18,7 +18,7 @@ from tests.text.reference import corpus_of, stretches, words_of
         ("Don't, DON’T; 'quoted' ‘twice’", "don't don't quoted twice"),
         ("Tánaiste Ta\u0301naiste", "tánaiste tánaiste"),
         ("हिन्दी भाषा। क्षेत्र", "हिन्दी भाषा क्षेत्र"),
-        ("مَرْحَبًا، שָׁלוֹם", "مَرْحَبًا שָׁלוֹם"),
+        ("مَرْحَبًا، שָׁלוֹם", "مرحبا שלום"),
         ("İstanbul ΟΔΟΣ Straße", "istanbul οδος straße"),
         ("$1,200.50 in 1990, 3.5% of covid-19.", "1,200.50 in 1990 3.5 of covid 19"),
         ("new_york _emphasis_ col·lecció", "new_york emphasis col·lecció"),
@@ -31,7 +31,7 @@ def test_words(text, words):
     assert words_of(text) == unicodedata.normalize("NFC", words).split()
 
 
-@given(st.lists(st.text("abZéЖ中𝒜 1'’.,-_\n!", max_size=30), max_size=5))
+@given(st.lists(st.text("xZЖ中𐐀 1'’.,-_\n!", max_size=30), max_size=5))
 def test_scanner_agrees_with_a_regular_expression(texts):
     word = r"[^\W_]+(?:(?:['’_]|(?<=\d)[.,](?=\d))[^\W_]+)*"
     texts = ["a", *(text for text in texts if text.strip())]
@@ -89,7 +89,7 @@ def test_result_does_not_depend_on_shards_or_threads(speeches, monkeypatch):
     [
         ("We won. They lost! Why? So.", ["we won", "they lost", "why", "so"]),
         ("Mr. Lee of the U.S. Senate spoke. Yes", ["mr lee of the u s senate spoke", "yes"]),
-        ("See a.org or 3.5 now. Go", ["see a org or 3.5 now", "go"]),
+        ("See a.org or 3.5 now. Go", ["see a.org or 3.5 now", "go"]),
         ('He said "No." Then left', ["he said no", "then left"]),
         ("Bill No. 5 of Jan. 1990", ["bill no 5 of jan 1990"]),
         ("Tax, etc. and more", ["tax etc and more"]),

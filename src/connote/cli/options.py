@@ -64,7 +64,7 @@ class CorpusOptions:
     stopwords: Annotated[str | None, text_option("Words to remove.", "FILE")] = None
     min_length: Annotated[int | None, count_option("Remove shorter words.")] = None
     gaps: Annotated[bool, flag("--gaps", "Let removed words keep their place in windows.")] = False
-    split_apostrophes: Annotated[bool, flag("--split-apostrophes", "Read l'état as two words.")] = (
+    split_apostrophes: Annotated[bool, flag("--split-apostrophes", "Split even don't in two.")] = (
         False
     )
     stem: Annotated[str | None, text_option("Reduce words to Snowball stems.", "LANGUAGE")] = None

@@ -16,7 +16,7 @@ import connote
 from connote.errors import ConnoteError
 from connote.files.atomic import PathLike, existing_file, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "connote.json"
 _ALIGNMENT = 64
 _LOCAL_HEADER_BYTES = 30
@@ -61,6 +61,7 @@ class Archive:
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         self._path = path
         self._zip = archive
+        self.manifest = self.json(_MANIFEST)
 
     def __contains__(self, name: str) -> bool:
         return name in self._zip.namelist()
@@ -101,7 +102,7 @@ def open_archive(path: PathLike, *kinds: str) -> Iterator[Archive]:
     try:
         with zipfile.ZipFile(file) as zipped:
             archive = Archive(file, zipped)
-            manifest = archive.json(_MANIFEST)
+            manifest = archive.manifest
             if manifest["format_version"] > FORMAT_VERSION:
                 raise ConnoteError(
                     f"{file} has format version {manifest['format_version']}, but this connote "

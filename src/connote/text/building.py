@@ -167,7 +167,7 @@ def _as_text(cell: object) -> str:
 def _split(texts: pa.Array, tokenizer: Tokenizer) -> Shard:
     locate = tokenizer.locator
     if locate is None:
-        return scan_texts(texts, tokenizer.split_apostrophes)
+        return scan_texts(texts, tokenizer.word_rules)
     return segment_texts(texts, locate)
 
 

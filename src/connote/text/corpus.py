@@ -384,7 +384,13 @@ def _joinable(corpora: Iterable[Corpus]) -> list[Corpus]:
         raise ConnoteError("concat needs a list of one or more corpora.")
     for corpus in listed:
         check_corpus(corpus, "Each part")
-        if differing := _differing_settings(listed[0], corpus):
+        differing = _differing_settings(listed[0], corpus)
+        if differing == ["rules"]:
+            raise ConnoteError(
+                "One of these corpora was made by connote 0.1.0, which split text otherwise, so "
+                "the same text would not give the same words. Read that one again from its source."
+            )
+        if differing:
             raise ConnoteError(
                 f"These corpora differ in {listing(differing)}, so the same text would not give "
                 "the same words. Read them with the same options, and detect phrases after joining."

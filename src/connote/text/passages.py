@@ -10,7 +10,6 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_count
 from connote.text.segmenters import unmark
-from connote.text.splitting import scan_text
 from connote.text.storage import Texts
 from connote.text.tokenizer import BUILT_IN, Tokenizer
 from connote.text.tokens import GAP, Tokens, documents_at
@@ -78,15 +77,14 @@ class Tracer:
             return _TracedText("".join(pieces), stops - lengths, stops)
         text = self.texts[document]
         if self.tokenizer.tokenizer == BUILT_IN:
-            shard, starts, stops = scan_text(text, self.tokenizer.split_apostrophes)
-            spellings, written = shard.spellings, shard.ids
+            spellings, starts, stops = self.tokenizer.locate_words(text)
         else:
             text, spellings, starts, stops = unmark(text)
-            written = np.arange(len(spellings))
-        if len(written) == len(ids):
+        if len(spellings) == len(ids):
             return _TracedText(text, starts, stops)
-        words = self.tokenizer.words(spellings)
-        first, last = _align([words[i] for i in written.tolist()], self._spelled(ids))
+        distinct = list(set(spellings))
+        word_of = dict(zip(distinct, self.tokenizer.words(distinct), strict=True))
+        first, last = _align([word_of[spelling] for spelling in spellings], self._spelled(ids))
         return _TracedText(text, starts[first], stops[last])
 
     def _spelled(self, ids: np.ndarray) -> list[str | None]:

@@ -106,10 +106,20 @@ def _templates(corpus: Corpus, target: Target) -> Iterator[Template]:
 
 
 def _splits(corpus: Corpus, target: str) -> list[list[str]]:
-    splits = corpus._tokenizer.split_target(target)
+    splits = corpus._tokenizer.split_target(_with_inclusive_forms(corpus, target))
     if corpus.phrases is not None and "_" in target:
         splits += corpus._tokenizer.split_target(target.replace("_", " "))
     return splits
+
+
+def _with_inclusive_forms(corpus: Corpus, target: str) -> str:
+    """The asterisk of "Bürger*innen" is no wildcard in a corpus that has that form."""
+
+    def respell(form: re.Match[str]) -> str:
+        with_colon = form[0].replace("*", ":")
+        return with_colon if corpus.normalize(with_colon) in corpus.index else form[0]
+
+    return re.sub(r"(?i)\b\w+\*in\w*", respell, target)
 
 
 def _normalized(corpus: Corpus, split: list[str]) -> list[str | None]:
@@ -219,7 +229,9 @@ def _why_absent(corpus: Corpus, target: Target) -> str:
         return f" A regular expression is searched in one word at a time{case}."
     splits = _splits(corpus, target)
     if not splits:
-        return " It holds no letters or digits, and punctuation is dropped from the text."
+        return (
+            " It holds no word: punctuation, tags, links and addresses are dropped from the text."
+        )
     for typed, word in zip(splits[0], _normalized(corpus, splits[0]), strict=True):
         if word is None:
             if typed in (splits[0][0], splits[0][-1]):

@@ -71,7 +71,7 @@ def read_corpus(
         min_count (int): Remove rarer words, counted after stemming.
         gaps (bool): Let a removed word keep its place in windows.
         stem (str): A Snowball language, such as "english".
-        split_apostrophes (bool): Read "l'état" as "l" and "état".
+        split_apostrophes (bool): Split at every apostrophe, even in "don't" and "O'Brien".
         tokenizer (str or function): "japanese", "chinese", a spaCy pipeline or its name, as in
             "spacy:en_core_web_sm", or your own function from a text to a list of strings.
         parts_of_speech (list): With a spaCy pipeline, the tags to keep, such as "NOUN".

@@ -12,7 +12,7 @@ from connote.files.atomic import PathLike
 from connote.files.tables import with_one_type_a_column
 from connote.text.metadata import Cluster, Time
 from connote.text.storage import Texts
-from connote.text.tokenizer import Tokenizer
+from connote.text.tokenizer import GIVEN, Tokenizer
 from connote.text.tokens import GAP, Tokens
 
 # Damage to the text can only garble a passage, which is not worth reading gigabytes to rule out.
@@ -91,7 +91,7 @@ def open_parts(path: PathLike) -> Parts:
             words=archive.json("words.json"),
             counts=archive.array("counts.npy"),
             meta=archive.table("meta.parquet"),
-            tokenizer=Tokenizer.from_settings(about["settings"]),
+            tokenizer=_tokenizer(about["settings"], archive.manifest["format_version"]),
             cluster=about["cluster"],
             time=about.get("time"),
             texts=texts,
@@ -101,6 +101,13 @@ def open_parts(path: PathLike) -> Parts:
         if not _fit_together(parts):
             raise ValueError("its arrays do not fit together")
         return parts
+
+
+def _tokenizer(settings: dict[str, Any], format_version: int) -> Tokenizer:
+    """A corpus keeps the rules for words that it was made with. Given tokens follow none."""
+    if format_version == 1 and settings["tokenizer"] != GIVEN:
+        settings = settings | {"rules": 1}
+    return Tokenizer.from_settings(settings)
 
 
 def _fit_together(parts: Parts) -> bool:

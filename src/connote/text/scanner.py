@@ -1,47 +1,46 @@
-"""The built-in word splitter: compiled loops over UTF-8 bytes."""
+"""Compiled loops over UTF-8 bytes that find and number chunks.
 
-import unicodedata
+A chunk runs from a letter to the last one before a space. Most are one word; `word_rules` splits
+the others, once for each spelling.
+"""
 
 import numpy as np
+import regex
 
 from connote.runtime.jit import kernel
 from connote.text.storage import read_only
+from connote.text.word_rules import LETTER_OR_DIGIT, MARK
 from connote.words.spelling import APOSTROPHES
 
 STOPS = "!?…؟۔।॥።፧։။។⁇⁈⁉‼"
 UNSPACED_STOPS = "。！？｡．\u2029"
-INVISIBLE = "\u00ad\u200c\u200d\u200e\u200f\u2060\ufeff"
 
-# Kinds of character. Those up to DIGIT can start a word.
-UNSEEN, LOWER, UPPER, CASELESS, DIGIT, MARK, JOINER, APOSTROPHE = range(8)
-COMMA, PERIOD, STOP, UNSPACED_STOP, SPACE, OTHER = range(8, 14)
-# What lies between a word and the one before it.
+# Kinds of character. Those up to TAG start a chunk, and those up to STOP can lie inside one.
+UNSEEN, LOWER, UPPER, CASELESS, TAG, ACCENT, SIGN, COMMA, PERIOD, STOP = range(10)
+UNSPACED_STOP, SPACE, OTHER = range(10, 13)
+# What lies between a chunk and the one before it.
 SAME_SENTENCE, AFTER_PERIOD, NEW_SENTENCE = range(3)
 _NEWLINE = ord("\n")
 
-_SPECIAL = {
-    **dict.fromkeys(APOSTROPHES, APOSTROPHE),
-    **dict.fromkeys(STOPS, STOP),
-    **dict.fromkeys(UNSPACED_STOPS, UNSPACED_STOP),
-    **dict.fromkeys(INVISIBLE + "_·״", JOINER),
-    ",": COMMA,
-    ".": PERIOD,
+_PATTERNS = {
+    LOWER: r"\p{Ll}",
+    UPPER: r"[\p{Lu}\p{Lt}]",
+    CASELESS: LETTER_OR_DIGIT,
+    TAG: "[#＃@＠]",
+    ACCENT: MARK,
+    COMMA: ",",
+    PERIOD: r"\.",
+    STOP: f"[{STOPS}]",
+    UNSPACED_STOP: f"[{UNSPACED_STOPS}]",
+    SPACE: r"[\s\x1c-\x1f]",
+    SIGN: rf"[[[!-~]--[<>]]{APOSTROPHES}·״”“\p{{DI}}]",
 }
-_BY_CATEGORY = {
-    "Ll": LOWER,
-    **dict.fromkeys(("Lu", "Lt"), UPPER),
-    **dict.fromkeys(("Lm", "Lo", "Nl"), CASELESS),
-    "Nd": DIGIT,
-    **dict.fromkeys(("Mn", "Mc", "Me"), MARK),
-}
+_KIND = regex.compile("|".join(f"({pattern})" for pattern in _PATTERNS.values()), regex.VERSION1)
 
 
 def _kind(character: str) -> int:
-    if character in _SPECIAL:
-        return _SPECIAL[character]
-    if character.isspace():
-        return SPACE
-    return _BY_CATEGORY.get(unicodedata.category(character), OTHER)
+    match = _KIND.match(character)
+    return list(_PATTERNS)[match.lastindex - 1] if match else OTHER
 
 
 # Filled as characters are met, since classifying all of Unicode would slow every start.
@@ -49,13 +48,13 @@ _KINDS = np.zeros(0x110000, np.uint8)
 _KINDS[:128] = [_kind(chr(code)) for code in range(128)]
 
 
-def find_words(
-    data: np.ndarray, bounds: np.ndarray, split_apostrophes: bool
+def find_chunks(
+    data: np.ndarray, bounds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Split the texts `data[bounds[d]:bounds[d + 1]]`, which must be valid UTF-8.
 
-    Returns each word's first and past-the-end byte and what precedes it, and each text's offset
-    among the words.
+    Returns each chunk's first and past-the-end byte and what precedes it, and each text's offset
+    among the chunks.
     """
     data, bounds = read_only(data), read_only(bounds)
     room = len(data) // 2 + len(bounds)
@@ -66,19 +65,29 @@ def find_words(
         if _mark_unseen(data, _KINDS, unseen):
             for code in np.flatnonzero(unseen).tolist():
                 _KINDS[code] = _kind(chr(code))
-    n = _find_words(data, bounds, _KINDS, split_apostrophes, starts, stops, breaks, offsets)
+    n = _find_chunks(data, bounds, _KINDS, starts, stops, breaks, offsets)
     return starts[:n], stops[:n], breaks[:n], offsets
 
 
-def number_words(
+def number_chunks(
     data: np.ndarray, starts: np.ndarray, stops: np.ndarray
 ) -> tuple[np.ndarray, list[str]]:
-    """An id for each word, in order of first appearance, and the spelling of each id."""
+    """An id for each chunk, in order of first appearance, and the spelling of each id."""
     ids = np.empty(len(starts), np.int32)
     slots = np.zeros(2 << len(starts).bit_length(), np.int32)
     spellings, ends = np.empty(len(data) + len(starts), np.uint8), np.zeros(len(ids) + 1, np.int64)
-    size = _number_words(read_only(data), starts, stops, slots, ids, spellings, ends)
+    size = _number_chunks(read_only(data), starts, stops, slots, ids, spellings, ends)
     return ids, str(spellings[:size].data, "utf-8").split("\n")[:-1]
+
+
+def chunks_to_words(
+    ids: np.ndarray, breaks: np.ndarray, offsets: np.ndarray, firsts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ids, breaks and offsets once chunk i is the words `firsts[i]` up to `firsts[i + 1]`."""
+    n_words = np.diff(firsts).astype(np.int32).take(ids).sum()
+    words = np.empty(n_words, np.int32), np.empty(n_words, np.uint8), np.zeros_like(offsets)
+    _chunks_to_words(ids, breaks, offsets, firsts, *words)
+    return words
 
 
 @kernel(inline="always")
@@ -106,31 +115,24 @@ def _mark_unseen(data: np.ndarray, kinds: np.ndarray, unseen: np.ndarray) -> boo
 
 
 @kernel(inline="always")
-def _word_end(data: np.ndarray, at: int, end: int, kinds: np.ndarray, split: bool) -> int:
-    """Where the word that starts at `at` ends. Some signs count only between its characters."""
-    last = OTHER
+def _chunk_end(data: np.ndarray, at: int, end: int, kinds: np.ndarray) -> int:
+    """Where a chunk that has reached `at` ends. Signs count only between its letters."""
+    stop = at
     while at < end:
-        code, after = _decode(data, at)
+        code, at = _decode(data, at)
         kind = kinds[np.uint64(code)]
-        if kind > MARK:
-            if kind > PERIOD or after >= end:
-                break
-            following = kinds[_decode(data, after)[0]]
-            if kind >= COMMA:
-                if last != DIGIT or following != DIGIT:
-                    break
-            elif following > MARK or (split and kind == APOSTROPHE):
-                break
-        last, at = kind, after
-    return at
+        if kind <= ACCENT:
+            stop = at
+        elif kind > STOP:
+            break
+    return stop
 
 
 @kernel(_nrt=False)
-def _find_words(
+def _find_chunks(
     data: np.ndarray,
     bounds: np.ndarray,
     kinds: np.ndarray,
-    split_apostrophes: bool,
     starts: np.ndarray,
     stops: np.ndarray,
     breaks: np.ndarray,
@@ -143,8 +145,8 @@ def _find_words(
         while at < end:
             code, after = _decode(data, at)
             kind = kinds[np.uint64(code)]
-            if kind <= DIGIT:
-                after = _word_end(data, at, end, kinds, split_apostrophes)
+            if kind <= TAG:
+                after = _chunk_end(data, after, end, kinds)
                 # In text that uses capitals, no sentence starts with a small letter.
                 breaks[n] = SAME_SENTENCE if has_capitals and kind == LOWER else before
                 starts[n], stops[n] = at, after
@@ -167,7 +169,28 @@ def _find_words(
 
 
 @kernel(_nrt=False)
-def _number_words(
+def _chunks_to_words(
+    ids: np.ndarray,
+    breaks: np.ndarray,
+    offsets: np.ndarray,
+    firsts: np.ndarray,
+    word_ids: np.ndarray,
+    word_breaks: np.ndarray,
+    word_offsets: np.ndarray,
+) -> None:
+    n = 0
+    for document in range(len(offsets) - 1):
+        before = SAME_SENTENCE  # a chunk without words hands its break on
+        for at in range(offsets[document], offsets[document + 1]):
+            before = max(before, breaks[at])
+            for word in range(firsts[ids[at]], firsts[ids[at] + 1]):
+                word_ids[n], word_breaks[n], before = word, before, SAME_SENTENCE
+                n += 1
+        word_offsets[document + 1] = n
+
+
+@kernel(_nrt=False)
+def _number_chunks(
     data: np.ndarray,
     starts: np.ndarray,
     stops: np.ndarray,

@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from connote.errors import ConnoteError, import_extra
 from connote.text.splitting import Shard, number_tokens, scan_text, utf8_buffer
+from connote.text.word_rules import WordRules
 
 # A token's first and past-the-end character, and its word; None if a filter removed it.
 Located = tuple[int, int, str | None]
@@ -34,7 +35,7 @@ def segment_texts(texts: pa.Array, locate: Locator) -> Shard:
         text = _MARKS.sub(" ", original)
         with _ONE_AT_A_TIME:  # other people's tokenisers are seldom safe to share between threads
             tokens = locate(text)
-        scanned, word_starts, _ = scan_text(text, False)
+        scanned, word_starts, _ = scan_text(text, WordRules())
         token_stops = [stop for _, stop, _ in tokens]
         opening = np.searchsorted(token_stops, word_starts[scanned.sentence_starts], "right")
         sentence_starts.append(position + opening)
@@ -97,7 +98,7 @@ def _locate_exactly(text: str, tokens: list[str | None]) -> list[Located]:
 
 def _locate_roughly(text: str, tokens: list[str | None]) -> list[Located]:
     """For tokenisers that rewrite words (ran to run): the next word that begins alike, if near."""
-    _, starts, stops = scan_text(text, False)
+    _, starts, stops = scan_text(text, WordRules())
     written = [_lower(text[start:stop]) for start, stop in zip(starts, stops, strict=True)]
     located: list[Located] = []
     following = done = 0

@@ -7,7 +7,9 @@ import pyarrow as pa
 
 from connote.errors import ConnoteError
 from connote.text import scanner
+from connote.text.markup import Cleaned, clean_texts
 from connote.text.storage import offsets_of
+from connote.text.word_rules import WordRules
 
 # What a name usually follows. "etc." is not listed, since it often does end a sentence.
 _TITLES = frozenset(
@@ -41,28 +43,54 @@ def utf8_buffer(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
 
 
-def scan_texts(texts: pa.Array, split_apostrophes: bool) -> Shard:
-    shard, _, _ = _scan(*utf8_buffer(texts), split_apostrophes)
-    return shard
+def scan_texts(texts: pa.Array, rules: WordRules) -> Shard:
+    return _Scan(*clean_texts(*utf8_buffer(texts)), rules).shard()
 
 
-def scan_text(text: str, split_apostrophes: bool) -> tuple[Shard, np.ndarray, np.ndarray]:
+def scan_text(text: str, rules: WordRules) -> tuple[Shard, np.ndarray, np.ndarray]:
     """One text's shard, and the characters at which each of its words starts and stops."""
-    data = np.frombuffer(text.encode(errors="replace"), np.uint8)
-    shard, starts, stops = _scan(data, np.array([0, len(data)]), split_apostrophes)
-    if len(data) != len(text):  # from bytes to characters
-        continuation_bytes = np.flatnonzero(data & 0xC0 == 0x80)
-        starts = starts - np.searchsorted(continuation_bytes, starts)
-        stops = stops - np.searchsorted(continuation_bytes, stops)
-    return shard, starts, stops
+    cleaned = Cleaned(text)
+    data = np.frombuffer(cleaned.text.encode(errors="replace"), np.uint8)
+    scan = _Scan(data, np.array([0, len(data)]), rules)
+    shard = scan.shard()
+    return shard, *cleaned.as_written(*scan.places(shard.ids))
 
 
-def _scan(
-    data: np.ndarray, bounds: np.ndarray, split_apostrophes: bool
-) -> tuple[Shard, np.ndarray, np.ndarray]:
-    starts, stops, breaks, offsets = scanner.find_words(data, bounds, split_apostrophes)
-    ids, spellings = scanner.number_words(data, starts, stops)
-    return Shard(ids, spellings, offsets, _sentence_starts(breaks, ids, spellings)), starts, stops
+class _Scan:
+    """The chunks of some texts, and the words of each distinct chunk."""
+
+    def __init__(self, data: np.ndarray, bounds: np.ndarray, rules: WordRules) -> None:
+        self._data = data
+        self._starts, stops, self._breaks, self._offsets = scanner.find_chunks(data, bounds)
+        self._ids, self._chunks = scanner.number_chunks(data, self._starts, stops)
+        self._split = rules.split(self._chunks)
+        self._n_words = np.ones(len(self._chunks), np.int32)
+        self._n_words[list(self._split)] = list(map(len, self._split.values()))
+
+    def shard(self) -> Shard:
+        spellings, done = [], 0
+        for chunk, words in self._split.items():
+            spellings += self._chunks[done:chunk]
+            spellings += [word.spelling for word in words]
+            done = chunk + 1
+        spellings += self._chunks[done:]
+        ids, breaks, offsets = scanner.chunks_to_words(
+            self._ids, self._breaks, self._offsets, offsets_of(self._n_words)
+        )
+        return Shard(ids, spellings, offsets, _sentence_starts(breaks, ids, spellings))
+
+    def places(self, word_ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The characters at which the shard's words start and stop."""
+        firsts = offsets_of(self._n_words)
+        starts = np.zeros(firsts[-1], np.int64)
+        stops = np.repeat(np.fromiter(map(len, self._chunks), np.int64), self._n_words)
+        for chunk, words in self._split.items():
+            for number, word in enumerate(words, firsts[chunk]):
+                starts[number], stops[number] = word.start, word.stop
+        continuation_bytes = np.flatnonzero(self._data & 0xC0 == 0x80)
+        chunk_starts = self._starts - np.searchsorted(continuation_bytes, self._starts)
+        chunk_starts = np.repeat(chunk_starts, self._n_words[self._ids])
+        return chunk_starts + starts[word_ids], chunk_starts + stops[word_ids]
 
 
 def _sentence_starts(breaks: np.ndarray, ids: np.ndarray, spellings: list[str]) -> np.ndarray:

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, Literal, TypedDict
 
+import numpy as np
+
 from connote.errors import ConnoteError, check_choice, check_count, listing, suggestion
 from connote.files.atomic import as_path
-from connote.text import segmenters
+from connote.text import segmenters, version_1
 from connote.text.splitting import scan_text
+from connote.text.word_rules import WILDCARD_LETTERS, WordRules
 from connote.words.lookup import names_file, word_list
 from connote.words.spelling import fold, has_wildcard, stem_language, stems
 
@@ -21,8 +24,8 @@ PartOfSpeech = Literal[
     "SCONJ", "SYM", "VERB", "X",
 ]  # fmt: skip
 
-# Caseless letters that stand in for * and ? while a target is split.
-_HIDE_WILDCARDS, _SHOW_WILDCARDS = str.maketrans("*?", "ꟻꟼ"), str.maketrans("ꟻꟼ", "*?")
+_HIDE_WILDCARDS = str.maketrans("*?", WILDCARD_LETTERS)
+_SHOW_WILDCARDS = str.maketrans(WILDCARD_LETTERS, "*?")
 
 
 class TokenOptions(TypedDict, total=False):
@@ -41,7 +44,10 @@ class TokenOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """`tokenizer` names the splitter; `function` is the user's own, which a saved corpus lacks."""
+    """`tokenizer` names the splitter; `function` is the user's own, which a saved corpus lacks.
+
+    `rules` is the format version whose rules for words the corpus was made with.
+    """
 
     tokenizer: str = BUILT_IN
     keep_case: bool = False
@@ -52,6 +58,7 @@ class Tokenizer:
     gaps: bool = False
     stem: str | None = None
     parts_of_speech: frozenset[str] = frozenset()
+    rules: int = 2
     function: Any = field(default=None, compare=False)
 
     @classmethod
@@ -72,7 +79,10 @@ class Tokenizer:
         given["parts_of_speech"] = _tags(given.get("parts_of_speech", ()), given["tokenizer"])
         given["stem"] = stem_language(given.get("stem"))
         bare = cls(**given)
-        return replace(bare, stopwords=frozenset(bare.fold(word).lower() for word in stopwords))
+        folded = {bare.fold(word).lower() for word in stopwords}
+        if bare.tokenizer == BUILT_IN:  # lists write "l'" and "'s" for the words "l" and "s"
+            folded = {word.strip("'") or word for word in folded}
+        return replace(bare, stopwords=frozenset(folded))
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Tokenizer":
@@ -111,9 +121,24 @@ class Tokenizer:
             return None
         return partial(segmenters.locate_with, self.function)
 
+    @property
+    def word_rules(self) -> WordRules:
+        return WordRules(self.split_apostrophes, self.stopwords)
+
+    def locate_words(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """The built-in splitter's words, and the characters at which each starts and stops."""
+        if self.rules == 1:
+            return version_1.locate_words(text, self.split_apostrophes)
+        shard, starts, stops = scan_text(text, self.word_rules)
+        return [shard.spellings[word] for word in shard.ids.tolist()], starts, stops
+
     def fold(self, word: str) -> str:
         """The word's one spelling, short of its stem. Tokens that were given stay as they are."""
-        return word if self.tokenizer == GIVEN else fold(word, self.keep_case)
+        if self.tokenizer == GIVEN:
+            return word
+        if self.rules == 1:
+            return version_1.fold(word, self.keep_case)
+        return fold(word, self.keep_case)
 
     def normalize(self, word: str) -> str:
         return stems([self.fold(word.strip())], self.stem)[0]
@@ -138,8 +163,8 @@ class Tokenizer:
         Segmenters split by context, so with them a target may also stand as it was typed.
         """
         if self.tokenizer == BUILT_IN:
-            shard, _, _ = scan_text(target.translate(_HIDE_WILDCARDS), self.split_apostrophes)
-            splits = [[shard.spellings[i].translate(_SHOW_WILDCARDS) for i in shard.ids]]
+            words, _, _ = self.locate_words(target.translate(_HIDE_WILDCARDS))
+            splits = [[word.translate(_SHOW_WILDCARDS) for word in words]]
         elif self.tokenizer == GIVEN:
             splits = [target.split(), [target]]
         elif has_wildcard(target):

@@ -1,29 +1,60 @@
-"""The one rule for spelling: case, apostrophes, accents, stems and wildcards."""
+"""The one rule for spelling: case, apostrophes, accents, optional marks, stems and wildcards."""
 
 import fnmatch
 import re
 import unicodedata
+from functools import cache
+
+import regex
 
 from connote.errors import ConnoteError, listing
 
-APOSTROPHES = "'’‘ʼ´`′＇"
-_INVISIBLE = "\u00ad\u200e\u200f\u2060\ufeff"
-_FULL_WIDTH = 0xFEE0  # from an ASCII character to its full-width form
-_SAME_SPELLING = str.maketrans(
-    {
-        **dict.fromkeys(APOSTROPHES, "'"),
-        **dict.fromkeys(_INVISIBLE, ""),
-        **{ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
-        **{chr(_FULL_WIDTH + code): chr(code) for code in range(128) if chr(code).isalnum()},
-    }
+APOSTROPHES = "'’‘ʼ´`′＇׳"
+# Unicode's default ignorables. In scripts without spaces, a zero-width space does part words.
+_UNSPACED = r"[\p{Line_Break=SA}\p{Han}\p{Hiragana}\p{Katakana}]"
+INVISIBLE = regex.compile(rf"\p{{DI}}(?<!{_UNSPACED}\u200b)")
+# What writers of Arabic and Hebrew may leave out: stretching, vowels and other points.
+_OPTIONAL = regex.compile(r"(?V1)[ـ[[\u0591-\u06ff\u08d3-\u08ff]&&\p{Mn}]]")
+# NFKC would turn "nº" into "no", and respell ordinary Thai, Lao and Korean.
+_KEEPS_ITS_FORM = re.compile("[ªºำຳໜໝ\u3131-\u318e]")
+_SAME_SIGN = {**dict.fromkeys(APOSTROPHES, "'"), "＃": "#", "＠": "@", "ٱ": "ا", "ـ": ""}
+_ACRONYM_SIGN = re.compile("""(?<=[א-ת])(?:["”“]|'')(?=[א-ת])""")
+_LATIN = re.compile("[ -_a-~À-ıĴ-ľŁ-ňŊ-ž]*")
+# German inclusive forms. An asterisk is left to the tokeniser, since in a list it is a wildcard.
+_INCLUSIVE_SIGN = regex.compile(
+    r"""(?<=\p{L}{3}) (?:
+        (?:[:_·]|/-?|\(-?) [iI](?=nnen) | (?<=\p{Ll})I(?=nnen) | (?:[:·]|/-?) [iI](?=n$)
+      | (?<=\p{Lu}\p{Ll}+(?:er|or|ent|ant|ist|eur|är)) _i(?=n$)
+    )""",
+    regex.VERBOSE,
 )
 
 
 def fold(word: str, keep_case: bool = False) -> str:
-    """One spelling for all that differ only in case, apostrophe or how accents are encoded."""
-    if not word.isascii() or "`" in word:
-        word = unicodedata.normalize("NFC", word.translate(_SAME_SPELLING))
+    """One spelling for all that differ only in case, in how they are typed or in optional marks."""
+    if not _LATIN.fullmatch(word):
+        word = _plain_letters(word)
+    if "Innen" in word or not word.isalpha():
+        word = _INCLUSIVE_SIGN.sub(":i", word)
     return word if keep_case else word.replace("İ", "i").lower()
+
+
+def _plain_letters(word: str) -> str:
+    plain = unicodedata.normalize("NFC", "".join(map(_plain_letter, word)))
+    plain = _ACRONYM_SIGN.sub("״", _OPTIONAL.sub("", plain))
+    return plain or word
+
+
+@cache
+def _plain_letter(character: str) -> str:
+    """Ligatures, presentation forms, and wide or styled letters become the ordinary letters."""
+    if character in _SAME_SIGN:
+        return _SAME_SIGN[character]
+    if INVISIBLE.match(character):
+        return ""
+    if _KEEPS_ITS_FORM.match(character) or not (character.isalpha() or character.isdecimal()):
+        return character
+    return unicodedata.normalize("NFKC", character).strip().replace(" ", "_")
 
 
 def stem_language(stem: object) -> str | None:
