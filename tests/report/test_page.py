@@ -16,7 +16,7 @@ from connote.report.page.parts import PageContext
 from connote.report.page.passages import PassageIndex
 from connote.report.page.timeline import choose_period
 from connote.report.verdicts import findings
-from tests.report.looking import page_data, plain_text
+from tests.report.looking import page_data, plain_text, words_in
 
 pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
 
@@ -97,6 +97,19 @@ def test_a_main_effect_beside_an_interaction_is_qualified(uses):
     party, _, both = judged(uses.regress("party * score"), False)
     assert "also in an interaction" in party.text
     assert "also in an interaction" not in both.text
+
+
+@pytest.mark.parametrize("column", ["Turnout [%]", "Time: year", "a:b [T.c]"])
+def test_columns_are_named_as_typed(uses, column):
+    uses = uses.assign(**{column: uses.meta["score"], "Time": uses.meta["party"]})
+    fit = uses.regress(f"`{column}` + Time")
+    number, factor = judged(fit, False)
+    assert (number.term, factor.term) == (column, "Time")
+    assert f"per 1 {column} has" in number.text
+    assert "interaction" not in number.text + factor.text
+    assert {column, "Time: R vs D"} <= set(words_in(cn.plot.coefficients(fit, yardstick=False)))
+    assert any(column in text for text in words_in(cn.plot.coefficients(fit.tidy())))
+    assert judged(uses.regress(f"`{column}` * Time"), False)[2].term == f"{column} × Time"
 
 
 def test_the_page_lists_each_groups_neighbors(page, uses):

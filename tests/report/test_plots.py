@@ -10,6 +10,7 @@ from sklearn.decomposition import PCA
 
 import connote as cn
 from connote.methods import yardstick
+from connote.report.plot.regressions import draw_coefficients
 from tests.report.looking import faults, words_in
 from tests.toy import make_toy
 
@@ -55,6 +56,12 @@ def test_a_small_slope_gets_its_own_scale(uses):
     fit = uses.assign(days=lambda meta: 365 * meta["year"]).regress("party + days")
     party, days = cn.plot.coefficients(fit, yardstick=False).child_axes
     assert days.get_xlim()[1] < party.get_xlim()[1] / 1_000
+
+
+def test_of_two_levels_a_vague_one_does_not_flatten_the_other(uses):
+    fit = uses.regress("region")
+    table = fit.tidy().assign(estimate=[0.3, 1], conf_low=[0.1, -10], conf_high=[0.8, 37])
+    assert draw_coefficients(table, fit).child_axes[0].get_xlim()[1] < 1
 
 
 def sized(*rows):

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from connote.model.coefficients import Coefficient
 from connote.model.fit import FEW_DEGREES, Fit
 from connote.model.printing import p_text
 from connote.report.wording import (
@@ -15,7 +16,6 @@ from connote.report.wording import (
     quoted,
     signed,
     term_names,
-    term_text,
 )
 
 LEVEL = 0.05
@@ -64,9 +64,11 @@ class _TermEvidence:
         self.level = round(1 - fit._inference.conf_level, 12)
         self.compared = compared_levels(fit)
         self.is_single = len(rows) == 1
+        covariates = fit._layout.covariates
+        self.first = covariates.coefficients[covariates.terms[term][0]]
 
     def finding(self, p_value: float) -> Finding:
-        name = term_text(self.term)
+        name = self.first.term_label
         if self.rows.empty or pd.isna(p_value):
             why = "It rests on one cluster, so a real difference cannot be told from chance."
             return Finding(name, "cannot be tested", why)
@@ -77,17 +79,14 @@ class _TermEvidence:
         return Finding(name, verdict, text, is_clear)
 
     def _one_coefficient(self, p_value: float) -> str:
-        row, covariates = self.rows.iloc[0], self.fit._layout.right.covariates
+        row, first = self.rows.iloc[0], self.first
         if row["term"] in self.compared:
             _, level, base = self.compared[row["term"]]
             lead = f"The squared distance between “{level}” and “{base}” is"
-        elif self.term in covariates and row["term"] == self.term:
-            kind = self.fit.uses.meta[covariates[self.term]].dtype.kind
-            pairs = {"b": f"where {self.term} is true and false", "M": "one year apart"}
-            pair = pairs.get(kind, f"one unit of {self.term} apart")
-            lead = f"Texts {pair} differ by a squared distance of"
+        elif first.unit and len(first.parts) == 1:
+            lead = f"The change in meaning {first.unit} has a squared length of"
         else:
-            lead = f"The coefficient of {term_text(row['term'])} has a squared length of"
+            lead = f"The coefficient of {first.label} has a squared length of"
         text = f"{lead} {signed(row['estimate'])} ({self._interval(row)}; {self._p(p_value)})."
         if (row["conf_low"] > 0) != (p_value <= self.level):
             text += " The test and the interval disagree, so the evidence is borderline."
@@ -167,8 +166,8 @@ class _TermEvidence:
         if (self.rows["df"] <= FEW_DEGREES).any():
             some = "it" if self.is_single else "some of it"
             yield f"Few clusters lie behind {some}, so tests are weak and intervals rough."
-        own = set(self.term.split(":"))
-        if any(own < set(other.split(":")) for other in self.fit._layout.covariates.terms):
+        own = _variables(self.first)
+        if any(own < _variables(other) for other in self.fit._layout.covariates.coefficients):
             yield (
                 "This term is also in an interaction, so all this holds only at the other "
                 "covariate's base level, or where that is zero."
@@ -183,6 +182,10 @@ class _TermEvidence:
         if p_value * (reps + 1) < 1.5:
             return f"p = {p_text(p_value)}, the least that {reps:,} draws can give"
         return f"p = {p_text(p_value)}"
+
+
+def _variables(coefficient: Coefficient) -> set[str]:
+    return {part.variable for part in coefficient.parts}
 
 
 def _span(values: pd.Series) -> str:

@@ -9,9 +9,6 @@ from connote.model.fit import Fit
 from connote.model.printing import level_text as level_text
 from connote.model.printing import number
 
-_LEVEL = re.compile(r"(.+?)\[(?:T\.)?(.*?)\](?::|$)|([^:]+)(?::|$)", re.DOTALL)
-_WRAPPED_FACTOR = re.compile(r"C\(\s*`?([^,()`]+)`?.*\)")
-
 
 class Comparison(NamedTuple):
     """A coefficient that sets one level of a column against its base."""
@@ -52,14 +49,6 @@ def in_words(items: Iterable[str], most: int = 6) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def term_text(term: str) -> str:
-    """`party[T.R]:year` as `party: R × year`."""
-    parts = (
-        plain or f"{_column(factor)}: {level}" for factor, level, plain in _LEVEL.findall(term)
-    )
-    return " × ".join(parts) or term
-
-
 def compared_levels(fit: Fit) -> dict[str, Comparison]:
     """The coefficients that set one level against a base, by their names."""
     return {
@@ -75,11 +64,12 @@ def term_names(fit: Fit) -> dict[str, str]:
     return {each.name: each.label for each in fit._layout.covariates.coefficients}
 
 
+def slope_names(fit: Fit) -> list[str]:
+    """The coefficients that have a covariate's own unit, as `year` and `party[T.R]:year` do."""
+    coefficients = fit._layout.covariates.coefficients
+    return [each.name for each in coefficients if any(part.level is None for part in each.parts)]
+
+
 def check_term_labels(labels: Iterable[str], terms: list[str]) -> None:
     if unknown := [term for term in labels if term not in terms]:
         raise ConnoteError(f"labels names {listing(unknown)}, but the terms are {listing(terms)}.")
-
-
-def _column(factor: str) -> str:
-    wrapped = _WRAPPED_FACTOR.fullmatch(factor)
-    return wrapped[1] if wrapped else factor.strip("`")

@@ -27,10 +27,10 @@ from connote.report.page.parts import PageContext, Picture, picture
 from connote.report.page.passages import PassageIndex
 from connote.report.page.timeline import Time, time_column, time_section
 from connote.report.plot.canvas import off_screen
-from connote.report.plot.regressions import MAX_SEPARATE, draw_coefficients, is_slope
+from connote.report.plot.regressions import MAX_SEPARATE, draw_coefficients
 from connote.report.plot.style import FontWarning
 from connote.report.verdicts import findings
-from connote.report.wording import in_words, percent, quoted, signed, term_names
+from connote.report.wording import in_words, percent, quoted, signed, slope_names, term_names
 
 MAX_WORDS = 25
 MAX_PASSAGES = 10
@@ -145,7 +145,7 @@ def _only_font_warnings() -> Iterator[None]:
 
 def _size_pictures(fit: Fit, beside: pd.DataFrame) -> list[Picture]:
     """Among many coefficients, slopes get a figure of their own, since their unit differs."""
-    slopes = beside["term"].map(is_slope)
+    slopes = beside["term"].isin(slope_names(fit))
     if beside["term"].nunique() <= MAX_SEPARATE or slopes.all() or not slopes.any():
         return [_size_picture("coefficients", fit, beside)]
     return [

@@ -11,7 +11,6 @@ from connote.report.plot.charts import dot_chart, line_chart, panels_and_series
 from connote.report.plot.inputs import row_labels, table_of
 from connote.report.plot.regressions import needs_own_scales
 from connote.report.plot.style import INK, point_style
-from connote.report.wording import term_text
 from connote.validate.word_tables import ALL
 from connote.vectors.vectors import Vectors, check_vectors
 
@@ -114,7 +113,7 @@ def sensitivity(result: Any, *, ax: Axes | None = None) -> Axes:
         ax,
         relative,
         rows=rows + ", " + row_labels(table, ["dim"]) + "-d",
-        panel=table["term"].map(term_text),
+        panel=table["term"],
         title="Squared distance ÷ the variance of the uses",
         null=0,
         own_scales=needs_own_scales(relative),

@@ -1,6 +1,5 @@
 """Plots of regressions: one fit's coefficients, and a scan of the vocabulary."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -17,7 +16,7 @@ from connote.report.plot.inputs import table_of
 from connote.report.plot.point_names import MAX_NAMED, name_points
 from connote.report.plot.style import COLORS, GREY, HOLLOW, INK, RULE, Look, point_style
 from connote.report.verdicts import LEVEL, discoveries
-from connote.report.wording import check_term_labels, compared_levels, term_names, term_text
+from connote.report.wording import check_term_labels, compared_levels, slope_names, term_names
 
 _SIZE_TITLE = "Squared distance in meaning, less noise"
 MAX_SEPARATE = 6
@@ -33,9 +32,11 @@ def coefficients(
     """Each coefficient's size and interval, beside those of function words.
 
     Among up to six terms, a slope that would be too small to see gives each term its own scale.
+    An interval so wide that it would squeeze the rest is cut, and ends in an arrowhead.
 
     Args:
-        result: A fit, or the table from `regress_many`, which holds its own yardstick.
+        result: A fit, or the table from `regress_many`, which holds its own yardstick. A fit's
+            terms are put into words; a table's are shown as it has them.
         yardstick: For a fit, the function words to run the same regression on, in the
             documents that hold the target: those of `regress_many`, your own, or False for none.
         labels: New names for terms, such as `{"party[T.R]": "Republican"}`.
@@ -61,7 +62,9 @@ def draw_coefficients(
     table = table.assign(**{c: "target" for c in ("target", "role") if c not in table})
     term, word, is_target = table["term"].map(names), table["target"], table["role"] == "target"
 
-    own_scales = len(terms) <= MAX_SEPARATE and needs_own_scales(table)
+    # The levels of factors share a unit, and so a scale. A bare table does not say which they are.
+    one_unit = fit is not None and not set(terms) & set(slope_names(fit))
+    own_scales = len(terms) <= (2 if one_unit else MAX_SEPARATE) and needs_own_scales(table)
     several_targets = word[is_target].nunique() > 1
     words_as_rows = own_scales or several_targets or (len(terms) <= 2 and word.nunique() > 1)
     styles: dict[str, Any]
@@ -80,7 +83,7 @@ def draw_coefficients(
 def _names_and_heading(terms: list[str], fit: Fit | None) -> tuple[dict[str, str], str]:
     """If the terms are all levels of one factor, the heading names its base, once for all."""
     if fit is None:
-        return {term: term_text(term) for term in terms}, ""
+        return {term: term for term in terms}, ""
     compared = {term: sides for term, sides in compared_levels(fit).items() if term in terms}
     bases = {(sides.column, sides.base) for sides in compared.values()}
     if len(terms) > 2 and len(compared) == len(terms) and len(bases) == 1:
@@ -93,12 +96,7 @@ def _names_and_heading(terms: list[str], fit: Fit | None) -> tuple[dict[str, str
 def needs_own_scales(table: pd.DataFrame) -> bool:
     """A slope per year can be a thousandth of a gap between groups, and would look like 0."""
     reach = table.filter(["estimate", "conf_high"]).abs().max(axis=1).groupby(table["term"]).max()
-    return any(map(is_slope, reach.index)) and bool(reach.max() > 10 * reach.min())
-
-
-def is_slope(term: str) -> bool:
-    """Whether a coefficient has a covariate's own unit, as `year` and `party[T.R]:year` do."""
-    return not all(part.endswith("]") for part in re.sub(r"\[.*?\]", "[]", term).split(":"))
+    return bool(reach.max() > 10 * reach.min())
 
 
 def scan(table: pd.DataFrame, n: int = 15, *, ax: Axes | None = None) -> Axes:
