@@ -252,6 +252,13 @@ def test_independent_uses_get_a_caution_and_any_column_name_will_do(uses, tmp_pa
     assert "Over time, by period" in text
 
 
+def test_the_slider_follows_the_corpus_own_time(toy, tmp_path):
+    corpus = toy.corpus.with_meta(wave=toy.corpus.meta["year"] - 1999, time="wave")
+    fit = cn.regress("tax ~ party", corpus, toy.alc)
+    file = cn.write_report(fit, tmp_path / "a.html", n=2, yardstick=False)
+    assert "Over time, by wave" in plain_text(file)
+
+
 def test_periods_are_round_and_hold_enough_clusters():
     years = pd.Series(np.repeat(np.arange(1800, 2000), 10), name="year")
     assert choose_period(years, None, np.arange(2_000)) == 10

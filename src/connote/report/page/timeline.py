@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError
-from connote.files.columns import find_column, plain_name
+from connote.files.columns import find_column
 from connote.methods.change.trend import Trend, trend
 from connote.model.periods import Period, Periods
 from connote.model.printing import counted
@@ -18,6 +18,7 @@ from connote.report.page.groups import GroupSection
 from connote.report.page.parts import Card, PageContext, Picture, picture
 from connote.report.page.passages import LabelledUses
 from connote.stats.breaks import MIN_PERIODS
+from connote.text import metadata
 
 Time = str | Literal[False] | None
 MAX_PERIODS = 100
@@ -55,13 +56,13 @@ def time_column(meta: pd.DataFrame, time: Time, period: Period) -> str | None:
         column = find_column(time, meta.columns)
         choose_period(meta[column], period)
         return column
-    dates = [name for name in meta if plain_name(name) == "date" or meta[name].dtype.kind == "M"]
-    for name in [*dates, *(name for name in meta if plain_name(name) == "year")]:
+    while (name := metadata.time_column(None, meta)) is not None:
         try:
             choose_period(meta[name], period)
         except ConnoteError:
-            continue
-        return name
+            meta = meta.drop(columns=name)
+        else:
+            return name
     if period is not None:
         raise ConnoteError(f"Found no column that period={period!r} could cut. Name it with time.")
     return None

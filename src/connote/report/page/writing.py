@@ -59,8 +59,8 @@ def write_report(
         path: A name that ends in `.html`. By default it is made from the target, as in
             `freedom-report.html`, and is numbered rather than replace a different file.
         by: The column whose groups' words to list; by default, the formula's first.
-        time: The column for the slider; by default one of dates, or named `date` or `year`.
-            False leaves time out.
+        time: The column for the slider; by default the corpus's `time`, or one of dates, or
+            one named `date` or `year`. False leaves time out.
         period: As for `trend`; by default, a round length that gives at most 24 periods.
         n: Words in each list, from 1 to 25.
         min_count: List only words that the corpus has this often; by default, 20 in a million
@@ -83,7 +83,7 @@ def write_report(
         )
     meta, layout = fit.uses.meta, fit._layout
     by = layout.right.columns[0] if by is None else find_column(by, meta.columns)
-    when = time_column(meta, time, period)
+    when = time_column(meta, origin.corpus.time if time is None else time, period)
     if min_count is None:
         min_count = int(np.clip(origin.corpus.n_tokens // 50_000, 1, 100))
     shown = dict.fromkeys(filter(None, [by, layout.clustering.column, when, "doc_id"]))
