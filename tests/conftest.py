@@ -80,3 +80,11 @@ def command(capsys):
         return SimpleNamespace(status=status, out=out, err=err + message)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """The folder of a transformer with three layers of random weights."""
+    from tests.tiny_model import save_tiny_model
+
+    return save_tiny_model(tmp_path_factory.mktemp("models") / "tiny")

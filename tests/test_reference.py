@@ -16,5 +16,5 @@ def test_the_reference_lists_every_public_name():
 def test_every_public_function_is_timed():
     functions = {name for name in cn.__all__ if inspect.isfunction(getattr(cn, name))}
     timed = set(re.findall(r"cn\.(\w+)", " ".join(feature.code for feature in FEATURES)))
-    # One makes the inputs; the other is the arithmetic inside score_turing.
-    assert functions - timed == {"state_of_the_union", "score_judgements"}
+    # These make the inputs, run inside score_turing, and have a benchmark of their own.
+    assert functions - timed == {"state_of_the_union", "score_judgements", "read_transformer"}

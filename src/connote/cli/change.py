@@ -30,7 +30,8 @@ from connote.errors import ConnoteError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from connote import ALC, Corpus, Trend
+    from connote import Corpus, Trend
+    from connote.encode.encoder import Encoder
 
 
 @dataclass
@@ -48,8 +49,8 @@ class TimeOptions:
 
     def prepare(
         self, source: CorpusOptions, model: ModelOptions, pattern: Any, columns: list[str], at: Any
-    ) -> "tuple[Corpus, ALC]":
-        """The corpus and its ALC. Times that cannot be read are refused before training."""
+    ) -> "tuple[Corpus, Encoder]":
+        """The corpus and its encoder. Times that cannot be read are refused before training."""
         from connote.files.columns import find_column
         from connote.methods.regression import check_question
         from connote.model.periods import Periods, typed_period
@@ -93,13 +94,15 @@ class SeriesOptions:
             check_poles("An axis", self.positive, self.negative, self.pairs)
         return named[0] if named else None
 
-    def read(self, trend: "Trend", alc: "ALC", **options: Any) -> "pd.DataFrame":
+    def read(self, trend: "Trend", **options: Any) -> "pd.DataFrame":
         kind = self.chosen()
         if kind == "--words":
             return trend.similarity(word_option(self.words) or [], **options)
         if kind == "an axis":
             high, low = word_option(self.positive), word_option(self.negative)
-            axis = connote.axis(alc.vectors, self.pairs, positive=high, negative=low)
+            axis = connote.axis(
+                trend._groups.uses._word_vectors, self.pairs, positive=high, negative=low
+            )
             return trend.project(axis, **options)
         if kind == "--distance":
             return trend.distance(self.a, self.b, **options)
@@ -147,11 +150,11 @@ def trend(
     options: dict[str, Any] = {"debias": debias, "conf_level": conf_level}
 
     def test() -> "pd.DataFrame":
-        tested = series.read(found, alc, **options) if kind else None
+        tested = series.read(found, **options) if kind else None
         return found.test(tested, reps=reps, seed=model.seed)
 
     tables: dict[str, Callable[[], pd.DataFrame]] = {
-        "series": lambda: series.read(found, alc, **options),
+        "series": lambda: series.read(found, **options),
         "test": test,
         "neighbors": lambda: found.neighbors(n, **options),
         "ranks": lambda: found.ranks(n, words=word_option(series.words), debias=debias),

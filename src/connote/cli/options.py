@@ -10,7 +10,8 @@ import connote
 from connote.errors import ConnoteError
 
 if TYPE_CHECKING:
-    from connote import ALC, Corpus, Uses
+    from connote import Corpus, Uses
+    from connote.encode.encoder import Encoder
     from connote.model.fit import Inference
 
 
@@ -117,12 +118,22 @@ class CorpusOptions:
 
 @dataclass
 class ModelOptions:
+    model: Annotated[
+        str | None,
+        text_option(
+            "A transformer in place of ALC: english, multilingual, a name or a folder.", "NAME"
+        ),
+    ] = None
+    layer: Annotated[int | None, count_option("The transformer's layer.")] = None
+    sample: Annotated[
+        int | None, count_option("Words that it reads for the background and word vectors.")
+    ] = None
     vectors: VectorsFile = None
     transform: Annotated[
         str | None, text_option("The vectors' ALC transform. By default it is fitted.", "FILE")
     ] = None
     window: Annotated[
-        int | None, count_option("Words of context on each side: 6, or the transform's own.")
+        int | None, count_option("Words of context on each side: 6, or the encoder's own.")
     ] = None
     seed: Seed = 0
     save_vectors: Annotated[str | None, text_option("Save the vectors.", "FILE")] = None
@@ -130,7 +141,11 @@ class ModelOptions:
         str | None, text_option("Save the transform with its vectors, to pass back.", "FILE")
     ] = None
 
-    def alc(self, corpus: "Corpus", threads: int | None) -> "ALC":
+    def alc(self, corpus: "Corpus", threads: int | None) -> "Encoder":
+        if self.model is not None:
+            return self._transformer(self.model, corpus, threads)
+        if self.layer is not None or self.sample is not None:
+            raise ConnoteError("--layer and --sample are for a transformer. Name one with --model.")
         vectors = connote.read_vectors(self.vectors, threads=threads) if self.vectors else None
         if self.transform:
             alc = connote.read_alc(self.transform, vectors, window=self.window)
@@ -143,6 +158,21 @@ class ModelOptions:
         if self.save_transform:
             alc.save(self.save_transform)
         return alc
+
+    def _transformer(self, name: str, corpus: "Corpus", threads: int | None) -> "Encoder":
+        from connote.encode.transformer.network import limit_threads
+
+        if self.vectors or self.transform or self.save_transform:
+            raise ConnoteError(
+                "--vectors, --transform and --save-transform are for ALC, which --model replaces. "
+                "Leave out one or the other."
+            )
+        limit_threads(threads)
+        options = given(layer=self.layer, sample=self.sample, window=self.window)
+        transformer = connote.read_transformer(name, seed=self.seed, **options)
+        if self.save_vectors:
+            transformer.word_vectors(corpus).save(self.save_vectors)
+        return transformer
 
 
 @dataclass
@@ -200,8 +230,8 @@ def prepare(
     *,
     formula: str | None = None,
     columns: Sequence[str] = (),
-) -> "tuple[Corpus, ALC]":
-    """The corpus and its ALC. A question that cannot be answered is refused before training."""
+) -> "tuple[Corpus, Encoder]":
+    """The corpus and its encoder. A question that has no answer is refused before training."""
     from connote.methods.regression import check_question
 
     corpus = source.read()

@@ -68,4 +68,5 @@ class Encoder(ABC):
 
 
 def check_encoder(alc: object) -> None:
-    check_type("alc", alc, Encoder, "Make an ALC with fit_alc(corpus, vectors) or read_alc.")
+    hint = "Make one with fit_alc(corpus, vectors), read_alc or read_transformer."
+    check_type("alc", alc, Encoder, hint)

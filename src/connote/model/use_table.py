@@ -33,8 +33,13 @@ class UseTable:
         origin: Origin | None = None,
     ) -> None:
         self.matrix = read_only(matrix)
-        self.meta, self.vectors, self.cluster, self._origin = meta, vectors, cluster, origin
+        self.meta, self._vectors, self.cluster, self._origin = meta, vectors, cluster, origin
         self.dropped = report_drops(dropped, len(matrix))
+
+    @property
+    def vectors(self) -> Vectors | None:
+        """The word vectors in the same space, if any. A transformer makes them on first use."""
+        return self._origin.embedder.vectors if self._origin else self._vectors
 
     def __len__(self) -> int:
         return len(self.matrix)

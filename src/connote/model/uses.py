@@ -30,7 +30,6 @@ class Uses(UseTable):
     Attributes:
         matrix: One row a use.
         meta: One row a use: its document's metadata, the `match` and its `position`.
-        vectors: The word vectors in the same space, if there are any.
         cluster: The column that groups dependent documents, if one was named.
         dropped: How many uses were left out, by reason.
 
@@ -124,7 +123,7 @@ def embed_uses(embedder: Embedder, pattern: Pattern, cluster: Cluster) -> Uses:
     meta = beside(corpus.meta.take(documents), pd.DataFrame(place))
     origin = Origin(embedder, windows, "." if spans.whole_documents else describe(pattern))
     cluster = corpus.cluster if cluster is None else cluster
-    uses = Uses(matrix, meta, embedder.vectors, cluster, dropped, origin)
+    uses = Uses(matrix, meta, None, cluster, dropped, origin)
     if cluster is not None:
         uses._clustering()  # a misspelt column is refused now, not at the first analysis
     return uses

@@ -242,8 +242,7 @@ class Corpus:
         Returns:
             One row a span, with the text `before` it, its own (`match`) and that `after` it.
         """
-        tracer = Tracer(self._tokens, self.words, self._texts, self._tokenizer)
-        return tracer.passages(start, stop, window)
+        return self._tracer.passages(start, stop, window)
 
     def subset(self, mask: Any = None, /, **conditions: Any) -> "Corpus":
         """The documents that meet every condition.
@@ -338,6 +337,10 @@ class Corpus:
     @property
     def _tokens(self) -> Tokens:
         return Tokens(self.ids, self.offsets, self._sentences)
+
+    @property
+    def _tracer(self) -> Tracer:
+        return Tracer(self._tokens, self.words, self._texts, self._tokenizer)
 
     def _parts(self) -> Parts:
         return Parts(

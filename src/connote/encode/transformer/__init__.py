@@ -1,0 +1,1 @@
+"""A pretrained transformer as an encoder. PyTorch is imported only once a model is read."""
