@@ -1,10 +1,11 @@
 import csv
 
+import pandas as pd
 import pytest
 
 import connote as cn
 from tests.browser import PHONE, open_page
-from tests.validate.simulated import word_lists
+from tests.validate.simulated import CHOICE, word_lists
 
 pytestmark = pytest.mark.filterwarnings("ignore:With one rater")
 
@@ -36,7 +37,7 @@ def test_from_opening_the_page_to_scoring_its_file_by_keyboard(tmp_path):
                 page.reload()
             assert page.inner_text("#place") == f"{number} of 10"
             # This rater likes the model's words for one cue, and people's for the other.
-            liked = ("modela", "human") if page.inner_text("#cue") == "cuea" else ("humanb",)
+            liked = ("modela", "human") if page.inner_text("#cue") == "cuea" else ("human", "model")
             words = words_on(page)
             side = next(at for start in liked for at in (0, 1) if words[at].startswith(start))
             if number == 6:
@@ -96,15 +97,54 @@ def test_slips_answer_one_item_and_a_part_can_be_saved(tmp_path):
     assert raters[["answered", "blank"]].to_numpy().tolist() == [[2, 13]]
 
 
-def test_a_second_person_can_start_only_after_the_first_has_saved(tmp_path):
-    test = cn.turing_test(*word_lists(1), per_cue=1, checks=0)
+def test_a_second_person_starts_afresh_and_the_first_loses_nothing(tmp_path):
+    test = cn.turing_test(*word_lists(1), per_cue=3, checks=0)
+    with open_page(saved_page(test, tmp_path), PHONE) as visit:
+        page = visit.page
+        page.fill("#name", "Ana")
+        page.click("#start")
+        page.keyboard.type("21")
+        page.reload()
+        assert page.inner_text("#who").startswith("Rating as Ana-")
+        page.click("#restart")
+        page.fill("#name", "Bo")
+        page.click("#start")
+        assert page.inner_text("#place") == "1 of 3"
+        page.keyboard.type("111")
+        download(page, tmp_path / "Bo.csv", lambda: page.click("#save"))
+        page.click("#restart")
+        page.reload()
+        assert not visit.scrolls_sideways()
+        page.get_by_text("2 of 3 answered, not saved").click()
+        page.keyboard.press("2")
+        download(page, tmp_path / "Ana.csv", lambda: page.click("#save"))
+        assert visit.errors == []
+    for name, choices in (("Ana", [2, 1, 2]), ("Bo", [1, 1, 1])):
+        table = pd.read_csv(tmp_path / f"{name}.csv")
+        assert list(table[CHOICE]) == choices
+        assert table["rater"].str.startswith(name).all()
+
+
+def test_saving_is_confirmed_until_an_answer_changes(tmp_path):
+    test = cn.turing_test(*word_lists(1), per_cue=2, checks=0)
     with open_page(saved_page(test, tmp_path)) as visit:
+        page, file = visit.page, tmp_path / "a.csv"
+        page.click("#start")
+        page.keyboard.press("1")
+        assert download(page, file, lambda: page.click("#save-part")) in page.inner_text("main")
+        page.keyboard.press("1")
+        assert "One step remains" in page.inner_text("main")
+        assert "Saved as" not in page.inner_text("main")
+        assert download(page, file, lambda: page.click("#save")) in page.inner_text("main")
+        assert "One step remains" not in page.inner_text("main")
+
+
+def test_a_reload_keeps_the_answers_that_the_browsers_store_lost(tmp_path):
+    with open_page(saved_page(cn.turing_test(*word_lists(), checks=0), tmp_path)) as visit:
         page = visit.page
         page.click("#start")
         page.keyboard.press("1")
-        assert page.is_hidden("#restart")
-        download(page, tmp_path / "first.csv", lambda: page.click("#save"))
-        page.once("dialog", lambda dialog: dialog.accept())
-        page.click("#restart")
+        page.evaluate("Storage.prototype.setItem = () => {}")
+        page.keyboard.press("2")
         page.reload()
-        assert page.is_visible("#start")
+        assert page.inner_text("#place") == "3 of 15"

@@ -36,6 +36,39 @@ def test_pairs_are_dealt_evenly_with_sides_balanced(n, shared, per_cue, seed):
     assert key["item"].is_unique
 
 
+def places_of_sheets(shown):
+    """For each word, how unevenly it falls on the odd and the even sheets."""
+    return (shown["sheet"] % 2 - 0.5).groupby(shown["word"]).mean().abs()
+
+
+def company_of_checks(shown):
+    """For each word, how often it is set against a word that some check shows."""
+    jumbled = shown["other"].str.fullmatch("[qxzjkvw]{7}")
+    return shown["other"].isin(shown["word"][jumbled]).groupby(shown["word"]).sum()
+
+
+@pytest.mark.parametrize("clue", [places_of_sheets, company_of_checks])
+def test_the_sheets_do_not_betray_the_models_words(clue):
+    hits = []
+    for number in range(12):
+        lists = [
+            {f"{cue}{number}": own for cue, own in s.items()} for s in word_lists(10, shared=0)
+        ]
+        key = cn.turing_test(*lists, checks=1, sheets=10).key
+        shown = pd.concat(
+            key.assign(word=key[f"word_{a}"], other=key[f"word_{b}"]) for a, b in ("12", "21")
+        )
+        pairs, scores = pairs_of(key), clue(shown.reset_index())
+        hits += list(np.sign(pairs["ours"].map(scores) - pairs["theirs"].map(scores)) / 2 + 0.5)
+    assert np.mean(hits) == pytest.approx(0.5, abs=0.1)
+
+
+def test_a_test_of_the_same_shape_and_seed_has_another_key():
+    ours, theirs = word_lists()
+    keys = (cn.turing_test(*sides).key for sides in [(ours, theirs), (theirs, ours)])
+    assert np.equal(*(key["target"] for key in keys)).mean() < 0.6
+
+
 def test_the_seed_fixes_the_test():
     first, again, other = (cn.turing_test(*word_lists(), seed=seed).key for seed in (1, 1, 2))
     pd.testing.assert_frame_equal(first, again)

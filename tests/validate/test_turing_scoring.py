@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -99,6 +101,10 @@ SAVINGS = {
     ),
     "workbook": lambda s, f: s.to_excel(f"{f}.xlsx", index=False, startrow=2),
     "words": lambda s, f: as_words(s).map(str.title).to_csv(f"{f}.csv", index=False),
+    "text": lambda s, f: s.to_csv(f"{f}.txt", sep="\t", index=False, encoding="utf-16"),
+    "no ending": lambda s, f: s.to_csv(f, index=False),
+    "zipped": lambda s, f: s.to_csv(f"{f}.csv.zip", index=False),
+    "gzipped": lambda s, f: s.to_csv(f"{f}.csv.gz", index=False),
     "bare": lambda s, f: s[["item", CHOICE]].to_csv(f"{f}.tsv", sep="\t", index=False),
 }
 
@@ -126,10 +132,73 @@ def test_half_filled_and_empty_sheets(test, sheets):
 def test_a_file_sent_twice_counts_once(test, sheets):
     whole = sheets[0].assign(rater="ana")
     early = whole.assign(**{CHOICE: whole[CHOICE].where(whole.index < 5)})
-    result = cn.score_turing([early, whole, whole], test)
+    result = cn.score_turing([early, whole, whole, whole.assign(**{CHOICE: None})], test)
     assert result.raters[["answered", "blank"]].to_numpy().tolist() == [[15, 0]]
-    with pytest.raises(cn.ConnoteError, match="both ways"):
+    with pytest.raises(cn.ConnoteError, match="both ways, in table 2 and table 1"):
         cn.score_turing([whole, whole.assign(**{CHOICE: 3 - whole[CHOICE]})], test)
+
+
+def score_files(test, folder, files):
+    for name, sheet in files.items():
+        sheet.to_csv(folder / name, index=False)
+    return cn.score_turing(folder, test)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (("sheet-01.csv", ""), ("sheet-01 (1).csv", "")),
+        (("ana.csv", ""), ("sent again.txt", "")),
+        (("a.csv", "Ana-x7k2"), ("b.csv", "")),
+        (("a.csv", "José-x7k2"), ("b.csv", "JosÃ©-x7k2")),
+        (("a.csv", "李明-x7k2"), ("b.csv", "??-x7k2")),
+        (("a.csv", "Łucja-x7k2"), ("b.csv", "Lucja-x7k2")),
+        (("answers-_A-x7k2.csv", "-A-x7k2"), ("answers-_A-x7k2 (1).csv", "#NAME?")),
+        (("a.csv", "007"), ("b.csv", "7")),
+    ],
+)
+def test_a_copy_is_not_another_rater(test, sheets, tmp_path, first, second):
+    files = {name: sheets[0].assign(rater=rater) for name, rater in (first, second)}
+    with pytest.warns(cn.ConnoteWarning, match="count as one rater") as caught:
+        result = score_files(test, tmp_path, files | {"other.csv": sheets[1]})
+    assert all(name in str(caught[0].message) for name in files)
+    pd.testing.assert_frame_equal(result.tidy(), cn.score_turing(sheets[:2], test).tidy())
+
+
+def test_people_who_share_a_sheet_may_agree(test, sheets, tmp_path):
+    same, other = sheets[0], filled(test, 1, 0.2)
+    files = {"ana.csv": same, "bo.csv": same, "bo (1).csv": other}
+    for number, rater in enumerate(["李", "王", "Ana-x7k2", "Ana-p0q9"]):
+        files[f"{number}.csv"] = sheets[1].assign(rater=rater)
+    assert overall(score_files(test, tmp_path, files))["n_raters"] == 7
+
+
+@pytest.mark.parametrize("early_name", ["José-x7k2", "Jos?-x7k2"])
+def test_a_full_save_corrects_a_partial_one(test, sheets, tmp_path, early_name):
+    whole = sheets[0].assign(rater="José-x7k2")
+    early = whole.assign(rater=early_name, **{CHOICE: (3 - whole[CHOICE]).where(whole.index < 5)})
+    with pytest.warns(cn.ConnoteWarning, match=r"b\.csv completes and corrects .*a\.csv"):
+        result = score_files(test, tmp_path, {"a.csv": early, "b.csv": whole})
+    pd.testing.assert_frame_equal(result.tidy(), cn.score_turing(whole, test).tidy())
+
+
+def test_no_file_in_a_folder_or_zip_is_silently_skipped(test, sheets, tmp_path):
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as zipped:
+        for number, sheet in enumerate(sheets):
+            zipped.writestr(f"class/{number}.csv", sheet.to_csv(index=False))
+        zipped.writestr("__MACOSX/class/._0.csv", b"\0\5")
+        zipped.writestr("notes.txt", "Bo's answers are still to come.")
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    with pytest.warns(cn.ConnoteWarning, match=r"passed over: .*zip/notes\.txt.*photo\.png"):
+        result = cn.score_turing(tmp_path, test)
+    pd.testing.assert_frame_equal(result.tidy(), cn.score_turing(sheets, test).tidy())
+    with zipfile.ZipFile(tmp_path / "late.zip", "w") as zipped:
+        zipped.writestr("bo.csv", "a,b\n1,2\n")
+    with pytest.raises(cn.ConnoteError, match=r"late\.zip/bo\.csv has no column"):
+        cn.score_turing(tmp_path / "late.zip", test)
+    (tmp_path / "late.zip").write_bytes(b"PK")
+    with pytest.raises(cn.ConnoteError, match=r"Cannot open .*late\.zip"):
+        cn.score_turing(tmp_path, test)
 
 
 def test_words_that_a_spreadsheet_rewrites_still_score():

@@ -1,19 +1,20 @@
 """Reading raters' answers back, and holding them to the key."""
 
-import glob
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from connote.errors import ConnoteError, listing
-from connote.files.atomic import as_path, existing_file
-from connote.files.formats import READERS
 from connote.validate.turing.building import CHOICE, SHOWN, TuringTest
-from connote.validate.word_tables import as_shown, is_path, text_table
+from connote.validate.turing.repeats import Submission, without_repeats
+from connote.validate.turing.returns import returned_sheets
+from connote.validate.word_tables import as_shown, text_table
+
+Answer = tuple[str, str, int | None]
+"""A rater's name, if given; an item; and the choice."""
 
 _COUNTS = ["target", "n_candidate", "n_baseline", "n_shared", "cue_order"]
 _PLACE = re.compile(r"(?:word[ _]?)?([12])(?:[.,]0*)?").fullmatch
@@ -21,7 +22,7 @@ _PLACE = re.compile(r"(?:word[ _]?)?([12])(?:[.,]0*)?").fullmatch
 
 def read_key(key: Any) -> pd.DataFrame:
     """A test's key, indexed by item."""
-    columns = [*SHOWN, "kind", *_COUNTS, "candidate", "baseline"]
+    columns = [*SHOWN, "sheet", "kind", *_COUNTS, "candidate", "baseline"]
     table = text_table(key.key if isinstance(key, TuringTest) else key, *columns, what="the key")
     table = table.assign(
         **{name: table[name].map(as_shown) for name in [*SHOWN, "kind"]},
@@ -40,57 +41,50 @@ def read_key(key: Any) -> pd.DataFrame:
     return table.set_index("item")
 
 
-def read_answers(answers: Any, key: pd.DataFrame, key_source: Any) -> pd.DataFrame:
-    """`rater, item, choice` for every row of every sheet; `choice` is 1, 2 or missing."""
-    sources = list(_sheets(answers, key_source))
-    if not sources:
-        raise ConnoteError("No answers came. Give the raters' files, or the folder that has them.")
-    names = Counter(source.stem for source in sources if isinstance(source, Path))
+def read_answers(
+    answers: Any, key: pd.DataFrame, key_source: Any
+) -> tuple[pd.DataFrame, list[str]]:
+    """`rater, item, choice` for every row that counts, and notes on the files that do not.
+
+    `choice` is 1, 2 or missing.
+    """
+    sheets, strays = returned_sheets(answers, key_source)
     expected = dict(zip(key.index, key[SHOWN[1:]].to_numpy().tolist(), strict=True))
     known = {word for words in expected.values() for word in words}
-    rows = []
-    for number, source in enumerate(sources, 1):
-        name = str(source) if isinstance(source, Path) else f"table {number}"
-        rater = source.stem if isinstance(source, Path) and names[source.stem] == 1 else name
-        rows += _sheet_answers(source, name, rater, expected, known)
+    sheet_of = dict(key["sheet"])
+    stems = Counter(Path(name).stem for name, _ in sheets)
+    submissions = []
+    for name, table in sheets:
+        stem, given = Path(name).stem, _sheet_answers(table, name, expected, known)
+        submissions += _submissions(name, stem if stems[stem] == 1 else name, given, sheet_of)
+    submissions, repeats = without_repeats(submissions, key["sheet"].nunique())
+    rows = [(each.rater, *answer) for each in submissions for answer in each.choices.items()]
     table = pd.DataFrame(rows, columns=["rater", "item", "choice"]).astype({"choice": float})
-    return _without_repeats(table)
+    return table, strays + repeats
 
 
-def _sheets(answers: Any, key_source: Any) -> Iterator[Any]:
-    """Each frame, and each file once, from files, folders and globs. The key is passed over."""
-    several = isinstance(answers, Iterable) and not (
-        is_path(answers) or isinstance(answers, dict) or hasattr(answers, "columns")
-    )
-    seen = {as_path(key_source).resolve()} if is_path(key_source) else set()
-    for entry in answers if several else [answers]:
-        if not is_path(entry):
-            yield entry
-            continue
-        for file in _files(as_path(entry)):
-            if file.resolve() not in seen:
-                seen.add(file.resolve())
-                yield file
-
-
-def _files(path: Path) -> list[Path]:
-    if path.is_dir():
-        found = [file for file in path.rglob("*") if file.suffix.lower() in READERS]
-    elif not path.exists() and re.search(r"[*?[]", str(path)):
-        found = list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    else:
-        return [existing_file(path)]
-    # Office and macOS leave lock and index files beside the real ones.
-    files = sorted(f for f in found if f.is_file() and not f.name.startswith(("~$", ".")))
-    if not files:
-        raise ConnoteError(f"There are no answer sheets (.csv or .xlsx) in {path}.")
-    return files
+def _submissions(
+    name: str, unnamed: str, rows: list[Answer], sheet_of: dict[str, str]
+) -> list[Submission]:
+    """A file's rows by rater and sheet. A row that is there twice counts once."""
+    found: dict[tuple[str, str], dict[str, int | None]] = defaultdict(dict)
+    for rater, item, choice in rows:
+        choices = found[rater, sheet_of[item]]
+        if choice and choices.get(item) not in (None, choice):
+            raise ConnoteError(
+                f"In {name}, one rater answers item {item} both ways. Keep only their latest "
+                "answers or, if these are different people, tell them apart in a column `rater`."
+            )
+        choices[item] = choice or choices.get(item)
+    return [
+        Submission(name, rater or unnamed, bool(rater), sheet, choices)
+        for (rater, sheet), choices in found.items()
+    ]
 
 
 def _sheet_answers(
-    source: Any, name: str, rater: str, expected: dict[str, list[str]], known: set[str]
-) -> list[tuple[str, str, int | None]]:
-    table = text_table(source, "item", what="an answer sheet")
+    table: pd.DataFrame, name: str, expected: dict[str, list[str]], known: set[str]
+) -> list[Answer]:
     if "target" in table and "kind" in table:
         raise ConnoteError(f"{name} is a key, not an answer sheet. Keep it apart from the answers.")
     if not (columns := [column for column in (CHOICE, "choice") if column in table]):
@@ -99,7 +93,7 @@ def _sheet_answers(
         )
     rows = []
     filled = table.reindex(columns=[*SHOWN, columns[0]], fill_value="").to_numpy().tolist()
-    for who, (item, *words, typed) in zip(_raters(table, rater, name), filled, strict=True):
+    for who, (item, *words, typed) in zip(_raters(table, name), filled, strict=True):
         if not (item or typed):
             continue
         if (item := item.lower()) not in expected:
@@ -118,12 +112,12 @@ def _sheet_answers(
     return rows
 
 
-def _raters(table: pd.DataFrame, default: str, name: str) -> list[str]:
+def _raters(table: pd.DataFrame, name: str) -> list[str]:
     """The column `rater`, in which a single name need be written only once."""
     names = list(table.get("rater", [""] * len(table)))
     named = set(names) - {""}
     if len(named) <= 1:
-        return [next(iter(named), default)] * len(table)
+        return [next(iter(named), "")] * len(table)
     if any(item and not who for item, who in zip(table["item"], names, strict=True)):
         raise ConnoteError(f"{name} names several raters, but not in every row. Fill in `rater`.")
     return names
@@ -149,16 +143,3 @@ def _choice(typed: str, words: list[str], where: str) -> int | None:
         f"{where} has the answer {typed!r}. It must be 1, 2, one of the words {listing(words)}, "
         "or empty."
     )
-
-
-def _without_repeats(table: pd.DataFrame) -> pd.DataFrame:
-    """A file saved half way, or sent twice, repeats answers. Each counts once."""
-    answered = table.dropna().drop_duplicates()
-    if len(clash := answered[answered.duplicated(["rater", "item"])]):
-        rater, item, _ = clash.iloc[0]
-        raise ConnoteError(
-            f"The rater {rater!r} answers item {item} both ways. Keep only their latest file or, "
-            "if these are different people, tell them apart in a column `rater`."
-        )
-    filled_first = table.sort_values("choice", kind="stable", key=pd.isna)
-    return filled_first.drop_duplicates(["rater", "item"]).sort_index()

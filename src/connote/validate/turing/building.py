@@ -21,6 +21,7 @@ from connote.words.lookup import strings
 CHOICE = "choice_1_or_2"
 SHOWN = ["item", "cue", "word_1", "word_2"]
 QUESTION = "Which word is closer in meaning to the cue?"
+PAGE = "rate.html"
 MAX_ITEMS = 1_000_000
 MAX_LIST = 1_000
 
@@ -84,7 +85,7 @@ class TuringTest:
             place.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise ConnoteError(f"Cannot make the folder {place}: {error.strerror}.") from error
-        for file, text in (texts | {place / "rate.html": page}).items():
+        for file, text in (texts | {place / PAGE: page}).items():
             write_text(file, text)
 
     def __repr__(self) -> str:

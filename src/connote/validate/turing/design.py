@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -47,7 +48,8 @@ def deal_key(
     seed: int,
 ) -> pd.DataFrame:
     """Every sheet's items in the order shown, with what raters must not see."""
-    random = np.random.default_rng(seed)
+    # With the seed alone, anyone could deal a test of the same shape and read off its key.
+    random = np.random.default_rng([seed, *hashlib.sha256(json.dumps(lists).encode()).digest()])
     decks = [_deck(cue_lists, per_cue, random) for cue_lists in lists]
     sizes = {cue_lists.cue: cue_lists.sizes() for cue_lists in lists}
     rows = []
@@ -69,16 +71,21 @@ def deal_key(
 
 
 def _deck(lists: CueLists, per_cue: int, random: np.random.Generator) -> Iterator[list[Item]]:
-    """Hands of distinct pairs. Every pair is dealt once before any is dealt again."""
-    ours, theirs = (
+    """Hands of distinct pairs. Every pair is dealt once before any is dealt again.
+
+    The page holds every sheet, so nothing in the order may depend on which list is whose.
+    """
+    sides = [
         [words[at] for at in random.permutation(len(words))]
         for words in (lists.candidate, lists.baseline)
-    )
+    ]
+    turn = random.choice([1, -1])
+    rows, columns = sides[::turn]
     # Along the diagonals of the table of pairs, so that a hand seldom repeats a word.
     pairs = [
-        Item("triad", lists.cue, word, theirs[(at + shift) % len(theirs)])
-        for shift in range(len(theirs))
-        for at, word in enumerate(ours)
+        Item("triad", lists.cue, *(rows[at], columns[(at + shift) % len(columns)])[::turn])
+        for shift in random.permutation(len(columns))
+        for at in random.permutation(len(rows))
     ]
     pairs = [pair for pair in pairs if pair.target != pair.other]
     if not pairs:
@@ -95,8 +102,9 @@ def _nonsense_checks(lists: Sequence[CueLists], n: int, random: np.random.Genera
     """A cue's best word against a jumble of letters, which is an easy choice in any language."""
     checks = []
     for at in np.resize(random.permutation(len(lists)), n).tolist():
-        cue, candidate, baseline = lists[at]
-        best = next((word for word in baseline if word in candidate), baseline[0])
+        cue, *sides = lists[at]
+        first, second = (sides[side] for side in random.permutation(2))  # or it would betray one
+        best = next((word for word in first if word in second), first[0])
         checks.append(Item("check", cue, best, "".join(random.permutation([*_NONSENSE_LETTERS]))))
     return checks
 

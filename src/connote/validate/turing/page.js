@@ -5,26 +5,40 @@ const { header, sheets } = JSON.parse(element("test").textContent);
 const STORE = `connote-turing-${sheets[0][0][0]}`;
 const SIDES = { 1: 1, ArrowLeft: 1, 2: 2, ArrowRight: 2 };
 
-// Null before the start; then { rater, sheet, choices, at, saved }.
-let state = recall();
+// `people` holds { rater, sheet, choices, at, saved } for all who started here, and `current` is the
+// place of the one who is rating, if any.
+let store = { changed: 0, people: [], current: null };
+let state;
 
+// For local files, a browser can lose the store's last writes on a reload. The tab's history keeps them.
 function recall() {
+  for (const kept of [history.state, stored()]) {
+    if (kept?.changed > store.changed && kept.test === STORE) store = kept;
+  }
+  draw();
+}
+
+function stored() {
   try {
-    const kept = JSON.parse(localStorage.getItem(STORE));
-    return kept && sheets[kept.sheet] && Array.isArray(kept.choices) ? kept : null;
+    return JSON.parse(localStorage.getItem(STORE));
   } catch {
     return null;
   }
 }
 
-function update(next) {
-  state = next;
+function keep(changes) {
+  store = { ...store, ...changes, test: STORE, changed: Math.max(Date.now(), store.changed + 1) };
   try {
-    localStorage.setItem(STORE, JSON.stringify(state));
+    localStorage.setItem(STORE, JSON.stringify(store));
   } catch {
     element("unkept").hidden = false;
   }
   draw();
+  history.replaceState(store, ""); // last, since Safari throws if this comes very often
+}
+
+function update(next) {
+  keep({ people: store.people.map((person) => (person === state ? next : person)) });
 }
 
 function screen() {
@@ -33,12 +47,32 @@ function screen() {
 }
 
 function draw() {
+  state = store.people[store.current];
   const current = screen();
   for (const id of ["welcome", "rating", "done"]) element(id).hidden = id !== current;
   if (current === "rating") drawItem(sheets[state.sheet]);
-  element("saved").textContent = state?.saved ? `Saved as ${fileName()}, among your downloads.` : "";
-  element("restart").hidden = !state?.saved;
+  element("earlier").replaceChildren(...store.people.map(resumeButton));
+  element("who").hidden = !state;
+  element("rater").textContent = state?.rater ?? "";
+  element("unsaved").hidden = Boolean(state?.saved);
+  element("save").textContent = state?.saved ? "Save them again" : "Save my answers";
+  element("saved").textContent = state?.saved ? confirmation() : "";
   element({ welcome: "name", rating: "cue", done: "save" }[current]).focus();
+}
+
+function confirmation() {
+  const file = `Saved as ${fileName()}, among your downloads.`;
+  if (state.choices.length < sheets[state.sheet].length) return `${file} You can go on here later.`;
+  return `${file} Send that file to whoever gave you this page.`;
+}
+
+function resumeButton({ rater, sheet, choices, saved }, place) {
+  const progress = `${choices.length} of ${sheets[sheet].length} answered, ${saved ? "" : "not "}saved`;
+  const button = document.createElement("button");
+  button.type = "button";
+  button.textContent = `Continue as ${rater} (${progress})`;
+  button.addEventListener("click", () => keep({ current: place }));
+  return button;
 }
 
 function drawItem(items) {
@@ -61,13 +95,14 @@ function start(event) {
   // The tag keeps two raters of one name apart.
   const name = element("name").value.trim() || "rater";
   element("name").value = "";
-  update({
+  const person = {
     rater: `${name}-${tag.toString(36).padStart(4, "0").slice(-4)}`,
     sheet: sheets[asked] ? asked : lot % sheets.length,
     choices: [],
     at: 0,
     saved: false,
-  });
+  };
+  keep({ people: [...store.people, person], current: store.people.length });
 }
 
 function choose(side) {
@@ -106,9 +141,7 @@ for (const side of [1, 2]) {
 }
 for (const id of ["back", "revise"]) element(id).addEventListener("click", back);
 for (const id of ["save", "save-part"]) element(id).addEventListener("click", save);
-element("restart").addEventListener("click", () => {
-  if (confirm(`This clears the answers here. Have you got the file ${fileName()}?`)) update(null);
-});
+element("restart").addEventListener("click", () => keep({ current: null }));
 
 document.addEventListener("keydown", (event) => {
   // A key that is held down must not answer a run of items.
@@ -119,11 +152,9 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 // Follow a second tab, so that a stale one cannot overwrite newer answers.
-addEventListener("storage", () => {
-  state = recall();
-  draw();
-});
+addEventListener("storage", recall);
 addEventListener("beforeunload", (event) => {
-  if (state && !state.saved && !element("unkept").hidden) event.preventDefault();
+  const unsaved = store.people.some(({ choices, saved }) => choices.length && !saved);
+  if (unsaved && !element("unkept").hidden) event.preventDefault();
 });
-draw();
+recall();

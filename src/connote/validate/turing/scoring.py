@@ -117,8 +117,9 @@ def score_turing(
     """Score raters' answers to a `turing_test`.
 
     Args:
-        answers: Filled sheets and files saved by the rating page: a folder, a glob, a file, a
-            frame, or a list of these. Each is one rater's, unless it has a column `rater`.
+        answers: Filled sheets and files saved by the rating page: a folder, a zip, a glob, a
+            file, a frame, or a list of these. Each is one rater's, unless it has a column `rater`.
+            One that was sent twice counts once.
         key: The key's file, or the test itself.
         overlap: How identical pairs, which are never shown, count as ties: by their "exact" share
             of all pairs, or by Rodriguez and Spirling's "published" formula, which is larger.
@@ -130,7 +131,8 @@ def score_turing(
     """
     check_count("max_failed", max_failed, minimum=0)
     items = read_key(key)
-    given = read_answers(answers, items, key).join(items, on="item")
+    given, notes = read_answers(answers, items, key)
+    given = given.join(items, on="item")
     answered, is_check = given["choice"].notna(), given["kind"] == "check"
     won = given["choice"] == given["target"]
     counts = {
@@ -150,7 +152,7 @@ def score_turing(
         won=won,
     )[counts["answered"] & given["rater"].map(raters["kept"])]
     judged = judged.sort_values("cue_order", kind="stable")
-    notes = _rater_notes(raters, (items["kind"] == "check").any())
+    notes += _rater_notes(raters, (items["kind"] == "check").any())
     cues = items["cue"][items["kind"] == "triad"]
     if len(unjudged := cues[~cues.isin(judged["cue"])].unique()):
         notes.append(f"No one answered for the cues {listing(unjudged)}, so they are left out.")
