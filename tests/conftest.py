@@ -66,6 +66,12 @@ def client():
 
 
 @pytest.fixture
+def mapping(monkeypatch):
+    """Saved files open memory-mapped, as large ones do."""
+    monkeypatch.setattr("connote.files.archive.MAPPED_ABOVE_BYTES", 0)
+
+
+@pytest.fixture
 def command(capsys):
     """Run `connote` in this process; gives its exit `status`, `out` and `err`."""
     from connote.cli.main import main

@@ -2,9 +2,11 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -31,7 +33,10 @@ def test_a_file_cut_short_is_refused(saved):
             read(file)
 
 
-def test_a_changed_byte_in_any_part_is_refused(saved):
+@pytest.mark.parametrize("mapped", [False, True])
+def test_a_changed_byte_in_any_part_is_refused(saved, mapped, request):
+    if mapped:
+        request.getfixturevalue("mapping")
     file, read = saved
     content = file.read_bytes()
     with zipfile.ZipFile(file) as archive:
@@ -63,11 +68,49 @@ def test_numpy_alone_reads_the_arrays(toy, tmp_path):
 
 
 @posix
-def test_saving_over_a_mapped_file_leaves_its_reader_whole(toy, tmp_path):
+def test_saving_over_a_mapped_file_leaves_its_reader_whole(toy, tmp_path, mapping):
     toy.vectors.save(tmp_path / "saved")
     mapped = cn.read_vectors(tmp_path / "saved")
     toy.vectors.subset(n=2).save(tmp_path / "saved")
     np.testing.assert_array_equal(mapped.matrix, toy.vectors.matrix)
+
+
+@pytest.fixture
+def windows(monkeypatch):
+    """As on Windows, a file that this process has mapped cannot be replaced."""
+    replace = os.replace
+
+    def unless_mapped(source, target):
+        if str(target) in Path("/proc/self/maps").read_text():
+            raise PermissionError(13, "Access is denied")
+        replace(source, target)
+
+    if sys.platform != "linux":
+        pytest.skip("the simulation reads Linux's list of mapped files")
+    monkeypatch.setattr(os, "replace", unless_mapped)
+
+
+def test_an_opened_file_can_be_saved_over_on_windows(saved, windows):
+    file, read = saved
+    opened, earlier = read(file), file.stat().st_ino
+    opened.save(file)
+    assert file.stat().st_ino != earlier
+
+
+def test_a_large_opened_file_cannot_be_and_stays_whole(saved, windows, mapping):
+    file, read = saved
+    content, opened = file.read_bytes(), read(file)
+    with pytest.raises(cn.ConnoteError, match=r"it is open.*use another name"):
+        opened.save(file)
+    assert (file.read_bytes(), list(file.parent.iterdir())) == (content, [file])
+
+
+def test_overwriting_an_opened_file_in_place_does_not_reach_its_reader(toy, tmp_path):
+    toy.corpus.save(tmp_path / "saved")
+    opened = cn.read_corpus(tmp_path / "saved")
+    with (tmp_path / "saved").open("r+b") as file:
+        file.write(bytes((tmp_path / "saved").stat().st_size))
+    np.testing.assert_array_equal(opened.ids, toy.corpus.ids)
 
 
 @contextlib.contextmanager

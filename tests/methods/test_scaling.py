@@ -113,10 +113,10 @@ def test_a_document_with_no_known_word_scores_missing(toy):
 
 
 def test_vectors_that_do_not_fit_the_corpus(toy):
-    with pytest.warns(cn.ConnoteWarning, match="Only 50% .* 'W1'"):
-        cn.scale_documents(cn.Corpus.from_tokens([["W1", "w2"]]), toy.vectors, **POLES)
+    with pytest.warns(cn.ConnoteWarning, match="Only 50% .* 'X1'"):
+        cn.scale_documents(cn.Corpus.from_tokens([["X1", "W2"]]), toy.vectors, **POLES)
     with pytest.raises(cn.ConnoteError, match="No document can be scored"):
-        cn.scale_documents(cn.Corpus.from_tokens([["W1"]]), toy.vectors, **POLES)
+        cn.scale_documents(cn.Corpus.from_tokens([["X1"]]), toy.vectors, **POLES)
 
 
 @pytest.mark.parametrize("method", ["ratio", "axis"])

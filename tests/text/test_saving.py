@@ -13,7 +13,7 @@ def is_mapped(array):
     return array is not None and (isinstance(array, np.memmap) or is_mapped(array.base))
 
 
-def test_a_saved_corpus_opens_mapped_and_whole(speeches, tmp_path):
+def test_a_saved_corpus_opens_mapped_and_whole(speeches, tmp_path, mapping):
     corpus = cn.Corpus.from_frame(speeches[:9], cluster="party", stem="english", stopwords=["of"])
     corpus = cn.detect_phrases(corpus).take([7, 2])
     corpus.save(tmp_path / "c.connote")

@@ -86,7 +86,7 @@ def test_a_refusal_leaves_the_earlier_file(tmp_path, word, name, message):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
 
 
-def test_own_format_is_mapped_and_keeps_everything(space, tmp_path):
+def test_own_format_is_mapped_and_keeps_everything(space, tmp_path, mapping):
     full = cn.Vectors(space.words, space.matrix, info={"seed": 3}, state={"count": np.arange(500)})
     full.save(path := tmp_path / "v.connote")
     back = cn.read_vectors(path)
@@ -99,7 +99,7 @@ def test_own_format_is_mapped_and_keeps_everything(space, tmp_path):
     assert isinstance(owner, np.memmap)
 
 
-def test_saving_over_the_file_that_is_mapped(space, tmp_path):
+def test_saving_over_the_file_that_is_mapped(space, tmp_path, mapping):
     space.save(path := tmp_path / "v.connote")
     opened = cn.read_vectors(path)
     opened.subset(n=5).save(path)

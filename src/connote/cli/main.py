@@ -5,7 +5,6 @@ import dataclasses
 import functools
 import gc
 import inspect
-import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -16,32 +15,47 @@ import typer
 
 import connote
 from connote.cli import change, demo, regression, turing, vectors
-from connote.cli.output import printable
+from connote.cli.output import discard_output, printable, set_encodings
 from connote.errors import ConnoteError, ConnoteWarning
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. A failure is one message; warnings follow a result as notes."""
+    """Run a command. Warnings follow its result as notes, or precede its one message of failure."""
     if arguments is None:
         # Importing makes many lasting objects. Searching them for garbage, then and at exit, would
         # take a third of a short command's time.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
+        set_encodings()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConnoteWarning)
         try:
-            _app()(arguments, prog_name="connote")
-        except ConnoteError as error:
-            sys.exit(printable(f"Error: {error}"))
-        except MemoryError:
-            sys.exit("Error: out of memory. Use fewer dimensions, a subset, or a rarer target.")
-        except BrokenPipeError:  # the reader, such as `head`, has seen enough
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except SystemExit as done:
-            if done.code:
-                raise
-    for note in dict.fromkeys(str(warning.message) for warning in caught):
-        print(printable(f"Note: {note}"), file=sys.stderr)
+            _run(arguments)
+        finally:
+            for note in dict.fromkeys(str(warning.message) for warning in caught):
+                print(printable(f"Note: {note}"), file=sys.stderr)
+
+
+def _run(arguments: list[str] | None) -> None:
+    try:
+        try:
+            # On Windows, Typer would replace the target immigr* by the files that match it.
+            _app()(arguments, prog_name="connote", windows_expand_args=False)
+        finally:
+            sys.stdout.flush()
+    except ConnoteError as error:
+        sys.exit(printable(f"Error: {error}"))
+    except MemoryError:
+        sys.exit("Error: out of memory. Use fewer dimensions, a subset, or a rarer target.")
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        discard_output()
+    except OSError as error:
+        discard_output()
+        failed = f"use {error.filename}" if error.filename else "write the result"
+        sys.exit(printable(f"Error: Cannot {failed}: {error.strerror or error}."))
+    except SystemExit as done:
+        if done.code:
+            raise
 
 
 def _version(version: Annotated[bool, typer.Option("--version", help="Print it.")] = False) -> None:

@@ -1,7 +1,10 @@
 """Tables out: for reading, or as CSV or JSON for other programs."""
 
+import io
+import os
 import re
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -50,11 +53,24 @@ class Output:
         if self.output:
             write_text(self.output, text)
             return
-        # Programs get UTF-8 everywhere; a terminal gets what it can show.
-        encoding = sys.stdout.encoding if self.is_readable else "utf-8"
+        # As bytes, so that Windows does not change the line ends.
         sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode(encoding, "replace"))
+        sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "backslashreplace"))
         sys.stdout.buffer.flush()
+
+
+def set_encodings() -> None:
+    """Files and pipes get UTF-8, not Windows's code page. A terminal gets what it can show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def discard_output() -> None:
+    """After a failed write. Python would try again at exit, and print a traceback."""
+    with suppress(io.UnsupportedOperation):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def printable(text: str) -> str:

@@ -124,7 +124,7 @@ class ALC(Encoder):
         """The vectors matched to a corpus's words. The first call checks that all three fit."""
         if corpus not in self._matched:
             context = ContextVectors.matching(corpus, self.vectors)
-            coverage = corpus.counts[context.rows >= 0].sum() / max(corpus.n_tokens, 1)
+            coverage = context.coverage(corpus)
             advice = "Check that the vectors match the corpus's language, case and stemming."
             if coverage == 0:
                 raise ConnoteError(f"No word of the corpus has a vector. {advice}")

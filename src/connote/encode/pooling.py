@@ -10,6 +10,7 @@ from connote.runtime.jit import kernel
 from connote.runtime.parallel import run_jobs
 from connote.text.corpus import Corpus
 from connote.text.storage import read_only
+from connote.vectors.space import rows_for_text
 from connote.vectors.vectors import Vectors
 
 Pooling = Literal["mean", "sum"]
@@ -27,13 +28,14 @@ class ContextVectors:
 
     @classmethod
     def matching(cls, corpus: Corpus, vectors: Vectors) -> "ContextVectors":
-        """A word without a vector takes its lower-case form's, so a cased corpus loses nothing."""
-        rows = vectors.rows(corpus.words)
-        unknown = np.flatnonzero(rows < 0)
-        rows[unknown] = vectors.rows(corpus.words[word].lower() for word in unknown.tolist())
+        rows = rows_for_text(vectors, corpus.words)
         # A zero vector says nothing, and must not make an empty context look like an observation.
         rows[vectors.norms[rows] == 0] = -1
         return cls(vectors.matrix, rows)
+
+    def coverage(self, corpus: Corpus) -> float:
+        """The share of that corpus's tokens that have a vector."""
+        return float(corpus.counts[self.rows >= 0].sum() / max(corpus.n_tokens, 1))
 
     def pool(
         self, ids: np.ndarray, windows: Windows, slots: np.ndarray, n_slots: int, pooling: Pooling

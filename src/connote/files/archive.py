@@ -17,8 +17,12 @@ from connote.errors import ConnoteError
 from connote.files.atomic import PathLike, existing_file, replacing
 
 FORMAT_VERSION = 2
+# A mapped file cannot be replaced on Windows, and kills its reader if it is overwritten in place.
+# So only files that are large enough to gain by it are mapped.
+MAPPED_ABOVE_BYTES = 256 << 20
 _MANIFEST = "connote.json"
 _ALIGNMENT = 64
+_PIECE_BYTES = 1 << 20
 _LOCAL_HEADER_BYTES = 30
 _ZIP64_EXTRA_BYTES = 20
 _PADDING_FIELD = 0xD935  # the id that Android's zipalign registered for alignment padding
@@ -56,10 +60,10 @@ def is_archive(path: Path) -> bool:
 
 
 class Archive:
-    """The parts of a saved file. Arrays are memory-mapped and read-only."""
+    """The parts of a saved file. Arrays are read-only, and memory-mapped if the file is large."""
 
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
-        self._path = path
+        self._path, self._size = path, path.stat().st_size
         self._zip = archive
         self.manifest = self.json(_MANIFEST)
 
@@ -75,7 +79,7 @@ class Archive:
         return pd.read_parquet(io.BytesIO(self._zip.read(name)))
 
     def array(self, name: str, *, verify: bool = True) -> np.ndarray:
-        """Map an array. `verify` reads it once against its checksum, without holding it."""
+        """Read or map an array. `verify=False` spares a mapped one the pass for its checksum."""
         entry = self._zip.getinfo(name)
         if entry.compress_type != zipfile.ZIP_STORED:
             raise ValueError("it has been zipped again with compression")
@@ -83,16 +87,28 @@ class Archive:
             np.lib.format.read_magic(member)
             shape, _, dtype = np.lib.format.read_array_header_1_0(member)
             header_bytes = member.tell()
-            while verify and member.read(1 << 20):
+            size = int(np.prod(shape)) * dtype.itemsize
+            is_whole = header_bytes + size == entry.file_size <= self._size
+            if dtype.hasobject or not is_whole:
+                raise ValueError(f"{name} does not hold what its header says")
+            if self._size <= MAPPED_ABOVE_BYTES:
+                return _read_array(member, shape, dtype)
+            while verify and member.read(_PIECE_BYTES):
                 pass
-        size = int(np.prod(shape)) * dtype.itemsize
-        if dtype.hasobject or header_bytes + size != entry.file_size:
-            raise ValueError(f"{name} does not hold what its header says")
         with self._path.open("rb") as file:
             file.seek(entry.header_offset + _LOCAL_HEADER_BYTES - 4)
             name_and_extra_bytes = sum(struct.unpack("<HH", file.read(4)))
             start = file.tell() + name_and_extra_bytes + header_bytes
             return np.asarray(np.memmap(file, dtype, "r", start, shape))
+
+
+def _read_array(member: Any, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+    array = np.empty(shape, dtype)
+    raw = array.reshape(-1).view(np.uint8)
+    for start in range(0, len(raw), _PIECE_BYTES):
+        raw[start : start + _PIECE_BYTES] = np.frombuffer(member.read(_PIECE_BYTES), np.uint8)
+    array.flags.writeable = False
+    return array
 
 
 @contextmanager

@@ -45,13 +45,23 @@ def replacing(path: PathLike) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
-        draft.replace(target)
+        _put_in_place(draft, target)
     except OSError as error:
         raise ConnoteError(
             f"Cannot write {path}: {error.strerror or error}. Any earlier file is unchanged."
         ) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        raise ConnoteError(
+            f"Cannot replace {target}: {error.strerror}. On Windows that means that it is open, in "
+            "another program or as a large corpus or vectors. Close it, or use another name."
+        ) from error
 
 
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:

@@ -4,6 +4,7 @@ import re
 
 from connote.errors import ConnoteError
 from connote.text.patterns import Pattern
+from connote.words.regexes import compile_regex
 
 _QUOTED = r""" "[^"]*" | '[^']*'(?!\w) | “[^”]*” | ‘[^’]*’(?!\w) | `[^`]*` """
 _REGEX = r""" / (?: \\. | [^/\\] )+ / """
@@ -48,7 +49,10 @@ def _read_targets(text: str) -> tuple[Pattern, int]:
     position = _skip(_OPENING, text, 0)
     while item := _ITEM.match(text, position):
         quoted, regex, bare = item.groups()
-        items.append(_compiled(regex[1:-1]) if regex else quoted[1:-1] if quoted else bare.strip())
+        if regex:
+            items.append(compile_regex(regex[1:-1]))
+        else:
+            items.append(quoted[1:-1] if quoted else bare.strip())
         position = item.end()
         if not text.startswith((",", "+"), position):
             break
@@ -61,13 +65,6 @@ def _read_targets(text: str) -> tuple[Pattern, int]:
 def _skip(optional: re.Pattern[str], text: str, position: int) -> int:
     found = optional.match(text, position)
     return found.end() if found else position
-
-
-def _compiled(regex: str) -> re.Pattern[str]:
-    try:
-        return re.compile(regex)
-    except re.error as error:
-        raise ConnoteError(f"/{regex}/ is not a regular expression: {error}.") from error
 
 
 def _unreadable(text: str) -> ConnoteError:

@@ -1,9 +1,22 @@
 """The one way that kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
+
+
+class _OptionalCache(FunctionCache):
+    """numba's cache, except that a full disk costs only the next process a compilation."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError:
+            with suppress(OSError):  # the index is written first, and may now name older code
+                self.flush()
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -14,10 +27,9 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """
 
     def compile_lazily(function: Callable[..., Any]) -> Any:
-        settings = {"nogil": True, "error_model": "numpy", **options}
-        try:
-            return numba.njit(cache=True, **settings)(function)
-        except RuntimeError:  # neither the install nor the user's cache folder can be written
-            return numba.njit(**settings)(function)
+        compiled = numba.njit(**{"nogil": True, "error_model": "numpy", **options})(function)
+        with suppress(RuntimeError):  # neither the install nor the user's cache can be written
+            compiled._cache = _OptionalCache(function)  # as `cache=True` does with numba's own
+        return compiled
 
     return compile_lazily

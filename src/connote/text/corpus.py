@@ -327,7 +327,7 @@ class Corpus:
         return self._replace(meta=meta, cluster=cluster, time=self.time if time is None else time)
 
     def save(self, path: PathLike) -> None:
-        """Write one file, which `read_corpus` opens memory-mapped.
+        """Write one file, which `read_corpus` opens; memory-mapped, if it is large.
 
         Args:
             path: The file, such as "speeches.connote". It will hold the documents' full text.

@@ -11,6 +11,7 @@ import pandas as pd
 from connote.errors import ConnoteError, listing, suggestion, warn
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.tokens import GAP, positions_of
+from connote.words.regexes import search_words
 from connote.words.spelling import glob, has_wildcard, stems
 
 Target = str | re.Pattern[str]
@@ -93,7 +94,7 @@ def _as_targets(pattern: Any) -> list[Target]:
 def _templates(corpus: Corpus, target: Target) -> Iterator[Template]:
     """The runs of words that the target could be, if all of those words occur."""
     if isinstance(target, re.Pattern):
-        if len(ids := _matching(corpus, target)):
+        if len(ids := _in_use(corpus, search_words(target, corpus.words))):
             yield [ids]
         return
     for split in _splits(corpus, target):
@@ -155,18 +156,20 @@ def _ids_of(corpus: Corpus, group: list[str | None]) -> np.ndarray:
     ids = np.array([i for i in known if corpus.counts[i]], np.int64)
     if not has_wildcard(word):
         return ids
-    longest_literal = max(re.split(r"[*?]", word), key=len)
-    matching = _matching(corpus, glob(word), longest_literal)
+    matching = _matching(corpus, word)
     if len(group) > 1:  # a wildcard stands for part of one word, not for further words
         matching = matching[[corpus.words[i].count("_") == word.count("_") for i in matching]]
     return np.union1d(ids, matching)
 
 
-def _matching(corpus: Corpus, expression: re.Pattern[str], literal: str = "") -> np.ndarray:
-    """The words in use that match. Each must contain `literal`, which is quicker to test."""
-    found = [
-        i for i, word in enumerate(corpus.words) if literal in word and expression.search(word)
-    ]
+def _matching(corpus: Corpus, pattern: str) -> np.ndarray:
+    """The words in use that fit a glob. Its longest literal part is quicker to test for."""
+    literal, fits = max(re.split(r"[*?]", pattern), key=len), glob(pattern).match
+    found = [i for i, word in enumerate(corpus.words) if literal in word and fits(word)]
+    return _in_use(corpus, found)
+
+
+def _in_use(corpus: Corpus, found: list[int]) -> np.ndarray:
     ids = np.array(found, np.int64)
     return ids[corpus.counts[ids] > 0]
 

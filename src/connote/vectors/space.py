@@ -101,6 +101,15 @@ def vocabulary_of(space: Space) -> Vocabulary:
     return space._vocabulary
 
 
+def rows_for_text(space: Space, words: Sequence[str]) -> np.ndarray:
+    """The rows for a corpus's words, or -1. A word without one takes another spelling's."""
+    rows = space.rows(words)
+    unknown = np.flatnonzero(rows < 0)
+    respell = vocabulary_of(space).nearest_spelling
+    rows[unknown] = space.rows(respell(words[word]) for word in unknown.tolist())
+    return rows
+
+
 def required_rows(space: Space, words: list[str]) -> np.ndarray:
     """Each word's row. An unknown word is an error that gives close spellings."""
     rows = space.rows(words)

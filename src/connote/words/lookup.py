@@ -9,6 +9,7 @@ from typing import Any
 
 from connote.errors import ConnoteError, listing, suggestion, warn
 from connote.words.dictionary import category_entries, names_category
+from connote.words.regexes import search_words
 from connote.words.spelling import fold, glob, has_wildcard, stems
 
 Words = str | os.PathLike[str] | Iterable[str]
@@ -114,8 +115,7 @@ class Vocabulary:
         if not self._is_glob(entry):
             word = self.spelling(entry)
             return [word] if word in self._place_of else []
-        corpus_lowers = self._normalize is not None and self._normalize("A") == "a"
-        pattern = "_".join(fold(entry, keep_case=self._cased and not corpus_lowers).split())
+        pattern = "_".join(fold(entry, keep_case=self._cased and not self._corpus_lowers).split())
         start = _before_wildcards(pattern)
         first = bisect_left(self._sorted, start)
         stop = bisect_left(self._sorted, start + _LAST_CHARACTER)
@@ -157,12 +157,20 @@ class Vocabulary:
     def matching(self, pattern: str | re.Pattern[str]) -> list[str]:
         """Every word that fits a glob, or in which a regular expression is found."""
         if isinstance(pattern, str):
-            pattern = glob(pattern if self._cased else pattern.lower())
+            return list(filter(glob(pattern if self._cased else pattern.lower()).match, self))
         if not isinstance(getattr(pattern, "pattern", None), str):
             raise ConnoteError(
                 f'pattern is {pattern!r:.60}, but must be like "g*" or re.compile("^g").'
             )
-        return list(filter(pattern.search, self))
+        words = list(self)
+        return [words[place] for place in search_words(pattern, words)]
+
+    def nearest_spelling(self, word: str) -> str:
+        """For a text's word: itself, its lower case or the first that differs only in spelling."""
+        if word in self._place_of:
+            return word
+        plain = fold(word)
+        return plain if plain in self._place_of else self._by_plain_spelling.get(plain, word)
 
     def _forms(self, word: str) -> Iterator[str]:
         """The spellings to try, in order."""
@@ -176,6 +184,8 @@ class Vocabulary:
             yield from (plain, "_".join(plain.split()))
         joined = "_".join(stems(plain.split(), self.stem))
         yield joined
+        if self._normalize is not None and self._corpus_lowers:
+            yield self.nearest_spelling(self._normalize(word))
         if self._any_case:
             yield from (plain.replace("_", " "), joined.title(), joined.upper())
 
@@ -185,10 +195,20 @@ class Vocabulary:
             return False
         return self._normalize is not None or entry not in self._place_of
 
+    @property
+    def _corpus_lowers(self) -> bool:
+        return self._normalize is not None and self._normalize("A") == "a"
+
     @cached_property
     def _cased(self) -> bool:
         """Whether any word is capitalised. If none is, case is ignored."""
         return any(word[:1].isupper() and not word.isupper() for word in self)
+
+    @cached_property
+    def _by_plain_spelling(self) -> dict[str, str]:
+        """Each word that folding changes, by what it becomes. Vectors list the commonest first."""
+        odd = [word for word in self if not (word.isascii() and word.islower() and word.isalpha())]
+        return {fold(word): word for word in reversed(odd) if word not in self._unusable}
 
     @cached_property
     def _sorted(self) -> list[str]:

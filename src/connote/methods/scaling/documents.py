@@ -11,7 +11,7 @@ from connote.methods.scaling.scale import Method, Poles, Scale, Weighting
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.tokenizer import GIVEN
 from connote.vectors.axes import Axis, checked_direction
-from connote.vectors.space import unit_length, unit_vectors, vocabulary_of
+from connote.vectors.space import rows_for_text, unit_length, unit_vectors, vocabulary_of
 from connote.vectors.vectors import Vectors, check_vectors
 from connote.words.lookup import Vocabulary, Words
 from connote.words.poles import check_apart
@@ -130,7 +130,7 @@ def _pole_table(
 def _report_gaps(scale: Scale, vectors: Vectors) -> None:
     corpus, missing = scale.corpus, np.isnan(scale.scores)
     if scale.coverage < _LOW_COVERAGE or missing.all():
-        counts = np.where(vectors.rows(corpus.words) < 0, corpus.counts, 0)
+        counts = np.where(rows_for_text(vectors, corpus.words) < 0, corpus.counts, 0)
         commonest = [corpus.words[i] for i in np.argsort(-counts, kind="stable")[:5] if counts[i]]
         message = (
             f"Only {scale.coverage:.0%} of the corpus's tokens have a vector; {listing(commonest)} "

@@ -12,7 +12,7 @@ from connote.methods.scaling.sums import document_cosines
 from connote.model.tables import beside
 from connote.text.corpus import Corpus
 from connote.text.tokens import GAP
-from connote.vectors.space import has_direction, unit_length
+from connote.vectors.space import has_direction, rows_for_text, unit_length
 from connote.vectors.vectors import Vectors
 
 Method = Literal["ratio", "axis"]
@@ -30,13 +30,14 @@ class Weighting:
     def counts(self, words: Sequence[str]) -> np.ndarray:
         if words is self.frequencies.words:
             return self.frequencies.counts
-        index = self.frequencies.index
-        ids = np.fromiter((index.get(word, -1) for word in words), np.int64, len(words))
+        index, fold = self.frequencies.index, self.frequencies._tokenizer.fold
+        spelled = (word if word in index else fold(word) for word in words)
+        ids = np.fromiter((index.get(word, -1) for word in spelled), np.int64, len(words))
         return np.where(ids >= 0, self.frequencies.counts[ids], 0)
 
     def rows_and_weights(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Each word's row (-1 if its vector is absent or zero) and what to multiply it by."""
-        rows = self.vectors.rows(words)
+        rows = rows_for_text(self.vectors, words)
         usable = has_direction(self.vectors, rows)
         rows[~usable] = -1
         weights = np.ones(len(words))
