@@ -40,7 +40,7 @@ def test_regress_prints_what_the_library_gives(run, toy):
     fit = cn.regress("tax ~ party + year", toy.corpus, toy.alc)
     assert run("regress", "tax ~ party + year").out == f"{fit}\n"
     records = json.loads(run("regress", "tax ~ party + year", "--format", "json").out)
-    assert records == fit.tidy().to_dict("records")
+    assert records == fit.tidy().replace({float("nan"): None}).to_dict("records")
     assert_prints(run("regress", "tax ~ party + year", "--format", "csv"), fit.tidy())
 
 

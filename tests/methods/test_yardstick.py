@@ -13,11 +13,20 @@ def test_each_target_has_its_own_regressions_rows(toy):
     pd.testing.assert_frame_equal(table[alone.columns][:1], alone)
 
 
-def test_without_english_function_words_the_commonest_serve(toy):
-    quoting = [[*toy.lists[0], "and", "but", "also"], *toy.lists[1:]]
-    corpus = cn.Corpus.from_tokens(quoting, toy.corpus.meta, cluster="speaker")
-    table = cn.regress_many("w40", "party", corpus, toy.alc)
-    assert set(table["target"][1:]) == {"tax", "the", "unknown"}
+def test_by_default_targets_get_percentiles_and_no_other_word_is_shown(toy):
+    table = cn.regress_many(["w40", "w41"], "party", toy.corpus, toy.alc)
+    assert table["target"].tolist() == ["w40", "w41"]
+    alone = cn.regress("w41 ~ party", toy.corpus, toy.alc).yardstick()
+    assert table["percentile"][1] == alone["percentile"][0]
+    spared = cn.regress_many("w40", "party", toy.corpus, toy.alc, yardstick=False)
+    assert list(spared) == list(table) and spared["percentile"].isna().all()
+
+
+def test_comparison_words_are_refused_for_an_array(toy):
+    uses = toy.alc.embed(toy.corpus, "tax")
+    fit = cn.Uses.from_array(uses.matrix, uses.meta, cluster="speaker").regress("party")
+    with pytest.raises(cn.ConnoteError, match="come from an array"):
+        beside_yardstick(fit, ["the"])
 
 
 def test_the_yardstick_keeps_to_the_targets_documents(toy):

@@ -76,10 +76,10 @@ def test_ratio_is_missing_near_zero_and_agrees_with_the_test_elsewhere(parties):
 def test_contrast_within_each_level_of_a_further_column(uses):
     table = uses.by("region", "party").contrast("R", "D", words=["w1", "w11"])
     south = uses.subset(uses.meta["region"] == "south").by("party")
-    pd.testing.assert_frame_equal(
-        table[table["region"] == "south"].drop(columns="region").reset_index(drop=True),
-        south.contrast("R", "D", words=["w1", "w11"]),
-    )
+    assert table["p_adjusted"].tolist() == pytest.approx((6 * table["p_value"]).clip(upper=1))
+    rows = table[table["region"] == "south"].drop(columns=["region", "p_adjusted"])
+    expected = south.contrast("R", "D", words=["w1", "w11"]).drop(columns="p_adjusted")
+    pd.testing.assert_frame_equal(rows.reset_index(drop=True), expected)
 
 
 def test_neighbors_are_the_highest_cosines(toy, parties, speakers):
@@ -159,7 +159,7 @@ def test_prediction_holds_the_rest_at_their_means(uses, formula):
     units, y = unit_means(uses, "speaker", "score", "year", "region")
     x = pd.get_dummies(units[["score", "year", "region"]], dtype=float)
     at = x.mean().to_frame().T.loc[[0, 0]].assign(score=[-1, 1])
-    predicted = uses.regress(formula).predict(at={"score": [-1, 1]})
+    predicted = uses.regress(formula, weights="unit").predict(at={"score": [-1, 1]})
     np.testing.assert_allclose(predicted.matrix, at @ np.linalg.lstsq(x, y)[0], atol=1e-6)
 
 

@@ -6,12 +6,14 @@ import statsmodels.formula.api as smf
 import connote as cn
 from tests.toy import debiased_square, unit_means
 
-COLUMNS = ["term", "estimate", "raw", "std_error", "conf_low", "conf_high", "p_value"]
+TOTAL = ["term", "estimate", "raw", "std_error", "conf_low", "conf_high", "p_value"]
+COLUMNS = [*TOTAL, "own", "own_low", "own_high", "own_p_value"]
 
 
 @pytest.fixture(scope="module")
 def uses(toy):
-    return toy.alc.embed(toy.corpus, "tax")
+    """Clustered one way, as the brute force here is."""
+    return toy.alc.embed(toy.corpus.with_meta(time=False), "tax")
 
 
 def test_finds_the_planted_difference_and_no_other(toy):
@@ -40,7 +42,7 @@ def test_finds_the_planted_difference_and_no_other(toy):
     ],
 )
 def test_sizes_equal_brute_force_on_statsmodels_design(uses, ours, theirs):
-    fit = uses.regress(ours)
+    fit = uses.regress(ours, weights="unit")
     units, y = unit_means(uses, *dict.fromkeys(["speaker", *fit._layout.right.columns]))
     x = smf.ols(f"size ~ {theirs or ours}", units).exog
     sizes = [debiased_square(x, y, units["speaker"], row) for row in np.eye(x.shape[1])[1:]]
@@ -67,7 +69,9 @@ def test_coefficients_equal_least_squares(uses):
 
 def test_result_does_not_depend_on_the_order_of_documents(toy, uses):
     order = np.random.default_rng(1).permutation(len(toy.corpus))
-    shuffled = cn.regress("tax ~ region + year", toy.corpus.take(order), toy.alc)
+    shuffled = cn.regress(
+        "tax ~ region + year", toy.corpus.with_meta(time=False).take(order), toy.alc
+    )
     pd.testing.assert_frame_equal(shuffled.tidy(), uses.regress("region + year").tidy())
 
 
@@ -115,7 +119,7 @@ def test_a_level_with_one_cluster_has_no_inference_and_says_why(uses):
     with pytest.warns(cn.ConnoteWarning, match="Whig.*rests on one cluster"):
         table = lone.regress("party").tidy().set_index("term")
     assert table.loc["party[T.Whig]"].drop("raw").isna().all()
-    assert table.loc["party[T.R]"].notna().all()
+    assert table.loc["party[T.R]", TOTAL[1:]].notna().all()
 
 
 def test_few_degrees_of_freedom_are_a_warning(uses):

@@ -109,7 +109,7 @@ def test_the_yardstick_keeps_to_the_documents_that_hold_the_target(toy):
 
 def test_a_covariate_of_single_uses_has_no_yardstick(uses):
     with pytest.warns(cn.ConnoteWarning, match="vary within documents"):
-        table = yardstick.beside_yardstick(uses.regress("position"), ["the"])
+        table = yardstick.beside_yardstick(uses.regress("I(position)"), ["the"])
     assert list(table["role"]) == ["target"]
 
 

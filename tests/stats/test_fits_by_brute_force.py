@@ -68,7 +68,7 @@ def test_a_fit_of_more_units_than_are_handled_at_once():
 
 
 def test_a_cluster_of_very_high_leverage_keeps_its_variance():
-    table = random_table(2, 12).assign(age=[*range(11), 300])
+    table = random_table(2, 12).assign(age=[*range(11), 3_000])
     fits = [sm.OLS(table[y], sm.add_constant(table["age"])).fit(cov_type="HC2") for y in OUTCOMES]
     row = as_uses(table).regress("age", weights="cluster", reps=1).tidy().iloc[0]
     assert row["raw"] - row["estimate"] == pytest.approx(sum(fit.bse["age"] ** 2 for fit in fits))
@@ -97,11 +97,13 @@ def statistic(x, y, speakers):
     return value @ value / np.sum(scores**2)
 
 
-@pytest.mark.parametrize("n_controls", [0, 18])
-def test_p_value_is_the_share_of_sign_patterns_that_are_as_extreme(n_controls):
+@pytest.mark.parametrize(("n_controls", "within", "slack"), [(2, False, 0.008), (18, True, 0.04)])
+def test_p_value_is_the_share_of_sign_patterns_that_are_as_extreme(n_controls, within, slack):
+    """Exactly so for covariates of the speakers, and nearly for those that vary within them."""
     table = random_table(4, 6, uses_each=[3, 9, 4, 12, 6, 8])
     controls = [f"x{number}" for number in range(n_controls)]
-    table[["tone", *controls]] = np.random.default_rng(0).normal(size=(42, 1 + n_controls))
+    values = np.random.default_rng(0).normal(size=(42, 1 + n_controls))
+    table[["tone", *controls]] = values if within else values[table["speaker"]]
     table["y1"] += 0.5 * table["tone"]
     x = np.column_stack([table[["tone", *controls]], np.ones(len(table))])
     y, speakers = table[OUTCOMES].to_numpy(), table["speaker"].to_numpy()
@@ -112,7 +114,7 @@ def test_p_value_is_the_share_of_sign_patterns_that_are_as_extreme(n_controls):
     ]
     share = np.mean(np.array(flipped) >= statistic(x, y, speakers) * (1 - 1e-9))
     fit = as_uses(table).regress(" + ".join(["tone", *controls]), weights="use", reps=40_000)
-    assert fit.tidy()["p_value"][0] == pytest.approx(share, abs=0.008)
+    assert fit.tidy()["p_value"][0] == pytest.approx(share, abs=slack)
 
 
 def test_the_smallest_p_value_counts_the_sample_itself():
@@ -122,7 +124,7 @@ def test_the_smallest_p_value_counts_the_sample_itself():
 
 
 def test_with_thousands_of_clusters_the_p_value_is_the_t_tests():
-    """Past 512 clusters, they share signs."""
+    """Past 128 clusters, they share signs."""
     table = random_table(6, 3_000)
     table["y1"] -= table.groupby("side")["y1"].transform("mean") - 0.13 * (table["side"] == "left")
     expected = stats.ttest_ind(*(side["y1"] for _, side in table.groupby("side"))).pvalue

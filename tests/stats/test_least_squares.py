@@ -15,6 +15,7 @@ from connote.stats.design import Design
 from connote.stats.least_squares import LeastSquares
 from connote.stats.norms import squared_norm
 from connote.stats.sign_test import SignTest
+from connote.stats.units import Outcomes
 from tests.toy import cr2_scores, debiased_square
 
 seeds = st.integers(0, 10_000)
@@ -33,9 +34,9 @@ def problem(seed, n_clusters=9, within=True, effect=0.0):
     return SimpleNamespace(**locals(), wx=x * root, wy=y * root)
 
 
-def solve(p, cluster_sizes=None, **options):
-    design = Design(p.clusters, p.weights, p.covariates, ["a", "b"], **options)
-    fit = LeastSquares(design, p.y.__getitem__, cluster_sizes)
+def solve(p, counts=None, **options):
+    design = Design(p.clusters, p.weights, p.covariates, **options)
+    fit = LeastSquares(design, Outcomes.of_means(p.y), counts=counts)
     return fit, fit.estimate(design.coefficients[0])
 
 
@@ -57,7 +58,7 @@ def test_cr1_noise_is_statsmodels_clustered_variance(seed):
         sm.WLS(y, p.x, p.weights).fit(cov_type="cluster", cov_kwds={"groups": p.clusters})
         for y in p.y.T
     ]
-    _, estimate = solve(p, np.bincount(p.clusters))
+    _, estimate = solve(p, np.ones(p.n))
     assert estimate.value == pytest.approx([fit.params[1] for fit in fits])
     assert estimate.noise == pytest.approx(sum(fit.bse[1] ** 2 for fit in fits))
 
@@ -80,6 +81,38 @@ def test_absorbed_effects_equal_dummies(kinds, seed):
     assert_same_estimate(estimate, *cr2_scores(x, p.wy, p.clusters, np.eye(x.shape[1])[1]))
 
 
+@pytest.mark.parametrize("width", [1, 5, 12])
+def test_cr2_scores_of_clusters_larger_and_smaller_than_the_design(width):
+    random = np.random.default_rng(width)
+    clusters = np.repeat(np.arange(12), [1, 2, 3, 5, 7, 8, 9, 13, 14, 20, 30, 40])
+    x, y = random.normal(size=(len(clusters), width)), random.normal(size=(len(clusters), 3))
+    design = Design(clusters, np.ones(len(x)), x)
+    estimate = LeastSquares(design, Outcomes.of_means(y)).estimate(design.coefficients[0])
+    with_intercept = np.column_stack([x, np.ones(len(x))])
+    assert_same_estimate(estimate, *cr2_scores(with_intercept, y, clusters, np.eye(width + 1)[0]))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_absorbing_a_crossed_effect_keeps_the_estimate_and_nearly_its_noise(seed):
+    p = problem(seed, 60)
+    effects = [p.random.integers(0, 15, p.n)]
+    p.y += 5 * p.random.normal(size=(15, 5))[effects[0]]
+    exact, quick = (solve(p, effects=effects, absorb_crossed=flag)[1] for flag in (False, True))
+    assert quick.value == pytest.approx(exact.value)
+    assert quick.noise == pytest.approx(exact.noise, rel=0.01)
+
+
+def test_a_collinear_design_still_gives_what_it_can():
+    p = problem(0, 20)
+    a, b = p.covariates.T
+    design = Design(p.clusters, p.weights, np.column_stack([a, b, 2 * b, np.zeros(p.n)]))
+    combinations = np.array([[1, 0, 0, 0], [0, 1, 2, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+    assert design.is_estimable(combinations).tolist() == [True, True, False, False]
+    solution = LeastSquares(design, Outcomes.of_means(p.y)).solution
+    expected = np.linalg.lstsq(p.wx, p.wy)[0][1:]
+    np.testing.assert_allclose(combinations[:2] @ design.coefficients @ solution, expected)
+
+
 @given(seeds)
 def test_shifts_are_what_a_refit_without_the_cluster_loses(seed):
     p = problem(seed)
@@ -98,8 +131,8 @@ def test_left_out_sizes_equal_refits(seed):
 
 
 def test_degrees_of_freedom_of_two_equal_groups_are_the_t_tests():
-    design = Design(np.arange(12), np.ones(12), (np.arange(12.0) % 2)[:, None], ["group"])
-    fit = LeastSquares(design, np.random.default_rng(0).normal(size=(12, 3)).__getitem__)
+    design = Design(np.arange(12), np.ones(12), (np.arange(12.0) % 2)[:, None])
+    fit = LeastSquares(design, Outcomes.of_means(np.random.default_rng(0).normal(size=(12, 3))))
     assert fit.estimate(design.coefficients[0]).satterthwaite_df() == pytest.approx(10)
 
 
@@ -114,9 +147,10 @@ def refitted_statistic(x, y, clusters, tested):
 @pytest.mark.parametrize("tested", [[1], [1, 2]])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_quadratic_form_decides_as_refitting_every_sign_pattern_does(tested, seed):
-    p = problem(seed, 7, effect=0.3)
+    p = problem(seed, 7, within=False, effect=0.3)
     fit, _ = solve(p)
-    test = SignTest(fit, fit.design.coefficients[np.array(tested) - 1])
+    contrasts = fit.testable(fit.design.coefficients[np.array(tested) - 1])
+    test = SignTest(fit.estimates(contrasts, two_way=False))
     observed = refitted_statistic(p.wx, p.wy, p.clusters, tested)
     assert test.statistic == pytest.approx(observed)
 
@@ -127,20 +161,19 @@ def test_the_quadratic_form_decides_as_refitting_every_sign_pattern_does(tested,
     exceeds = [
         refitted_statistic(p.wx, y, p.clusters, tested) >= observed * (1 - 1e-9) for y in samples
     ]
-    assert [v @ test.form @ v >= test.threshold * (1 - 1e-9) for v in patterns] == exceeds
+    assert [v @ test.forms[0] @ v >= -1e-9 for v in patterns] == exceeds
     assert test.bootstrap_p(20_000, 0) == pytest.approx(np.mean(exceeds), abs=0.012)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_saddlepoint_follows_the_bootstrap(seed):
-    fit, _ = solve(problem(seed, 150, effect=0.06))
-    test = SignTest(fit, fit.design.coefficients[:1])
+    test = SignTest([solve(problem(seed, 150, effect=0.06))[1]])
     assert test.saddlepoint_p() == pytest.approx(test.bootstrap_p(40_000, 0), rel=0.15, abs=0.004)
 
 
 def test_bundled_signs_keep_p_values_uniform():
-    fits = (solve(problem(seed, 120))[0] for seed in range(300))
-    p_values = [SignTest(f, f.design.coefficients[:1], 24).bootstrap_p(199, 0) for f in fits]
+    estimates = (solve(problem(seed, 120))[1] for seed in range(300))
+    p_values = [SignTest([estimate], 24).bootstrap_p(199, 0) for estimate in estimates]
     assert stats.kstest(p_values, "uniform").pvalue > 0.01
 
 
@@ -151,7 +184,7 @@ def test_interval_ends_where_the_z_test_begins_to_reject(seed, effect):
     products = scores @ scores.T
     pairs = np.sum(products**2) - np.sum(np.diag(products) ** 2)
     along = np.sum((scores @ value) ** 2) / (value @ value)
-    size = squared_norm(value, scores, 0.9)
+    size = squared_norm([estimate], 0.9)
 
     def spread(t):
         return np.sqrt(4 * max(t, 0) * along + 2 * pairs)

@@ -12,7 +12,7 @@ from connote.errors import ConnoteError
 if TYPE_CHECKING:
     from connote import Corpus, Uses
     from connote.encode.encoder import Encoder
-    from connote.model.fit import Inference
+    from connote.model.regression import Inference
 
 
 def text_option(help_text: str, metavar: str, *names: str) -> Any:
@@ -178,7 +178,7 @@ class ModelOptions:
 @dataclass
 class InferenceOptions:
     weights: Annotated[Literal["unit", "use", "cluster"], Option(help="What counts equally.")] = (
-        "unit"
+        "cluster"
     )
     vcov: Annotated[Literal["CR2", "CR1"], Option(help="CR1 is conText's correction.")] = "CR2"
     interval: Annotated[Literal["inverted", "jackknife"], Option(help="The kind of interval.")] = (
@@ -188,7 +188,7 @@ class InferenceOptions:
     conf_level: ConfLevel = 0.95
 
     def checked(self, seed: int) -> "Inference":
-        from connote.model.fit import Inference
+        from connote.model.regression import Inference
 
         return Inference(**vars(self), seed=seed)
 

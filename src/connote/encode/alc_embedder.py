@@ -8,9 +8,10 @@ import numpy as np
 
 from connote.encode.pooling import ContextVectors, Pooling, pool_each
 from connote.encode.totals import merged_totals, unit_totals
-from connote.encode.word_contexts import compacted, sorted_positions
+from connote.encode.word_contexts import sorted_positions
 from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows
 from connote.model.printing import counted
+from connote.stats.units import compacted
 from connote.text.corpus import Corpus
 from connote.text.patterns import Spans
 from connote.vectors.vectors import Vectors

@@ -23,6 +23,7 @@ class Encoder(ABC):
         window: int | None = None,
         *,
         cluster: Cluster = None,
+        background: Corpus | None = None,
         full_windows: bool = False,
         keep_target: bool = False,
         transform: bool = True,
@@ -34,6 +35,7 @@ class Encoder(ABC):
             pattern: A word, phrase, glob, compiled regex or list of these; "." embeds documents.
             window: Positions on each side that count as context; by default, the encoder's own.
             cluster: The column that groups dependent documents, if not the corpus's own.
+            background: Other text to stand for the language at large, as for `regress`.
             full_windows: Keep only uses with `window` words on both sides.
             keep_target: Count the use itself as part of its context.
             transform: False gives plain averages of the context's vectors.
@@ -42,7 +44,7 @@ class Encoder(ABC):
             >>> alc.embed(corpus, ["tax", "taxes"]).by("party").neighbors(5)
         """
         embedder = self._embedder(corpus, window, full_windows, keep_target, transform)
-        return embed_uses(embedder, pattern, cluster)
+        return embed_uses(embedder, pattern, cluster)._with_background(background)
 
     def _embedder(
         self,

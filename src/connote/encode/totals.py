@@ -5,7 +5,7 @@ import numpy as np
 from connote.encode.pooling import ContextVectors
 from connote.runtime.jit import kernel
 from connote.runtime.parallel import run_jobs
-from connote.stats.sums import weighted_sums
+from connote.stats.sums import group_sums
 from connote.text.corpus import Corpus
 
 _TOKENS_A_JOB = 2_000_000
@@ -34,8 +34,8 @@ def unit_totals(
 
 def merged_totals(totals: np.ndarray, unit_of_document: np.ndarray, n_units: int) -> np.ndarray:
     """The same, from a row of `totals` for each document."""
-    kept = (unit_of_document >= 0).astype(float)[:, None]
-    return weighted_sums(kept, totals, np.maximum(unit_of_document, 0), n_units)[:, 0]
+    kept = (unit_of_document >= 0).astype(float)
+    return group_sums(kept, totals, np.maximum(unit_of_document, 0), n_units)
 
 
 @kernel(fastmath={"contract"})

@@ -10,6 +10,7 @@ from connote.model.embedder import Windows
 from connote.runtime.jit import kernel
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
+from connote.stats.units import compacted
 
 _MIN_SHARD = 400_000
 _MAX_SHARD = 4_000_000
@@ -66,12 +67,6 @@ def _sum_shard(
     present, slots = compacted(slots[start])
     windows = Windows.around(start + first, start + (first + 1), bounds, window)
     return present, *context.averages(ids, windows, slots, len(present), pooling)
-
-
-def compacted(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`np.unique` with its inverse, in linear time for small non-negative codes."""
-    present = np.bincount(codes) > 0
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
 
 
 def sorted_positions(ids: np.ndarray, counts: np.ndarray, wanted: np.ndarray) -> np.ndarray:

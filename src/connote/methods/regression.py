@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from connote.encode.encoder import Encoder, check_encoder
 from connote.files.columns import find_column
 from connote.model.clusters import Cluster, chosen_cluster
-from connote.model.fit import Fit, Inference, IntervalKind
+from connote.model.fit import Fit
 from connote.model.formula import RightSide
+from connote.model.regression import Inference, IntervalKind
 from connote.model.target import split_formula
 from connote.model.uses import Uses, columns_of_uses
 from connote.stats.least_squares import Vcov
@@ -22,7 +23,8 @@ def regress(
     *,
     window: int | None = None,
     cluster: Cluster = None,
-    weights: Weighting = "unit",
+    background: Corpus | None = None,
+    weights: Weighting = "cluster",
     vcov: Vcov = "CR2",
     interval: IntervalKind = "inverted",
     reps: int = 999,
@@ -39,9 +41,12 @@ def regress(
         corpus: The text and its metadata.
         alc: The encoder, from `fit_alc` or `read_alc`.
         window: Positions on each side that count as context; by default, the encoder's own.
-        cluster: The column that groups dependent documents, "doc_id", or False for none.
-        weights: What counts equally: each "unit" (a cluster at one combination of covariates),
-            each "use", or each whole "cluster".
+        cluster: The column that groups dependent documents, "doc_id", a list of two columns, or
+            False for none. Terms that vary by time are clustered by the corpus's time too.
+        background: Other text with the same columns, to stand for the groups' language at large.
+            It is needed if `corpus` was collected by searching for the target.
+        weights: What counts equally: each whole "cluster", each "use", or each "unit" (a cluster
+            at one combination of covariates).
         vcov: How noise is estimated: "CR2", or conText's "CR1".
         interval: An "inverted" z test, or the delete-one-cluster "jackknife".
         reps: Draws of the wild cluster bootstrap behind each p-value.
@@ -61,6 +66,7 @@ def regress(
         pattern,
         window,
         cluster=cluster,
+        background=background,
         full_windows=full_windows,
         keep_target=keep_target,
         transform=transform,
@@ -73,10 +79,9 @@ def check_question(
 ) -> None:
     """Raise now what would otherwise be raised only after vectors had been trained or read."""
     known = columns_of_uses(corpus)
+    covariates = [find_column(column, known) for column in columns]
     if formula is not None:
-        RightSide(formula, known)
-    for column in columns:
-        find_column(column, known)
+        covariates += RightSide(formula, known).covariates.values()
     if pattern is not None:
         find(corpus, pattern)
-    chosen_cluster(corpus)
+    chosen_cluster(corpus, None, covariates)

@@ -1,4 +1,4 @@
-"""Targets beside function words, which show how large a dull difference is."""
+"""Several targets in one table, with their percentiles and any comparison words."""
 
 import warnings
 from collections.abc import Iterable, Sequence
@@ -18,10 +18,10 @@ from connote.model.uses import columns_of_uses, embed_uses
 from connote.runtime.progress import progress
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Pattern
+from connote.words.lookup import word_list
 
 MAX_USES = 300_000
 _MIN_DOCUMENTS = 500
-_ENGLISH_YARDSTICK = ("and", "but", "also")
 
 
 def regress_many(
@@ -41,18 +41,20 @@ def regress_many(
         targets: Words, phrases, globs, regexes, or lists of them.
         formula: The right side.
         corpus, alc, window, cluster: As for `regress`.
-        yardstick: Function words to regress too, in the documents that hold a target. By default
-            "and", "but" and "also" or, in other languages, the corpus's three commonest words.
+        yardstick: True ranks each own difference among words of like frequency, and False spares
+            the time. A list of comparison words adds their regressions too, in the documents that
+            hold a target.
         **options: As for `Uses.regress`.
 
     Returns:
-        `target`, its `role` ("target" or "yardstick"), the columns of `Fit.tidy`, `n_uses` and
+        `target`, its `role` ("target", or "yardstick" for a comparison word), the columns of
+        `Fit.tidy`, the `percentile`, `n_words` and `note` of `Fit.yardstick`, `n_uses` and
         `n_clusters`.
     """
     check_corpus(corpus)
     check_encoder(alc)
-    RightSide(formula, columns_of_uses(corpus))
-    cluster = chosen_cluster(corpus, cluster)
+    right = RightSide(formula, columns_of_uses(corpus))
+    cluster = chosen_cluster(corpus, cluster, right.covariates.values())
     targets = [targets] if isinstance(targets, str) else list(targets)
     if not targets:
         raise ConnoteError("targets is empty. Give at least one word, phrase or glob.")
@@ -68,7 +70,7 @@ def regress_many(
 
 
 def beside_yardstick(fits: Fit | Iterable[Fit], words: bool | Iterable[str] = True) -> pd.DataFrame:
-    """The fits' rows, then the same regression's for each function word, told apart by `role`.
+    """The fits' rows, then the same regression's for each comparison word, told apart by `role`.
 
     A word that cannot be regressed is left out with a warning.
     """
@@ -76,37 +78,41 @@ def beside_yardstick(fits: Fit | Iterable[Fit], words: bool | Iterable[str] = Tr
         raise ConnoteError(f"yardstick is {words!r}, but must be a list of words, True or False.")
     tables, documents = [], []
     for fit in [fits] if isinstance(fits, Fit) else fits:  # one at a time: each holds its uses
-        tables.append(_rows(fit, "target"))
-        if (origin := fit.uses._origin) and words is not False:
-            documents.append(_documents(fit, origin))
+        tables.append(_rows(fit, "target", ranked=words is not False))
+        if isinstance(words, bool):
+            continue
+        if (origin := fit.uses._origin) is None:
+            raise ConnoteError(
+                "Comparison words need a corpus to be found in, but these uses come from an array. "
+                "Leave yardstick= out."
+            )
+        documents.append(_documents(fit, origin))
     targets = pd.concat(tables, ignore_index=True)
-    if not (origin and documents) or (words is True and set(targets["target"]) == {"."}):
+    if isinstance(words, bool) or origin is None:
         return targets
-    chosen = function_words(origin.corpus) if isinstance(words, bool) else words
-    for word in [chosen] if isinstance(chosen, str) else dict.fromkeys(chosen):
+    for word in _comparison_words(origin.corpus, words):
         try:
             if word not in set(targets["target"]):
                 other = _refit(fit, origin, documents, word)
                 if set(other._names) != set(targets["term"]):
                     raise ConnoteError("Some of the groups never use it.")
-                tables.append(_rows(other, "yardstick"))
+                tables.append(_rows(other, "yardstick", ranked=False))
         except ConnoteError as error:
-            warn(f"Left out the yardstick word {word!r}: {error}")
+            warn(f"Left out the comparison word {word!r}: {error}")
     return pd.concat(tables, ignore_index=True)
 
 
-def function_words(corpus: Corpus) -> list[str]:
-    by_count = np.argsort(-corpus.counts, kind="stable")[:20]
-    commonest = [corpus.words[word] for word in by_count if corpus.counts[word]]
-    ids = [corpus.index.get(word) for word in _ENGLISH_YARDSTICK]
-    # Other languages' corpora hold these too, in quotations, but not among their commonest words.
-    if "and" in commonest and all(word is not None and corpus.counts[word] for word in ids):
-        return list(_ENGLISH_YARDSTICK)
-    return commonest[:3]
+def _comparison_words(corpus: Corpus, words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(word_list(words, corpus.index, "yardstick")))
 
 
-def _rows(fit: Fit, role: str) -> pd.DataFrame:
-    table = fit.tidy().assign(n_uses=fit.n_uses, n_clusters=fit.n_clusters)
+def _rows(fit: Fit, role: str, ranked: bool) -> pd.DataFrame:
+    table = fit.tidy()
+    if ranked:
+        table = table.join(fit.yardstick()[["percentile", "n_words", "note"]])
+    else:
+        table = table.assign(percentile=np.nan, n_words=0, note=fit._table["own_note"])
+    table = table.assign(n_uses=fit.n_uses, n_clusters=fit.n_clusters)
     table.insert(0, "target", fit.target)
     table.insert(1, "role", role)
     return table
@@ -114,9 +120,8 @@ def _rows(fit: Fit, role: str) -> pd.DataFrame:
 
 def _documents(fit: Fit, origin: Origin) -> pd.DataFrame:
     """The distinct covariates and cluster of the fit's uses, indexed by their document's number."""
-    columns = list(
-        dict.fromkeys(filter(None, [*fit._layout.right.columns, fit._layout.clustering.column]))
-    )
+    named = [*fit._layout.right.columns, *fit._layout.clustering.columns, fit.uses._time]
+    columns = list(dict.fromkeys(filter(None, named)))
     return _distinct(fit.uses.meta[columns].set_axis(origin.documents).iloc[fit._layout.units.rows])
 
 
@@ -128,8 +133,9 @@ def _refit(fit: Fit, origin: Origin, documents: Sequence[pd.DataFrame], word: st
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConnoteWarning)  # they would read as being about the target
         corpus = _comparable(origin.corpus, pd.concat(documents), word, fit._inference.seed)
-        cluster: Cluster = fit._layout.clustering.column or False
-        uses = embed_uses(origin.embedder.on(corpus), word, cluster)
+        uses = embed_uses(origin.embedder.on(corpus), word, fit._layout.clustering.as_given)
+        if origin.background is not None:
+            uses = uses._with_background(origin.background.corpus)
         return Fit(uses, fit._layout.right.text, None, fit._inference)
 
 
@@ -149,4 +155,4 @@ def _comparable(corpus: Corpus, meta: pd.DataFrame, word: str, seed: int) -> Cor
         meta = meta.sample(size, random_state=np.random.default_rng(seed)).sort_index()
     part = corpus if len(meta) == len(corpus) else corpus.take(meta.index.to_numpy())
     meta = meta.reset_index(drop=True).assign(doc_id=part.meta["doc_id"].array)
-    return part._replace(meta=meta, cluster=None)
+    return part._replace(meta=meta, cluster=None, time=corpus.time)

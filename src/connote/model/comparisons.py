@@ -14,7 +14,7 @@ from connote.model.levels import find_level, matching_levels
 from connote.model.neighbors import Directions, union
 from connote.model.tables import Columns, Reading
 from connote.stats import cosines
-from connote.stats.least_squares import Estimate
+from connote.stats.estimates import Estimate
 from connote.stats.norms import MISSING, Interval
 
 ContrastMeasure = Literal["difference", "ratio"]
@@ -82,9 +82,12 @@ def contrast(
         if len(estimates) == 2:
             block = _contrast_columns(estimates, (words, matrix), measure, debias, conf_level)
         else:
-            absent = dict.fromkeys(("p_value", "cosine_a", "cosine_b"), np.nan)
+            absent = dict.fromkeys(("p_value", "p_adjusted", "cosine_a", "cosine_b"), np.nan)
             block = {"word": words or [None], **MISSING._asdict(), **absent}
         blocks.append(block | pairing.counts(places))
+    n_tests = sum(np.count_nonzero(~np.isnan(block["p_value"])) for block in blocks)
+    for block in blocks:
+        block["p_adjusted"] = np.minimum(block["p_value"] * n_tests, 1)
     gaps = np.hstack([block["cosine_a"] - block["cosine_b"] for block in blocks])
     check_estimated(groups, gaps, itertools.chain(*pairs), debias)
     return Reading(pairing.strata, blocks, measure, sides=(pairing.named[0], pairing.named[1]))
@@ -160,6 +163,7 @@ def _contrast_columns(
         "word": np.array(directions[0], object),
         **interval._asdict(),
         "p_value": difference.p_value(),
+        "p_adjusted": np.full(len(directions[0]), np.nan),
         "cosine_a": first.full.clip(-1, 1),
         "cosine_b": second.full.clip(-1, 1),
     }

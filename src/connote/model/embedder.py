@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from connote.errors import check_count
 from connote.runtime.jit import kernel
-from connote.text.corpus import Corpus
+from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Spans
 from connote.vectors.vectors import Vectors
 
@@ -145,13 +146,30 @@ class Origin:
 
     Attributes:
         target: As a formula has it; "." for whole documents.
-        is_complete: False once the user has taken a subset of the uses.
+        left_out: Once the user has taken a subset, the document of each use that it left out.
+        background: The same encoder on other text, if that is to stand for the language at large.
     """
 
     embedder: Embedder
     windows: Windows
     target: str
-    is_complete: bool = True
+    left_out: np.ndarray | None = None
+    background: Embedder | None = None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.left_out is None
+
+    def subset(self, rows: np.ndarray) -> "Origin":
+        others = np.delete(self.documents, rows)
+        left_out = others if self.left_out is None else np.concatenate([self.left_out, others])
+        return replace(self, windows=self.windows[rows], left_out=left_out)
+
+    def with_background(self, corpus: Corpus) -> "Origin":
+        check_corpus(corpus, "background")
+        background = self.embedder.on(corpus)
+        background.identity = self.embedder.identity
+        return replace(self, background=background)
 
     @property
     def corpus(self) -> Corpus:
@@ -161,7 +179,7 @@ class Origin:
     def is_whole_documents(self) -> bool:
         return self.target == "."
 
-    @property
+    @cached_property
     def documents(self) -> np.ndarray:
         """The number of each use's document."""
         return self.corpus.documents_at(self.windows.start)

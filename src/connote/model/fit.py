@@ -1,50 +1,38 @@
 """An embedding regression."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, Generic, Literal, TypeVar
+from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_choice, check_count, check_share, listing, warn
-from connote.model import summary
+from connote.errors import listing
+from connote.model import reference, summary
+from connote.model.answers import Answer
 from connote.model.clusters import Cluster
 from connote.model.formula import RightSide
+from connote.model.language import NoBackgroundError
 from connote.model.layout import Layout
 from connote.model.meanings import Meanings
+from connote.model.own_fit import OwnFit
 from connote.model.prediction import predict
 from connote.model.printing import Summary
+from connote.model.regression import Inference, Regression
 from connote.model.use_table import UseTable, drop_sentences
+from connote.model.word_fits import mean_length
 from connote.stats import jackknife
-from connote.stats.least_squares import Estimate, Vcov
+from connote.stats.least_squares import FittedEstimate
 from connote.stats.norms import MISSING, Interval, squared_norm
-from connote.stats.sign_test import SignTest
-from connote.stats.units import Weighting
 
 AnyUses = TypeVar("AnyUses", bound=UseTable)
-IntervalKind = Literal["inverted", "jackknife"]
-_COLUMNS = ["term", "estimate", "raw", "std_error", "conf_low", "conf_high", "p_value"]
-FEW_DEGREES = 4 + 1e-6
-
-
-@dataclass(frozen=True)
-class Inference:
-    weights: Weighting
-    vcov: Vcov
-    interval: IntervalKind
-    reps: int
-    conf_level: float
-    seed: int
-
-    def __post_init__(self) -> None:
-        check_choice("weights", self.weights, Weighting)
-        check_choice("vcov", self.vcov, Vcov)
-        check_choice("interval", self.interval, IntervalKind)
-        check_count("reps", self.reps, maximum=10_000_000)
-        check_share("conf_level", self.conf_level)
-        check_count("seed", self.seed, minimum=0)
+_COLUMNS = [
+    *("term", "estimate", "raw", "std_error", "conf_low", "conf_high", "p_value"),
+    *("own", "own_low", "own_high", "own_p_value"),
+]
+# Printing a fit works out its percentiles if that takes no more than about a second.
+_QUICK_REFERENCE_USES = 4_000_000
+_QUICK_COEFFICIENTS = 8
 
 
 class Fit(Generic[AnyUses]):
@@ -56,7 +44,6 @@ class Fit(Generic[AnyUses]):
         uses: The uses that were regressed.
         n_uses, n_units, n_clusters: What the fit rests on.
         dropped: How many uses were left out, by reason.
-        notes: Drops and cautions, as sentences.
     """
 
     def __init__(self, uses: AnyUses, formula: str, cluster: Cluster, inference: Inference) -> None:
@@ -64,40 +51,94 @@ class Fit(Generic[AnyUses]):
         right = RightSide(formula, uses.meta.columns)
         self.target = uses._origin.target if uses._origin else "."
         self.formula = f"{self.target} ~ {right.text}"
-        self._layout = Layout(uses.meta, right, uses._clustering(cluster))
-        units, self._names = self._layout.units, self._layout.covariates.names
-        self._model = self._layout.table.solve(
-            partial(units.means, uses.matrix), units.sizes, inference.weights, inference.vcov
-        )
+        clustering = uses._clustering(cluster, right.covariates.values())
+        self._layout = Layout(uses.meta, right, clustering, uses._time)
+        self._regression = Regression(uses.matrix, self._layout, inference)
+        self._model, self._names = self._regression.model, self._regression.names
 
-        self.n_uses, self.n_units = len(units.rows), len(units)
-        self.n_clusters = self._model.n_clusters
+        self.n_uses, self.n_units = len(self._layout.units.rows), self._layout.n_units
+        self.n_clusters = len(self._model.rows.codes)
         self.dropped = {**uses.dropped, **self._layout.dropped}
-        self._table = pd.DataFrame(map(self._infer, range(len(self._names))))
-        self.notes = drop_sentences(self.dropped) + self._cautions()
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on drops, cautions, how terms were clustered and any missing own values."""
+        clustering = summary.clustering_lines(self._layout, self._regression.two_way_terms)
+        notes = [*drop_sentences(self.dropped), *self._regression.cautions, *clustering]
+        for note, rows in self._table[self._table["own_note"] != ""].groupby("own_note"):
+            terms = "" if len(rows) == len(self._table) else f" for {listing(rows['term'], 5)}"
+            opening = "No own difference" if rows["own"].isna().all() else "Own equals the total"
+            notes.append(f"{opening}{terms}: {note}.")
+        return notes
 
     def tidy(self) -> pd.DataFrame:
-        """The size and test of each coefficient.
+        """The size and test of each coefficient: in all, and less what the whole language shares.
 
         Returns:
             One row a coefficient, named in `term`. `estimate` is its squared norm less what noise
             adds, with `std_error`, `conf_low`, `conf_high` and `p_value`; `raw` is the plain one.
+            `own` is the same for the word's own difference, with `own_low`, `own_high` and
+            `own_p_value`. These are missing where there is no background, and `notes` says why.
         """
         return self._table[_COLUMNS].copy()
 
-    def summary(self) -> Summary:
-        """What printing the fit shows: its sample, coefficients, joint tests and notes."""
-        inference = self._inference
-        legend = (
+    def yardstick(self) -> pd.DataFrame:
+        """Where each own difference stands among those of about 200 words of like frequency.
+
+        Returns:
+            One row a coefficient: `term`, `own`, its `size` as a share of the word's squared
+            length, the `percentile` (0-100) of that among `n_words` reference words, and a `note`
+            on why it is missing. A word drawn at random passes 95 one time in twenty.
+
+        Example:
+            >>> cn.regress("energy ~ period", corpus, alc).yardstick()
+        """
+        return self._yardstick.copy()
+
+    def reference_words(self) -> pd.DataFrame:
+        """The words behind `yardstick`, largest first.
+
+        Returns:
+            For each `term`, each `word` that could be measured, its `n_uses` and its `size`.
+        """
+        own = self._checked_own()
+        tables = [
+            own.word_table().assign(size=sizes).dropna().sort_values("size", ascending=False)
+            for sizes in own.word_sizes.T
+        ]
+        table = pd.concat(tables, keys=self._names, names=["term", None])
+        return table.reset_index("term").reset_index(drop=True)
+
+    def summary(self, percentiles: bool | None = None) -> Summary:
+        """What printing the fit shows: its sample, coefficients, answers in words, and notes.
+
+        Args:
+            percentiles: Whether to work out `yardstick`; by default, if that is quick.
+        """
+        inference, layout = self._inference, self._layout
+        table = self._table.assign(df=self._regression.degrees_of_freedom)
+        has_own = bool(table["own"].notna().any())
+        ranked = has_own and (self._is_quick_to_rank if percentiles is None else percentiles)
+        answers = self._answers(ranked)
+        tables = [summary.coefficient_table(table, inference.conf_level)]
+        legend = [
             f"estimate: the coefficient's squared norm, less what noise adds ({inference.vcov}); "
             f"near 0 means no difference. p_value: wild cluster bootstrap, {inference.reps:,} "
             "draws."
-        )
+        ]
+        if has_own:
+            tables.append(summary.own_table(table, answers, inference.conf_level))
+            legend.append("own: the same, less the shift that all words share.")
+            if not ranked:
+                legend.append("yardstick() says whether that is unusual for a word like this.")
+            elif reference.TOO_FEW_WORDS in set(self._yardstick["note"]):
+                legend.append(f"A percentile is missing where {reference.TOO_FEW_WORDS}.")
         return Summary(
             f"Embedding regression: {self.formula}",
-            summary.sample_lines(self._layout, inference.weights),
-            summary.coefficient_table(self._table, inference.conf_level),
-            [*summary.joint_test_lines(self._joint_tests), *self.notes, legend],
+            summary.sample_lines(layout, inference.weights),
+            tables,
+            [*summary.joint_test_lines(self._joint_tests), *self.notes, " ".join(legend)],
+            summary.answer_lines(layout, answers),
         )
 
     def coef(self) -> pd.DataFrame:
@@ -108,8 +149,8 @@ class Fit(Generic[AnyUses]):
         return pd.DataFrame(values, pd.Index(["Intercept", *self._names], name="term"))
 
     def degrees_of_freedom(self) -> pd.DataFrame:
-        """`term` and its Satterthwaite `df`: about how many clusters it really rests on."""
-        return self._table[["term", "df"]].copy()
+        """`term` and its Satterthwaite `df`: about how many clusters, or periods, it rests on."""
+        return pd.DataFrame({"term": self._names, "df": self._regression.degrees_of_freedom})
 
     def joint_tests(self) -> pd.DataFrame:
         """One test for each `term` of the formula: the `p_value` of all its `n_coefficients`."""
@@ -118,12 +159,12 @@ class Fit(Generic[AnyUses]):
     def leave_one_out(self) -> pd.DataFrame:
         """Each `estimate` without each cluster in turn: one row a cluster, one column a term."""
         values = {
-            name: jackknife.exact_squared_norms(self._coefficient(column))
+            name: jackknife.exact_squared_norms(self._regression.coefficient(column))
             for column, name in enumerate(self._names)
         }
         clustering = self._layout.clustering
-        clusters = clustering.labels[self._model.cluster_codes]
-        return pd.DataFrame(values, clusters.rename(clustering.column))
+        clusters = clustering.labels[self._model.rows.codes].rename(clustering.column)
+        return pd.DataFrame({name: own[: len(clusters)] for name, own in values.items()}, clusters)
 
     def predict(self, at: Mapping[str, Any]) -> Meanings:
         """The target's vector at chosen values of the covariates.
@@ -136,7 +177,7 @@ class Fit(Generic[AnyUses]):
             >>> fit = cn.regress("energy ~ party + year", corpus, alc)
             >>> fit.predict({"year": [1900, 2000]}).neighbors(5)
         """
-        return Meanings(predict(self.uses, self._layout, self._model, at))
+        return Meanings(predict(self.uses, self._layout, self._model, at, self._checked_own))
 
     def __repr__(self) -> str:
         return str(self.summary())
@@ -144,65 +185,82 @@ class Fit(Generic[AnyUses]):
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
-    def _coefficient(self, column: int) -> Estimate:
-        return self._model.estimate(self._model.design.coefficients[column])
-
-    def _test(self, columns: list[int]) -> tuple[int, float]:
-        test = SignTest(self._model, self._model.design.coefficients[columns])
-        return test.n_contrasts, test.bootstrap_p(self._inference.reps, self._inference.seed)
-
-    def _infer(self, column: int) -> dict[str, Any]:
-        estimate = self._coefficient(column)
-        row = {"term": self._names[column], "raw": estimate.value @ estimate.value}
-        if estimate.rests_on_one_cluster:
-            return {**row, **MISSING._asdict(), "p_value": np.nan, "df": np.nan}
-        inferred = {"p_value": self._test([column])[1], "df": estimate.satterthwaite_df()}
-        return {**row, **self._size(estimate)._asdict(), **inferred}
-
-    def _size(self, estimate: Estimate) -> Interval:
-        if self._inference.interval == "inverted":
-            return squared_norm(estimate.value, estimate.scores, self._inference.conf_level)
-        size = jackknife.squared_length(estimate, debias=True)
-        left_out = jackknife.exact_squared_norms(estimate)
-        equal = np.ones(len(left_out))
-        exact = jackknife.Jackknifed(size.full, left_out, size.clusters, equal)
-        return exact.interval(self._inference.conf_level)
+    @property
+    def _joint_tests(self) -> pd.DataFrame:
+        return self._regression.joint_tests
 
     @cached_property
-    def _joint_tests(self) -> pd.DataFrame:
-        rows = []
-        for term, columns in self._layout.covariates.terms.items():
-            if len(columns) > 1:
-                rows.append((term, *self._test(columns)))
-            else:
-                p_value = self._table["p_value"][columns[0]]
-                rows.append((term, int(not np.isnan(p_value)), p_value))
-        return pd.DataFrame(rows, columns=["term", "n_coefficients", "p_value"])
+    def _own(self) -> OwnFit | str:
+        """The background, or the reason that there is none."""
+        inference, two_way = self._inference, self._regression.two_way
+        try:
+            return OwnFit(self.uses, self._layout, two_way, inference.weights, inference.vcov)
+        except NoBackgroundError as error:
+            return error.reason
 
-    def _cautions(self) -> list[str]:
-        table, cautions = self._table, []
-        alone = table["term"][table["estimate"].isna()]
-        if len(alone) == len(table):
-            raise ConnoteError(
-                f"Too few clusters: {listing(alone)} rests on one cluster ({self.n_clusters:,} in "
-                f"all, {self._layout.clustering}), so its variance cannot be estimated. Each group "
-                "needs two or more. Merge groups, add text, or cluster at a finer level."
-            )
-        if self._model.is_exact:
-            raise ConnoteError(
-                "These uses do not vary beyond the covariates, so nothing can be tested. "
-                "Check the corpus for repeated texts."
-            )
-        if len(alone):
-            cautions.append(
-                f"No inference for {listing(alone)}: it rests on one cluster, so its variance "
-                "cannot be estimated."
-            )
-        if len(weak := table["term"][table["df"] <= FEW_DEGREES]):
-            cautions.append(
-                f"Few clusters lie behind {listing(weak)} (4 or fewer degrees of freedom): "
-                "the test has little power, and the interval is rough."
-            )
-        for caution in cautions:
-            warn(caution)
-        return cautions
+    def _checked_own(self) -> OwnFit:
+        if isinstance(self._own, str):
+            raise NoBackgroundError(self._own)
+        return self._own
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        table = pd.DataFrame(map(self._infer, range(len(self._names))))
+        return table.reindex(columns=[*_COLUMNS, "own_note"])
+
+    def _infer(self, column: int) -> dict[str, Any]:
+        estimate = self._regression.coefficient(column)
+        row = {"term": self._names[column], "raw": estimate.value @ estimate.value, "own_note": ""}
+        if estimate.rests_on_one_cluster:
+            return row | MISSING._asdict()
+        row |= {**self._size(estimate)._asdict(), "p_value": self._regression.p_value(estimate)}
+        if isinstance(self._own, str):
+            return row | {"own_note": self._own}
+        own, row["own_note"] = self._own.coefficient(column, estimate)
+        if own is None:
+            return row
+        size, _, low, high = squared_norm([own], self._inference.conf_level)
+        p_value = self._regression.p_value(own)
+        return row | {"own": size, "own_low": low, "own_high": high, "own_p_value": p_value}
+
+    def _size(self, estimate: FittedEstimate) -> Interval:
+        if self._inference.interval == "inverted":
+            return squared_norm([estimate], self._inference.conf_level)
+        size = estimate.value @ estimate.value - estimate.noise
+        left_out = jackknife.exact_squared_norms(estimate)
+        equal = np.ones(len(left_out))
+        exact = jackknife.Jackknifed(size, left_out, estimate.clusters, equal)
+        return exact.interval(self._inference.conf_level)
+
+    @property
+    def _is_quick_to_rank(self) -> bool:
+        if "_yardstick" in vars(self):
+            return True
+        is_narrow = len(self._names) <= _QUICK_COEFFICIENTS
+        return is_narrow and self._checked_own().n_reference_uses <= _QUICK_REFERENCE_USES
+
+    @cached_property
+    def _yardstick(self) -> pd.DataFrame:
+        length, rows = mean_length(self._model), []
+        for column, (term, own, note) in enumerate(self._table[["term", "own", "own_note"]].values):
+            size, percentile, n_words = own / length if length > 0 else np.nan, np.nan, 0
+            if np.isnan(own):
+                note = note or "it rests on one cluster"
+            elif np.isnan(size):
+                note = "the word's mean is no longer than its noise"
+            else:
+                others = self._checked_own().word_sizes[:, column]
+                percentile, n_words = reference.percentile(size, others)
+                note = reference.TOO_FEW_WORDS if np.isnan(percentile) else ""
+            rows.append((term, own, size, percentile, n_words, note))
+        return pd.DataFrame(rows, columns=["term", "own", "size", "percentile", "n_words", "note"])
+
+    def _answers(self, ranked: bool = True) -> list[Answer]:
+        """One for each coefficient; `ranked` works out the percentiles."""
+        table = self._table[["estimate", "p_value", "own", "own_p_value"]]
+        if ranked:
+            table = table.join(self._yardstick[["percentile", "n_words"]])
+        else:
+            table = table.assign(percentile=np.nan, n_words=0)
+        alpha = round(1 - self._inference.conf_level, 12)
+        return [Answer(*row) for row in table.assign(alpha=alpha).itertuples(index=False)]

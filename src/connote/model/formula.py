@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -179,6 +180,7 @@ class Covariates:
         self._spec = matrix.model_spec
         self.coefficients = list(self._describe(values))
         self.names = [coefficient.name for coefficient in self.coefficients]
+        self._kept: slice | list[int] = slice(None)
         self.matrix = self._checked(matrix)
         self.terms: dict[str, list[int]] = {term: [] for term in right.terms}
         for number, coefficient in enumerate(self.coefficients):
@@ -200,6 +202,30 @@ class Covariates:
         with self._right._explained():
             data = self._under_aliases(frame)
             return self._checked(self._spec.get_model_matrix(data, context=CONTEXT))
+
+    @property
+    def encoding(self) -> tuple[tuple[str, ...], bytes]:
+        """Equal for two sets of rows if one formula encodes new rows alike for both."""
+        return tuple(self.names), pickle.dumps(self._spec.transform_state)
+
+    def is_computed(self, name: str) -> bool:
+        """Whether the column enters only through what is computed from it: `I(year > 1945)`."""
+        column = self._right.covariates[name]
+        return all(part.column != column for each in self.coefficients for part in each.parts)
+
+    def leave_out(self, terms: Collection[str]) -> None:
+        """Drop these terms' columns, leaving the others coded as they are."""
+        if not terms:
+            return
+        kept = [place for place, each in enumerate(self.coefficients) if each.term not in terms]
+        self._kept, self.matrix = kept, self.matrix[:, kept]
+        self.coefficients = [self.coefficients[place] for place in kept]
+        self.names = [coefficient.name for coefficient in self.coefficients]
+        self.terms = {
+            term: list(map(kept.index, places))
+            for term, places in self.terms.items()
+            if term not in terms
+        }
 
     def _under_aliases(self, frame: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(
@@ -250,7 +276,7 @@ class Covariates:
         return variable.slope(self._kinds, columns)
 
     def _checked(self, matrix: Any) -> np.ndarray:
-        values = np.asarray(matrix, dtype=float)[:, 1:]
+        values = np.asarray(matrix, dtype=float)[:, 1:][:, self._kept]
         if len(broken := np.flatnonzero(~np.isfinite(values).all(axis=0))):
             raise ConnoteError(
                 f"{listing(self.names[j] for j in broken)} is not a finite number for some uses, "

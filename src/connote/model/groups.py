@@ -1,7 +1,7 @@
 """Labelled vectors as estimates, and group means: one fit a group."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, partial
 
@@ -10,11 +10,14 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, listing, warn
 from connote.files.columns import find_column
+from connote.model.background import Shared, Sorting, group_background, mean_table
 from connote.model.clusters import Cluster, Clustering, level_codes
-from connote.model.layout import UnitTable
+from connote.model.language import NoBackgroundError
+from connote.model.timing import with_time
 from connote.model.use_table import UseTable, complete_rows
+from connote.stats.estimates import Estimate, Recoded
 from connote.stats.jackknife import squared_length
-from connote.stats.least_squares import Estimate
+from connote.stats.own import less_shared
 from connote.stats.units import Units, Weighting, combined_codes
 
 
@@ -30,13 +33,20 @@ class Gap(StrEnum):
 
 @dataclass(frozen=True)
 class Groups:
-    """For each row of `labels`: the rows of its own uses, and its estimate if it has one."""
+    """For each row of `labels`: the rows of its own uses, and its estimate if it has one.
+
+    Attributes:
+        background: Works out the same estimates for the language at large.
+        removed: Once `own` has taken the shared shift away, the vector that each group lost.
+    """
 
     uses: UseTable
     labels: pd.DataFrame
     members: Sequence[np.ndarray]
     estimates: Sequence[Estimate | None]
     clustering: Clustering
+    background: Callable[[], Shared] | None = None
+    removed: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -61,6 +71,29 @@ class Groups:
     @cached_property
     def gaps(self) -> list[Gap]:
         return [_gap(estimate) for estimate in self.estimates]
+
+    def own(self) -> "Groups":
+        """The same groups, less the shift that the whole language shares."""
+        if self.removed is not None:
+            return self
+        if self.background is None:
+            raise NoBackgroundError("these groups cannot be found among the documents")
+        shared = self.background()
+        pairs = {
+            group: (Recoded(mine, shared.recode), theirs)
+            for group, (mine, theirs) in enumerate(
+                zip(self.estimates, shared.estimates, strict=True)
+            )
+            if mine is not None and theirs is not None
+        }
+        if not pairs:
+            raise NoBackgroundError("no document of the background is in the same groups")
+        places, (targets, backgrounds) = list(pairs), zip(*pairs.values(), strict=True)
+        sizes = np.maximum(self.counts["n_clusters"].to_numpy(float)[places], 1)
+        removed = np.zeros_like(self.matrix)
+        owns, removed[places] = less_shared(targets, backgrounds, sizes, shared.leak)
+        own_of = dict(zip(places, owns, strict=True))
+        return replace(self, estimates=list(map(own_of.get, range(len(self)))), removed=removed)
 
     def present(self, places: Sequence[int | None]) -> list[Estimate]:
         """The estimates of those of these groups that exist and have uses."""
@@ -90,11 +123,24 @@ def group_by(uses: UseTable, names: Sequence[str], cluster: Cluster, weights: We
     if len(names) == 1 and isinstance(names[0], list | tuple):
         names = names[0]
     columns = list(dict.fromkeys(find_column(name, uses.meta.columns) for name in names))
-    clustering = uses._clustering(cluster)
+    clustering = uses._clustering(cluster, columns)
     codes = {column: level_codes(uses.meta[column])[0] for column in columns}
     rows, _ = complete_rows({str(clustering.column): clustering.codes, **codes})
     labels, members = group_members(uses, columns, rows)
-    return group_means(uses, labels, members, clustering, weights)
+    clustering = with_time(clustering, uses.meta, uses._time, codes)
+    sorting = Sorting(columns, partial(_labelled_cells, labels))
+    return group_means(uses, labels, members, clustering, weights, sorting)
+
+
+def _labelled_cells(
+    labels: pd.DataFrame, meta: pd.DataFrame
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Each document's combination of the columns that it has, and each group's."""
+    both = pd.concat([labels[meta.columns], meta], ignore_index=True)
+    codes = [level_codes(both[column])[0] + 1 for column in meta.columns]
+    key = combined_codes([np.zeros(len(both), int), *codes])
+    of_groups, of_documents = np.split(key, [len(labels)])
+    return np.where(np.isin(of_documents, of_groups), of_documents, -1), list(of_groups[:, None])
 
 
 def group_means(
@@ -103,25 +149,31 @@ def group_means(
     members: Sequence[np.ndarray],
     clustering: Clustering,
     weights: Weighting = "unit",
+    sorting: Sorting | None = None,
 ) -> Groups:
     """One mean for each row of `labels`, from the uses in `members`: empty or overlapping is fine.
 
-    Every member must have a cluster.
+    Every member must have a cluster. `own` needs the `sorting`. If the clustering has a crossing,
+    each mean is clustered both ways, unless it lies in one period.
     """
     check_choice("weights", weights, Weighting)
     grouped = np.zeros(len(uses), bool)
     grouped[np.concatenate(members)] = True
     cluster_sizes = np.bincount(clustering.codes[grouped])
 
+    periods = None if clustering.crossing is None else clustering.crossing.codes
+
     def mean(rows: np.ndarray) -> Estimate:
-        units = Units(rows, clustering.codes)
-        fit = UnitTable(units.clusters).solve(
-            partial(units.means, uses.matrix), units.sizes, weights, cluster_sizes=cluster_sizes
-        )
-        return fit.estimate(fit.design.mean)
+        units = Units(rows, *clustering.unit_codes)
+        table = mean_table(units, periods)
+        fit = table.solve(units.outcomes(uses.matrix), weights, cluster_sizes=cluster_sizes)
+        return fit.estimate(fit.design.mean, two_way=True)
 
     estimates = [mean(rows) if len(rows) else None for rows in members]
-    return Groups(uses, labels, members, estimates, clustering)
+    background = None
+    if sorting is not None:
+        background = partial(group_background, uses, sorting, clustering, weights)
+    return Groups(uses, labels, members, estimates, clustering, background)
 
 
 def group_members(

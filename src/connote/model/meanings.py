@@ -1,7 +1,8 @@
 """Labelled vectors with their uncertainty, and the ways to read them."""
 
+import copy
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,11 @@ class Meanings:
 
     def __repr__(self) -> str:
         table = self.groups().to_string(index=False, max_rows=30)
-        return f"{self._title()}, {self._groups.clustering}\n{table}"
+        groups, crossing = self._groups, self._groups.clustering.crossing
+        less = "" if groups.removed is None else ", less the shift that all words share"
+        is_timed = any(estimate.is_two_way for estimate in groups.present(range(len(self))))
+        by_time = f" and {crossing}" if is_timed and not groups.clustering.is_named_crossing else ""
+        return f"{self._title()}{less}, {groups.clustering}{by_time}\n{table}"
 
     @property
     def matrix(self) -> np.ndarray:
@@ -56,6 +61,20 @@ class Meanings:
         """Each group's `n_uses`, `n_clusters` and, if it cannot be estimated, a `note` on why."""
         counts = self._groups.counts.assign(note=[gap.value for gap in self._groups.gaps])
         return beside(self.labels, counts, keep="right")
+
+    def own(self) -> Self:
+        """The same, less the shift that all of these groups' words share. Every reading works.
+
+        Groups and eras differ in all their language, and any word's contexts carry that. What is
+        left is particular to the word; a change of sense along the shared shift is removed with it.
+
+        Example:
+            >>> periods = alc.embed(corpus, "interest").by("period")
+            >>> periods.own().contrast("since 1945", "before 1945", n=5)
+        """
+        own = copy.copy(self)
+        own._groups = self._groups.own()
+        return own
 
     def neighbors(
         self,
@@ -76,7 +95,8 @@ class Meanings:
                 small and large groups can be compared. False gives plain cosines.
             candidates: Choose among these words only.
             seen_only: Choose only words seen in the target's contexts.
-            min_count: Choose only words that the corpus has this often.
+            min_count: Choose only words that the corpus has this often. Without `candidates`, the
+                default is 20 in a million tokens, from 1 to 100; 0 allows every word with a vector.
             stem: A Snowball language, for one row a stem, scored by the mean of its words.
             conf_level: The level of the intervals.
         """
@@ -163,7 +183,8 @@ class Meanings:
             n, debias, candidates, seen_only, min_count, stem, conf_level: As for `neighbors`.
 
         Returns:
-            `word`, `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`, `cosine_a`,
+            `word`, `estimate`, `std_error`, `conf_low`, `conf_high`, `p_value`, `p_adjusted`
+            (for the number of rows, by Bonferroni's rule; judge words by this one), `cosine_a`,
             `cosine_b`, `n_uses_a`, `n_uses_b`, and what was compared: `a`, `b` and `measure`.
         """
         if words is None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_count
 from connote.model.use_table import UseTable
+from connote.text.corpus import Corpus
 from connote.vectors.search import nearest
 from connote.vectors.space import unit_rows
 from connote.vectors.vectors import Vectors
@@ -45,15 +46,18 @@ class Candidates:
     ) -> np.ndarray | None:
         """The rows of the vectors that pass every filter, or None for all of them."""
         vectors, origin, pools = self._vectors, self._uses._origin, []
+        if min_count is not None:
+            check_count("min_count", min_count, minimum=0)
+        elif candidates is None and origin is not None:
+            min_count = default_min_count(origin.corpus)
         if candidates is not None:
             pools.append(vectors.rows(vectors.known(candidates, "candidates")))
-        if seen_in is not None or min_count is not None:
+        if seen_in is not None or min_count:
             if origin is None:
                 raise ConnoteError("seen_only and min_count need uses that come from a corpus.")
             if seen_in is not None:
                 pools.append(origin.embedder.vector_rows[origin.context_counts(seen_in) > 0])
-            if min_count is not None:
-                check_count("min_count", min_count)
+            if min_count:
                 pools.append(origin.embedder.vector_rows[origin.corpus.counts >= min_count])
         if not pools:
             return None
@@ -86,6 +90,11 @@ class Candidates:
         scale = 1 / (np.where(vectors.norms > 0, vectors.norms, 1) * sizes[self._stem_of])
         averaging = sparse.csr_array((scale.astype(np.float32), (self._stem_of, range(len(scale)))))
         return Vectors(self._stems.tolist(), averaging @ vectors.matrix, copy=False)
+
+
+def default_min_count(corpus: Corpus) -> int:
+    """A rare word's vector is mostly its few contexts, so it would lead lists and say little."""
+    return int(np.clip(corpus.n_tokens // 50_000, 1, 100))
 
 
 def union(lists: Sequence[Directions]) -> Directions:

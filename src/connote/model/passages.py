@@ -20,11 +20,14 @@ def best_passages(
     check_count("n", n)
     check_choice("measure", measure, PassageMeasure)
     check_choice("among", among, Among)
-    matrix = groups.uses.matrix
+    matrix = groups.uses.matrix if groups.removed is None else groups.uses.matrix.copy()
     lengths = np.sqrt(row_dots(matrix, matrix))
     blocks = []
-    for point, own in zip(groups.matrix, groups.members, strict=True):
+    for group, (point, own) in enumerate(zip(groups.matrix, groups.members, strict=True)):
         rows = own if among == "own" or np.isnan(point).any() else groups.all_members
+        if groups.removed is not None:  # the uses lose what their group's vector lost
+            matrix[rows] = groups.uses.matrix[rows] - groups.removed[group]
+            lengths[rows] = np.sqrt(row_dots(matrix[rows], matrix[rows]))
         if measure == "nearest":
             scores = _products(matrix, rows, point / np.linalg.norm(point)) / lengths[rows]
         else:

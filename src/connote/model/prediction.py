@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,12 @@ import pandas as pd
 
 from connote.errors import ConnoteError, listing, warn
 from connote.files.columns import find_column
+from connote.model.background import Shared
 from connote.model.formula import Covariates, as_covariate
 from connote.model.groups import Groups
 from connote.model.layout import Layout
 from connote.model.levels import find_level
+from connote.model.own_fit import OwnFit
 from connote.model.use_table import UseTable
 from connote.stats.least_squares import LeastSquares
 
@@ -23,7 +26,13 @@ _MAX_POINTS = 10_000
 _LONE_SHARE = 0.05
 
 
-def predict(uses: UseTable, layout: Layout, model: LeastSquares, at: Mapping[str, Any]) -> Groups:
+def predict(
+    uses: UseTable,
+    layout: Layout,
+    model: LeastSquares,
+    at: Mapping[str, Any],
+    own: Callable[[], OwnFit],
+) -> Groups:
     if not isinstance(at, Mapping):
         raise ConnoteError(f'at must be a dict such as {{"party": ["D", "R"]}}, not {at!r}.')
     frame, grid = layout.covariates.frame, {}
@@ -36,14 +45,28 @@ def predict(uses: UseTable, layout: Layout, model: LeastSquares, at: Mapping[str
     labels = pd.DataFrame(itertools.product(*grid.values()), range(size), list(grid))
     points = labels.rename(columns=lambda name: find_column(name, frame.columns))
 
-    contrasts = map(
-        model.design.prediction, _design_rows(layout.covariates, model.design.weights, points)
-    )
-    estimates = [model.estimate(contrast, _LONE_SHARE) for contrast in contrasts]
+    varied = {layout.right.covariates[name] for name in points}
+    columns = layout.covariates.term_columns
+    if lost := [term for term in layout.absorbed_terms if varied >= set(columns[term])]:
+        warn(
+            f"The fixed effects absorb {listing(lost)}, so predictions show its interactions only."
+        )
+    terms = [term for term in layout.covariates.terms if not varied.isdisjoint(columns[term])]
+    two_way = any(map(layout.is_two_way, terms)) or layout.clustering.is_named_crossing
+    rows = _design_rows(layout.covariates, model.design.weights, points)
+    estimates = [
+        model.estimate(model.design.prediction(row), two_way=two_way, lone_share=_LONE_SHARE)
+        for row in rows
+    ]
     factors = [name for name in points if name in layout.covariates.categorical]
     members = {key: _members(layout, factors, key) for key in set(_keys(points, factors))}
-    own = [members[key] for key in _keys(points, factors)]
-    return Groups(uses, labels, own, estimates, layout.clustering)
+    of_points = [members[key] for key in _keys(points, factors)]
+    background = partial(_background, own, rows, two_way)
+    return Groups(uses, labels, of_points, estimates, layout.clustering, background)
+
+
+def _background(own: Callable[[], OwnFit], rows: np.ndarray, two_way: bool) -> Shared:
+    return own().predictions(rows, two_way)
 
 
 def _values(covariates: Covariates, name: str, given: Any, is_date: bool) -> list[Any]:

@@ -3,7 +3,7 @@
 import html
 import re
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,28 +13,35 @@ _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 @dataclass(frozen=True, repr=False)
 class Summary:
-    """A result in readable form: facts, a table of strings whose first column names, and notes."""
+    """A result in readable form: facts, tables of strings whose first column names, and notes.
+
+    `answers` are the findings in plain words, which stand between the tables and the notes.
+    """
 
     title: str
     facts: list[str]
-    table: pd.DataFrame
+    tables: Sequence[pd.DataFrame]
     notes: list[str]
+    answers: Sequence[str] = ()
 
     def __repr__(self) -> str:
-        facts, notes = (
+        facts, answers, notes = (
             "\n".join(textwrap.fill(line, 100, subsequent_indent="  ") for line in lines)
-            for lines in (self.facts, self.notes)
+            for lines in (self.facts, self.answers, self.notes)
         )
-        table = aligned_text(self.table, self.table.columns[:1])
-        return f"{self.title}\n{facts}\n\n{table}\n\n{notes}"
+        tables = [aligned_text(table, table.columns[:1]) for table in self.tables]
+        return "\n\n".join(filter(None, [f"{self.title}\n{facts}", *tables, answers, notes]))
 
     def _repr_html_(self) -> str:
-        facts, notes = ("<br>".join(map(html.escape, lines)) for lines in (self.facts, self.notes))
-        table = self.table.to_html(index=False, escape=True, border=0)
+        facts, answers, notes = (
+            "<br>".join(map(html.escape, lines)) for lines in (self.facts, self.answers, self.notes)
+        )
+        tables = "".join(table.to_html(index=False, escape=True, border=0) for table in self.tables)
+        after = "".join(f"<p>{lines}</p>" for lines in (answers, notes) if lines)
         # These classes stop a notebook from reading dollar signs in users' text as mathematics.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><b>{html.escape(self.title)}</b><br>{facts}</p>{table}<p>{notes}</p></div>"
+            f"<p><b>{html.escape(self.title)}</b><br>{facts}</p>{tables}{after}</div>"
         )
 
 

@@ -1,32 +1,66 @@
 """What a printed fit says of its sample and its tests."""
 
+from collections.abc import Iterable, Sequence
+
 import pandas as pd
 
+from connote.errors import listing
+from connote.model.answers import Answer
 from connote.model.layout import Layout
 from connote.model.printing import interval_text, number, p_text
+from connote.model.timing import MIN_PERIODS
 from connote.stats.units import Weighting
 
 _WEIGHTS = {"unit": "units", "use": "uses", "cluster": "clusters"}
 _MAX_LEVELS_SHOWN = 15
+_MAX_ANSWERS = 8
 
 
-def sample_lines(layout: Layout, weights: Weighting) -> list[str]:
-    """The numbers of uses and clusters, in all and in each level."""
+def sample_lines(layout: Layout, weights: Weighting, noun: str = "use") -> list[str]:
+    """The numbers of uses and clusters, in all and in each level, and what slopes are per."""
     units, clustering, frame = layout.units, layout.clustering, layout.covariates.frame
     clusters = pd.Series(units.clusters)
     if clustering.column is None:
-        lines = [f"{len(units.rows):,} uses, treated as independent"]
+        lines = [f"{len(units.rows):,} {noun}s, treated as independent"]
     else:
         lines = [
-            f"{len(units.rows):,} uses, {clustering} ({clusters.nunique():,} clusters, "
-            f"{len(units):,} units); {_WEIGHTS[weights]} weigh equally"
+            f"{len(units.rows):,} {noun}s, {clustering} ({clusters.nunique():,} clusters, "
+            f"{layout.n_units:,} units); {_WEIGHTS[weights]} weigh equally"
         ]
     for name in (name for name in frame if name in layout.covariates.categorical):
         counts = clusters.groupby(frame[name], observed=True).nunique()
         shown = ", ".join(f"{level} {count:,}" for level, count in counts.items())
         if len(counts) > _MAX_LEVELS_SHOWN:
             shown = f"{counts.min():,} to {counts.max():,} in each of {len(counts):,} levels"
-        lines.append(f"{'Clusters' if clustering.column else 'Uses'} by {name}: {shown}")
+        lines.append(
+            f"{'Clusters' if clustering.column else f'{noun.title()}s'} by {name}: {shown}"
+        )
+    slopes = {each.term: each.unit for each in layout.covariates.coefficients if each.unit}
+    return lines + [f"Slope of {term}: {unit}" for term, unit in slopes.items()]
+
+
+def clustering_lines(layout: Layout, two_way: Iterable[str]) -> list[str]:
+    """How each term was clustered, and what that lets it show. `two_way` names some terms."""
+    clustering, terms, lines = layout.clustering, list(layout.covariates.terms), []
+    crossed = [term for term in terms if term in set(two_way)]
+    single = [term for term in terms if term not in crossed]
+    if crossed:
+        both = f"{clustering.column} and by {clustering.crossing} ({layout.n_periods:,} of them)"
+        lines.append(f"Clustered by {both}: {', '.join(crossed)}.")
+    if crossed and single:
+        lines.append(f"Clustered by {clustering.column} alone: {', '.join(single)}.")
+    if fixed := [term for term in single if layout.varies_by_time(term)]:
+        lines.append(
+            f"{listing(fixed)} describes these particular periods: a level is one period, or there "
+            f"are fewer than {MIN_PERIODS}. Any periods differ somewhat, so its test does not show "
+            "that what sets them apart is the cause."
+        )
+    columns = layout.covariates.term_columns
+    if slow := [term for term in terms if not clustering.persistent.isdisjoint(columns[term])]:
+        lines.append(
+            f"{listing(slow)} changes slowly with time, so steady drift alone would give it a "
+            "difference. To ask whether something happened at a date, use trend(...).test(at=)."
+        )
     return lines
 
 
@@ -43,6 +77,29 @@ def coefficient_table(table: pd.DataFrame, conf_level: float) -> pd.DataFrame:
             "df": table["df"].map(lambda df: "" if pd.isna(df) else f"{df:.1f}"),
         }
     )
+
+
+def own_table(table: pd.DataFrame, answers: Sequence[Answer], conf_level: float) -> pd.DataFrame:
+    intervals = map(interval_text, table["own_low"], table["own_high"])
+    shown = pd.DataFrame(
+        {
+            "term": table["term"],
+            "own": table["own"].map(number),
+            f"{conf_level * 100:g}% interval": list(intervals),
+            "own_p_value": table["own_p_value"].map(p_text),
+            "percentile": ["" if pd.isna(a.percentile) else f"{a.percentile:.1f}" for a in answers],
+        }
+    )
+    return shown if shown["percentile"].any() else shown.drop(columns="percentile")
+
+
+def answer_lines(layout: Layout, answers: Sequence[Answer]) -> list[str]:
+    if len(answers) > _MAX_ANSWERS:
+        return []
+    return [
+        f"{coefficient.label}. {' '.join(answer.sentences())}"
+        for coefficient, answer in zip(layout.covariates.coefficients, answers, strict=True)
+    ]
 
 
 def joint_test_lines(tests: pd.DataFrame) -> list[str]:

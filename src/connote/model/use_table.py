@@ -1,8 +1,7 @@
 """One vector for each use of a word, with its metadata: the data that analyses start from."""
 
 import copy
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,8 @@ from connote.model.embedder import Origin
 from connote.model.printing import counted
 from connote.model.tables import beside
 from connote.stats.sums import row_dots
-from connote.text.metadata import select_rows
+from connote.text.corpus import Corpus
+from connote.text.metadata import Time, select_rows, time_column
 from connote.text.storage import read_only
 from connote.vectors.axes import Axis, checked_direction
 from connote.vectors.vectors import Vectors
@@ -31,9 +31,12 @@ class UseTable:
         cluster: Cluster,
         dropped: dict[str, int],
         origin: Origin | None = None,
+        time: Time = None,
     ) -> None:
+        """With an `origin`, the word vectors and the time are its own."""
         self.matrix = read_only(matrix)
         self.meta, self._vectors, self.cluster, self._origin = meta, vectors, cluster, origin
+        self.time = time if origin is None else origin.corpus.time
         self.dropped = report_drops(dropped, len(matrix))
 
     @property
@@ -65,8 +68,7 @@ class UseTable:
         subset.matrix = read_only(self.matrix[rows])
         subset.meta = self.meta.iloc[rows].reset_index(drop=True)
         if self._origin:
-            windows = self._origin.windows[rows]
-            subset._origin = replace(self._origin, windows=windows, is_complete=False)
+            subset._origin = self._origin.subset(rows)
         return subset
 
     def assign(self, **columns: Any) -> Self:
@@ -122,12 +124,28 @@ class UseTable:
         cosines = self.matrix @ direction / np.sqrt(row_dots(self.matrix, self.matrix))
         return beside(self.meta, pd.DataFrame({"estimate": cosines.astype(float)}), keep="right")
 
-    def _clustering(self, cluster: Cluster = None) -> Clustering:
+    def _clustering(self, cluster: Cluster = None, covariates: Collection[str] = ()) -> Clustering:
         """The clusters named here, or else when the uses were made."""
         cluster = self.cluster if cluster is None else cluster
         if cluster is None:
-            cluster = default_cluster(self._documents)
+            cluster = default_cluster(self._documents, self.time, covariates)
         return cluster_rows(cluster, self.meta)
+
+    @property
+    def _time(self) -> str | None:
+        return time_column(self.time, self.meta)
+
+    def _with_background(self, background: Corpus | None) -> Self:
+        if background is None:
+            return self
+        if self._origin is None or self._origin.is_whole_documents:
+            raise ConnoteError(
+                "background= needs the uses of a word in a corpus, but these are whole documents "
+                "or come from an array. Leave it out."
+            )
+        changed = copy.copy(self)
+        changed._origin = self._origin.with_background(background)
+        return changed
 
     @property
     def _documents(self) -> pd.DataFrame:

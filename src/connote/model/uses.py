@@ -10,9 +10,10 @@ from connote.errors import ConnoteError, check_type
 from connote.files.tables import as_frame
 from connote.model.clusters import Cluster
 from connote.model.embedder import Embedder, Origin
-from connote.model.fit import Fit, Inference, IntervalKind
+from connote.model.fit import Fit
 from connote.model.groups import group_by
 from connote.model.meanings import Meanings
+from connote.model.regression import Inference, IntervalKind
 from connote.model.tables import beside
 from connote.model.target import describe
 from connote.model.use_table import UseTable
@@ -20,6 +21,7 @@ from connote.stats.least_squares import Vcov
 from connote.stats.sums import row_dots
 from connote.stats.units import Weighting
 from connote.text.corpus import Corpus
+from connote.text.metadata import Time, resolve_time
 from connote.text.patterns import Pattern, find
 from connote.vectors.vectors import Vectors, check_vectors
 
@@ -31,6 +33,7 @@ class Uses(UseTable):
         matrix: One row a use.
         meta: One row a use: its document's metadata, the `match` and its `position`.
         cluster: The column that groups dependent documents, if one was named.
+        time: The column of years or dates, as on a `Corpus`.
         dropped: How many uses were left out, by reason.
 
     Example:
@@ -41,7 +44,13 @@ class Uses(UseTable):
 
     @classmethod
     def from_array(
-        cls, matrix: Any, meta: Any, *, vectors: Vectors | None = None, cluster: Cluster = None
+        cls,
+        matrix: Any,
+        meta: Any,
+        *,
+        vectors: Vectors | None = None,
+        cluster: Cluster = None,
+        time: Time = None,
     ) -> "Uses":
         """Take vectors from elsewhere.
 
@@ -50,6 +59,7 @@ class Uses(UseTable):
             meta: A table with a row for each.
             vectors: Word vectors from the same model, which readings in words need.
             cluster: The column that groups dependent rows, or False if they are independent.
+            time: The column of years or dates, as for `read_corpus`.
         """
         matrix, meta = _float_matrix(matrix), as_frame(meta).reset_index(drop=True)
         if len(meta) != len(matrix):
@@ -70,14 +80,16 @@ class Uses(UseTable):
         usable = np.isfinite(squares) & (squares > 0)
         if not usable.all():
             matrix, meta = matrix[usable], meta[usable].reset_index(drop=True)
-        return cls(matrix, meta, vectors, cluster, {"a zero or missing vector": (~usable).sum()})
+        dropped = {"a zero or missing vector": (~usable).sum()}
+        return cls(matrix, meta, vectors, cluster, dropped, time=resolve_time(time, meta))
 
     def regress(
         self,
         formula: str,
         *,
         cluster: Cluster = None,
-        weights: Weighting = "unit",
+        background: Corpus | None = None,
+        weights: Weighting = "cluster",
         vcov: Vcov = "CR2",
         interval: IntervalKind = "inverted",
         reps: int = 999,
@@ -88,10 +100,11 @@ class Uses(UseTable):
 
         Args:
             formula: A right side, such as `"party + gender | year"`.
-            cluster, weights, vcov, interval, reps, conf_level, seed: As for `connote.regress`.
+            cluster, background, weights, vcov, interval, reps, conf_level, seed: As for
+                `connote.regress`.
         """
         inference = Inference(weights, vcov, interval, reps, conf_level, seed)
-        return Fit(self, formula, cluster, inference)
+        return Fit(self._with_background(background), formula, cluster, inference)
 
     def by(self, *columns: str, cluster: Cluster = None, weights: Weighting = "unit") -> Meanings:
         """The mean use in each group.

@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 from connote.model.coefficients import Coefficient
-from connote.model.fit import FEW_DEGREES, Fit
+from connote.model.fit import Fit
 from connote.model.printing import p_text
+from connote.model.regression import FEW_DEGREES
 from connote.report.wording import (
     compared_levels,
     in_words,

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from connote.stats import ways
+from connote.stats.estimates import Estimate, WeightedSum
 from connote.stats.jackknife import Jackknifed, aligned, linear, squared_length
-from connote.stats.least_squares import Estimate
 from connote.stats.norms import MISSING, Interval, squared_norm
 from connote.stats.sums import row_dots
 
@@ -29,7 +30,7 @@ def ratio(top: Jackknifed, bottom: Jackknifed, conf_level: float) -> Interval:
     There is no ratio where the denominator is small, or cannot be told from zero.
     """
     top, bottom = aligned(top, bottom)
-    top_var, bottom_var = top.covariance(top), bottom.covariance(bottom)
+    top_var, bottom_var = top.variance(), bottom.variance()
     covariance, t2 = top.covariance(bottom), top.critical_value(conf_level) ** 2
     margin = bottom.full**2 - t2 * bottom_var
     unstable = (np.abs(bottom.full) < MIN_DENOMINATOR) | (margin <= 0)
@@ -48,13 +49,8 @@ def cosine_distance(first: Estimate, second: Estimate, debias: bool) -> Jackknif
     )
     product, left_out = one.full @ other.full, row_dots(one.left_out, other.left_out)
     if debias:
-        shared, mine, theirs = _shared_clusters(first, second)
-        common = np.vdot(first.scores[mine], second.scores[theirs])
-        product, left_out = product - common, left_out - common
-        if len(shared) > 2:
-            own = row_dots(first.shifts[mine], second.shifts[theirs])
-            remaining = (common - own) * len(shared) / (len(shared) - 2)
-            left_out[np.searchsorted(one.clusters, shared)] += common - remaining
+        common, common_left_out = _common_noise(first, second, one.clusters)
+        product, left_out = product - common, left_out - common_left_out
     return one.with_values(
         1 - product / (_root(squares[0].full) * _root(squares[1].full)),
         1 - left_out / (_root(squares[0].left_out) * _root(squares[1].left_out)),
@@ -65,10 +61,7 @@ def squared_distance(first: Estimate, second: Estimate, conf_level: float) -> In
     """The debiased squared Euclidean distance, on the scale of a regression's `estimate`."""
     if first.rests_on_one_cluster or second.rests_on_one_cluster:
         return MISSING
-    _, mine, theirs = _shared_clusters(first, second)
-    scores = np.vstack([first.scores, -np.delete(second.scores, theirs, axis=0)])
-    scores[mine] -= second.scores[theirs]
-    return squared_norm(first.value - second.value, scores, conf_level)
+    return squared_norm([WeightedSum([1, -1], [first, second])], conf_level)
 
 
 def plain_squared_distance(first: Estimate, second: Estimate) -> Jackknifed:
@@ -83,9 +76,18 @@ def clipped(interval: Interval, low: float, high: float) -> Interval:
     return Interval(estimate, std_error, conf_low, conf_high)
 
 
-def _shared_clusters(first: Estimate, second: Estimate) -> tuple[np.ndarray, ...]:
-    codes = first.fit.cluster_codes, second.fit.cluster_codes
-    return np.intersect1d(*codes, assume_unique=True, return_indices=True)
+def _common_noise(first: Estimate, second: Estimate, codes: np.ndarray) -> tuple[float, np.ndarray]:
+    """The trace of their covariance, and that without each of the clusters in `codes`."""
+    shared, mine, theirs = np.intersect1d(first.clusters, second.clusters, True, True)
+    places, products = codes.searchsorted(shared), np.zeros(len(codes))
+    products[places] = row_dots(first.scores[mine], second.scores[theirs])
+    common = float(ways.net(ways.way_sums(products, codes)))
+    left_out = np.full(len(codes), common)
+    count = int(places.searchsorted(ways.way_rows(codes)[ways.CLUSTER].stop))
+    if count > 2:
+        own = row_dots(first.shifts[mine[:count]], second.shifts[theirs[:count]])
+        left_out[places[:count]] = (common - own) * count / (count - 2)
+    return common, left_out
 
 
 def _root(square: np.ndarray) -> np.ndarray:

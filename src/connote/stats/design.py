@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from connote.errors import ConnoteError, listing
-from connote.stats.sums import weighted_sums
+from connote.stats.sums import group_sums
+from connote.stats.units import compacted, is_constant_within
 
 # A column with less than this share of its length left, once others are removed, is redundant.
 _REDUNDANT = 1e-7
@@ -14,12 +15,14 @@ MAX_CELLS = 300_000_000
 
 
 class Design:
-    """An intercept, covariates whose coefficients are wanted, and controls that are only removed.
+    """An intercept, covariates whose coefficients are wanted, and effects that are only removed.
 
     A linear function of the coefficients is written as a *contrast*: a vector in the basis.
+    Covariates may be collinear: `is_estimable` says what can still be had, and `check` refuses.
 
     Attributes:
-        basis: Units by columns, orthonormal, spanning the weighted design.
+        basis: Units by columns, orthonormal. With the absorbed effect, it spans the design.
+        absorbed: Each unit's level of the one effect that was removed by demeaning, or None.
         mean: The contrast of the weighted mean outcome.
         coefficients: One contrast a row, for each covariate's coefficient.
     """
@@ -29,23 +32,28 @@ class Design:
         clusters: np.ndarray,
         weights: np.ndarray,
         covariates: np.ndarray | None = None,
-        names: Sequence[str] = (),
-        *,
-        controls: np.ndarray | None = None,
         effects: Sequence[np.ndarray] = (),
+        *,
+        absorb_crossed: bool = False,
     ) -> None:
-        """`clusters` must be sorted. `effects` holds level codes, one array a fixed effect."""
+        """`clusters` must be sorted. `effects` holds level codes, one array a fixed effect.
+
+        An effect that is nested in the clusters is absorbed, and the others become dummies. With
+        `absorb_crossed`, one that cuts across clusters may be absorbed too. That is much faster,
+        and leaves the estimates exact, but their CR2 errors only nearly so.
+        """
         self.clusters, self.weights = clusters, weights
         self.root_weights = np.sqrt(weights)
         total = weights.sum()
         covariates = np.empty((len(weights), 0)) if covariates is None else covariates
         self._center = weights @ covariates / total
 
-        self._within, dummies = _split_effects(clusters, effects, covariates.shape[1])
-        removed = np.hstack([*dummies, covariates[:, :0] if controls is None else controls])
-        self._absorbs = bool(effects) or controls is not None
-        nuisance = self._span(removed)
-        own, inverse = self._factor(covariates, nuisance, names)
+        self._has_effects = bool(effects)
+        self.absorbed, dummies = _split_effects(
+            clusters, effects, covariates.shape[1], absorb_crossed
+        )
+        nuisance = self._span(np.hstack(dummies)) if dummies else covariates[:, :0]
+        own, inverse = self._factor(covariates, nuisance)
 
         self.basis = np.hstack([self.root_weights[:, None] / np.sqrt(total), nuisance, own])
         self.mean = np.zeros(self.basis.shape[1])
@@ -53,27 +61,58 @@ class Design:
         self.coefficients = np.hstack([np.zeros((len(inverse), 1 + nuisance.shape[1])), inverse])
 
     def prediction(self, covariates: np.ndarray) -> np.ndarray:
-        """The contrast of the outcome at these covariates, with controls and effects averaged."""
+        """The contrast of the outcome at these covariates, with the effects averaged."""
         return self.mean + (covariates - self._center) @ self.coefficients
 
-    def _deviations(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Weighted deviations from the absorbed effect's means, and what they were divided by.
+    def is_estimable(self, combinations: np.ndarray) -> np.ndarray:
+        """For each row of weights on the coefficients, whether the data settle their sum."""
+        scaled = combinations / self._spread
+        unsettled = np.linalg.norm(scaled @ self._null_space.T, axis=1)
+        return unsettled <= 1e-6 * np.linalg.norm(scaled, axis=1)
 
-        Outcomes need no such demeaning: in each cluster these are orthogonal to the effect.
-        """
+    def check(self, names: Sequence[str]) -> None:
+        """Refuse a design in which some coefficient cannot be estimated, saying why."""
+        if len(self._null_space) == 0:
+            return
+        if self._is_constant.any():
+            constant = [name for name, flag in zip(names, self._is_constant, strict=True) if flag]
+            raise ConnoteError(
+                f"{listing(constant)} is constant among these uses, so it has no effect to "
+                "estimate. Remove it from the formula, or merge its rare levels."
+            )
+        if len(self.weights) <= len(names):
+            raise ConnoteError(
+                f"Too few clusters: {len(names) + 1:,} coefficients cannot be estimated from "
+                f"{len(self.weights):,} units (a unit is a cluster at one combination of "
+                "covariates). Use fewer covariates or more text."
+            )
+        triangle = self._triangle
+        column = int(np.argmax(np.abs(np.diag(triangle)) < _REDUNDANT))
+        shares = np.linalg.solve(triangle[:column, :column], triangle[:column, column])
+        partners = [names[j] for j in np.flatnonzero(np.abs(shares) > 1e-6).tolist()]
+        causes = [listing(partners)] if partners else []
+        if self._has_effects:
+            causes.append("the fixed effects")
+        raise ConnoteError(
+            f"{names[column]!r} is collinear with {' and '.join(causes)} among these uses, "
+            "so their effects cannot be told apart. Remove one of them from the formula."
+        )
+
+    def _deviations(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Weighted deviations from the absorbed effect's means, scaled; the scales; and which
+        columns are constant."""
         centered = columns - self.weights @ columns / self.weights.sum()
         spread = np.sqrt(self.weights @ centered**2)
-        spread[np.ptp(columns, axis=0) <= 1e-13 * np.abs(columns).max(axis=0)] = np.inf
-        if self._within is not None:
-            totals = np.bincount(self._within, self.weights)
-            sums = weighted_sums(self.weights[:, None], centered, self._within, len(totals))
-            centered -= (sums[:, 0] / totals[:, None])[self._within]
-        return centered * self.root_weights[:, None] / spread, spread
+        is_constant = spread <= 1e-13 * np.sqrt(self.weights @ columns**2)
+        spread[is_constant], centered[:, is_constant] = 1, 0
+        if self.absorbed is not None:
+            totals = np.bincount(self.absorbed, self.weights)
+            sums = group_sums(self.weights, centered, self.absorbed, len(totals))
+            centered -= (sums / totals[:, None])[self.absorbed]
+        return centered * self.root_weights[:, None] / spread, spread, is_constant
 
     def _span(self, columns: np.ndarray) -> np.ndarray:
         """An orthonormal basis for columns that may repeat each other."""
-        if columns.shape[1] == 0:
-            return columns
         basis = self._deviations(columns)[0]
         # Much faster than an SVD of a tall matrix; the second pass restores full precision.
         for _ in range(2):
@@ -83,37 +122,23 @@ class Design:
         return basis
 
     def _factor(
-        self, covariates: np.ndarray, nuisance: np.ndarray, names: Sequence[str]
+        self, covariates: np.ndarray, nuisance: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The covariates' part of the basis, and the matrix that maps it back to coefficients."""
-        n_units, width = covariates.shape
+        width = covariates.shape[1]
+        self._null_space, self._spread = np.empty((0, width)), np.ones(width)
         if width == 0:
             return covariates, np.empty((0, 0))
-        deviations, spread = self._deviations(covariates)
-        if np.isinf(spread).any():
-            constant = [name for name, size in zip(names, spread, strict=True) if np.isinf(size)]
-            raise ConnoteError(
-                f"{listing(constant)} is constant among these uses, so it has no effect to "
-                "estimate. Remove it from the formula, or merge its rare levels."
-            )
-        if n_units <= width:
-            raise ConnoteError(
-                f"Too few clusters: {width + 1:,} coefficients cannot be estimated from "
-                f"{n_units:,} units (a unit is a cluster at one combination of covariates). "
-                "Use fewer covariates or more text."
-            )
-        own, triangle = np.linalg.qr(deviations - nuisance @ (nuisance.T @ deviations))
-        for column in np.flatnonzero(np.abs(np.diag(triangle)) < _REDUNDANT).tolist():
-            shares = np.linalg.solve(triangle[:column, :column], triangle[:column, column])
-            partners = [names[j] for j in np.flatnonzero(np.abs(shares) > 1e-6).tolist()]
-            causes = [listing(partners)] if partners else []
-            if self._absorbs:
-                causes.append("the fixed effects")
-            raise ConnoteError(
-                f"{names[column]!r} is collinear with {' and '.join(causes)} among these uses, "
-                "so their effects cannot be told apart. Remove one of them from the formula."
-            )
-        return own, np.linalg.inv(triangle) / spread[:, None]
+        deviations, self._spread, self._is_constant = self._deviations(covariates)
+        if nuisance.size:
+            deviations -= nuisance @ (nuisance.T @ deviations)
+        own, self._triangle = np.linalg.qr(deviations)
+        if len(own) > width and np.abs(np.diag(self._triangle)).min() >= _REDUNDANT:
+            return own, np.linalg.inv(self._triangle) / self._spread[:, None]
+        left, singular, right = np.linalg.svd(self._triangle)
+        rank = int(np.sum(singular >= _REDUNDANT))
+        self._null_space = right[rank:]
+        return own @ left[:, :rank], right[:rank].T / singular[:rank] / self._spread[:, None]
 
 
 def check_width(n_units: int, n_columns: int) -> None:
@@ -127,18 +152,13 @@ def check_width(n_units: int, n_columns: int) -> None:
 
 
 def _split_effects(
-    clusters: np.ndarray, effects: Sequence[np.ndarray], n_covariates: int
+    clusters: np.ndarray, effects: Sequence[np.ndarray], n_covariates: int, absorb_crossed: bool
 ) -> tuple[np.ndarray | None, list[np.ndarray]]:
-    """The largest effect that is nested in clusters, to demean by, and dummies for the others."""
-    levels = [np.unique(effect, return_inverse=True)[1] for effect in effects]
-    levels.sort(key=lambda codes: -codes.max())
-    nested = next((codes for codes in levels if _is_nested(codes, clusters)), None)
-    others = [codes for codes in levels if codes is not nested]
+    """The largest effect that can be absorbed, and dummies for the others."""
+    levels = sorted((compacted(effect)[1] for effect in effects), key=lambda codes: -codes.max())
+    absorbed = next((codes for codes in levels if is_constant_within(clusters, codes)), None)
+    if absorbed is None and absorb_crossed and levels:
+        absorbed = levels[0]
+    others = [codes for codes in levels if codes is not absorbed]
     check_width(len(clusters), n_covariates + sum(int(codes.max()) for codes in others))
-    return nested, [(codes[:, None] == np.arange(codes.max())).astype(float) for codes in others]
-
-
-def _is_nested(levels: np.ndarray, clusters: np.ndarray) -> bool:
-    cluster_of_level = np.empty(levels.max() + 1, clusters.dtype)
-    cluster_of_level[levels] = clusters
-    return bool((cluster_of_level[levels] == clusters).all())
+    return absorbed, [(codes[:, None] == np.arange(codes.max())).astype(float) for codes in others]

@@ -1,11 +1,13 @@
 """The debiased squared length of an estimated vector, and its interval."""
 
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from connote.stats.sums import row_dots
+from connote.stats import ways
+from connote.stats.estimates import Scored
 
 
 class Interval(NamedTuple):
@@ -20,17 +22,37 @@ class Interval(NamedTuple):
 MISSING = Interval(np.nan, np.nan, np.nan, np.nan)
 
 
-def squared_norm(value: np.ndarray, scores: np.ndarray, conf_level: float) -> Interval:
-    """|b|^2 - tr V, with the sizes t that a z test would not reject.
+def debiased_square(parts: Sequence[Scored]) -> float:
+    """|b|^2 - tr V, where b is the parts end to end. They must have the same clusters."""
+    raw = sum(part.value @ part.value for part in parts)
+    return float(raw - ways.unbiased_variance(noise_by_way(parts)))
+
+
+def noise_by_way(parts: Sequence[Scored]) -> list[np.ndarray]:
+    return ways.way_sums(np.sum([part.squares for part in parts], axis=0), parts[0].clusters)
+
+
+def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
+    """`debiased_square`, with the sizes t that a z test would not reject.
 
     At size t the variance is 4 max(t, 0) u'Vu + 2 T, so the interval stays honest near zero,
-    where a variance taken at the estimate does not.
+    where a variance taken at the estimate does not. With two ways of clustering, V has the shape
+    that the noisier way gives it.
     """
-    raw, own = value @ value, row_dots(scores, scores)
-    estimate = raw - own.sum()
-    gram = scores @ scores.T if len(scores) < len(value) else scores.T @ scores
-    at_zero = 2 * max(np.vdot(gram, gram) - own @ own, 0)
-    slope = 4 * np.sum((scores @ value) ** 2) / raw if raw > 0 else 0.0
+    noises = noise_by_way(parts)
+    noisier = int(np.argmax(noises[: ways.CELL]))
+    rows = ways.way_rows(parts[0].clusters)[noisier]
+    scale = ways.cautious_variance(noises) / noises[noisier] if noises[noisier] > 0 else 1.0
+    value = np.concatenate([part.value for part in parts])
+    scores = [part.scores[rows] for part in parts]
+    joined = np.hstack(scores) if len(parts) > 1 else scores[0]
+    own = np.sum([part.squares[rows] for part in parts], axis=0)
+
+    raw = value @ value
+    estimate = raw - float(ways.unbiased_variance(noises))
+    gram = joined @ joined.T if len(joined) < len(value) else joined.T @ joined
+    at_zero = 2 * scale**2 * max(np.vdot(gram, gram) - own @ own, 0)
+    slope = 4 * scale * np.sum((joined @ value) ** 2) / raw if raw > 0 else 0.0
 
     z = NormalDist().inv_cdf((1 + conf_level) / 2)
     limits = [t for t in estimate + z * np.sqrt(at_zero) * np.array([-1, 1]) if t <= 0]

@@ -1,84 +1,133 @@
 """The restricted wild cluster bootstrap of |b|^2 / tr V, as one quadratic form in the signs."""
 
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
 
-from connote.stats.least_squares import LeastSquares
-from connote.stats.sums import row_dots, weighted_sums
+from connote.stats import ways
+from connote.stats.estimates import Scored
+from connote.stats.sums import group_sums, row_dots
 
-_COLUMNS_A_BATCH = 16
+MAX_SIGNS = 128
 _REPS_A_BATCH = 4_096
 
 
 class SignTest:
-    """A test that all of the contrasts are zero.
+    """A test that some estimates, from one fit and with the same clusters, are all zero.
 
-    Flipping the clusters' restricted residuals by signs v gives a statistic at least as large as
-    the observed one exactly when `v @ form @ v >= threshold`, so no replicate refits.
+    Each cluster stands as one row of a small regression, whose residual is its score. Flipping the
+    restricted residuals by signs v gives a statistic at least as large as the observed one exactly
+    when `v @ form @ v >= 0`, so no replicate refits. Where covariates are constant within clusters,
+    this is the usual bootstrap exactly.
 
-    Attributes:
-        n_contrasts: How many were tested. Directions that rest on one cluster are left out.
+    With two ways of clustering, signs are flipped by cluster and by period in turn, both against
+    the whole noise, and the larger p-value stands.
     """
 
-    def __init__(self, fit: LeastSquares, contrasts: np.ndarray, max_signs: int = 512) -> None:
-        directions = _testable_directions(fit, contrasts)
-        self.n_contrasts = directions.shape[1]
-        influence, values = fit.basis @ directions, directions.T @ fit.solution
-        restricted = fit.residuals + influence @ values
-
-        noise = restricted_noise = 0.0
-        cross, fitted = np.zeros_like(fit.basis), np.zeros((fit.basis.shape[1],) * 2)
-        for adjusted in (influence * fit.adjustment[:, None]).T:
-            noise += _sum_of_squares(fit.by_cluster(adjusted, fit.residuals))
-            restricted_noise += _sum_of_squares(fit.by_cluster(adjusted, restricted))
-            overlap = fit.by_cluster(adjusted, fit.basis)
-            cross += adjusted[:, None] * overlap[fit.cluster]
-            fitted += overlap.T @ overlap
-        self.statistic = _sum_of_squares(values) / noise if noise > 0 else np.nan
-        self.threshold = self.statistic * restricted_noise
-
-        # A replicate's tr V is restricted_noise, less what refitting takes from the residuals.
-        left = influence @ directions.T + self.statistic * (2 * cross - fit.basis @ fitted)
-        signs = _sign_of_cluster(np.bincount(fit.cluster, (influence**2).sum(axis=1)), max_signs)
-        self.form = _form(left, fit.basis, restricted, signs[fit.cluster])
+    def __init__(self, parts: Iterable[Scored], max_signs: int = MAX_SIGNS) -> None:
+        """`parts` is gone through twice, and may make its items anew to save memory."""
+        values, contrasts, variances, squares = [], [], 0, 0
+        for part in parts:
+            by_way = ways.way_rows(codes := part.clusters)
+            values.append(part.value)
+            contrasts.append(part.overlap[by_way[ways.CLUSTER]].sum(axis=0))
+            variances, squares = variances + part.variances, squares + part.squares
+        noise = float(ways.cautious_variance(ways.way_sums(np.asarray(squares), codes)))
+        self.statistic = float(np.sum(np.square(values))) / noise if noise > 0 else np.nan
+        self.forms: list[np.ndarray] = []
+        if np.isnan(self.statistic):
+            return
+        # What the estimates add to the fit, in its basis: a restricted fit leaves it unexplained.
+        basis = np.array(contrasts)
+        tested = basis.T @ np.linalg.solve(basis @ basis.T, np.array(values))
+        for rows in by_way[: ways.CELL]:
+            signs = _sign_of_cluster(np.asarray(variances)[rows], max_signs)
+            regressions = (_ClusterRegression.of(part, rows, signs) for part in parts)
+            self.forms.append(_form(regressions, tested, self.statistic, noise))
 
     def bootstrap_p(self, reps: int, seed: int) -> float:
-        if np.isnan(self.statistic):
-            return np.nan
-        random, exceedances = np.random.default_rng(seed), 0
-        for done in range(0, reps, _REPS_A_BATCH):
-            shape = min(_REPS_A_BATCH, reps - done), len(self.form)
-            signs = random.integers(2, size=shape, dtype=bool) * 2.0 - 1
-            values = row_dots(signs @ self.form, signs)
+        p_values = []
+        for form in self.forms:
             # Signs that all agree reproduce the sample, and must count despite rounding.
-            exceedances += int(np.sum(values >= self.threshold * (1 - 1e-9)))
-        return (1 + exceedances) / (1 + reps)
+            least = min(form.sum(), 0) - 1e-9 * np.abs(form).sum()
+            draws = _draws(len(form), reps, seed)
+            count = sum(int(np.sum(row_dots(signs @ form, signs) >= least)) for signs in draws)
+            p_values.append((1 + count) / (1 + reps))
+        return max(p_values, default=np.nan)
 
     def saddlepoint_p(self) -> float:
         """The same tail without simulation, however small, taking the signs as normal.
 
         Off the diagonal, normal signs keep the first three moments and give a heavier tail.
         """
-        if np.isnan(self.statistic):
-            return np.nan
-        off_diagonal = self.form - np.diag(np.diag(self.form))
-        tail = _chi_square_mixture_tail(
-            np.linalg.eigvalsh(off_diagonal), self.threshold - np.trace(self.form)
-        )
-        return max(tail, 0.5 ** (len(self.form) - 1))
+        p_values = []
+        for form in self.forms:
+            weights = np.linalg.eigvalsh(form - np.diag(np.diag(form)))
+            tail = _chi_square_mixture_tail(weights, min(form.sum(), 0) - np.trace(form))
+            p_values.append(max(tail, 0.5 ** (len(form) - 1)))
+        return max(p_values, default=np.nan)
 
 
-def _sum_of_squares(matrix: np.ndarray) -> float:
-    return float(np.vdot(matrix, matrix))
+class _ClusterRegression(NamedTuple):
+    """One estimate as a regression with a row for each sign.
+
+    Attributes:
+        influence: Each row's weight in the estimate.
+        noise_form: For outcomes y, the estimate's tr V is the trace of `y.T @ noise_form @ y`.
+    """
+
+    influence: np.ndarray
+    design: np.ndarray
+    residuals: np.ndarray
+    noise_form: np.ndarray
+
+    @classmethod
+    def of(cls, part: Scored, rows: slice, signs: np.ndarray) -> "_ClusterRegression":
+        variances, overlap, count = part.variances[rows], part.overlap[rows], signs.max() + 1
+        influence = np.sqrt(np.bincount(signs, variances))
+        inverse = 1 / np.maximum(influence, 1e-12 * influence.max())
+        design = group_sums(inverse[signs], overlap, signs, count)
+        leverage = row_dots(overlap, overlap) / np.maximum(variances, 1e-24 * variances.max())
+        unadjusted = np.sqrt(np.maximum(1 - leverage, 0)) * (variances > 0)
+        residuals = group_sums(unadjusted * inverse[signs], part.scores[rows], signs, count)
+        residuals -= np.outer(influence, influence @ residuals / (influence @ influence))
+
+        residual_maker = np.eye(count) - design @ design.T
+        left = row_dots(residual_maker, residual_maker)
+        adjusted = np.where(left > 1e-9, influence**2, 0) / np.maximum(left, 1e-9)
+        return cls(influence, design, residuals, (residual_maker * adjusted) @ residual_maker)
 
 
-def _testable_directions(fit: LeastSquares, contrasts: np.ndarray) -> np.ndarray:
-    """Orthonormal columns, so that the test does not depend on a factor's reference level."""
-    directions = np.linalg.qr(contrasts.T)[0]
-    alone = fit.basis[fit.inflation == 0] @ directions
-    if len(alone) == 0:
-        return directions
-    shares, rotation = np.linalg.eigh(alone.T @ alone)
-    return directions @ rotation[:, shares < 1e-12]
+def _form(
+    regressions: Iterable[_ClusterRegression], tested: np.ndarray, statistic: float, noise: float
+) -> np.ndarray:
+    """|b|^2 - statistic * tr V of a replicate, with residuals scaled to have the given noise."""
+    of_residuals = of_both = of_tested = np.zeros(())
+    own_noise = 0.0
+    for influence, design, residuals, noise_form in regressions:
+        weights = np.outer(influence, influence) - statistic * noise_form
+        restored, products = design @ tested, residuals @ residuals.T
+        own_noise += np.vdot(noise_form, products)
+        of_residuals = of_residuals + weights * products
+        of_both = of_both + weights * (residuals @ restored.T)
+        of_tested = of_tested + weights * (restored @ restored.T)
+    scale = noise / own_noise if own_noise > 0 else 0.0
+    return scale * of_residuals + np.sqrt(scale) * (of_both + of_both.T) + of_tested
+
+
+def _draws(n_signs: int, reps: int, seed: int) -> Iterator[np.ndarray]:
+    for done in range(0, reps, _REPS_A_BATCH):
+        yield _signs(seed, done, min(_REPS_A_BATCH, reps - done), n_signs)
+
+
+@lru_cache(maxsize=4)
+def _signs(seed: int, done: int, count: int, n_signs: int) -> np.ndarray:
+    """Kept, since each of a fit's coefficients takes the same."""
+    return (
+        np.random.default_rng([seed, done]).integers(2, size=(count, n_signs), dtype=bool) * 2.0 - 1
+    )
 
 
 def _sign_of_cluster(variances: np.ndarray, max_signs: int) -> np.ndarray:
@@ -87,28 +136,14 @@ def _sign_of_cluster(variances: np.ndarray, max_signs: int) -> np.ndarray:
     Past `max_signs`, clusters share signs in bundles of equal influence. The test stays valid,
     since a bundle is as symmetric under the null as its members, and the form stays small.
     """
-    if len(variances) <= max_signs:
-        return np.arange(len(variances))
+    counted = variances > 0  # the others add nothing, and can take any sign
+    if np.count_nonzero(counted) <= max_signs:
+        return np.maximum(np.cumsum(counted) - 1, 0)
     shares = np.round(variances / variances.sum(), 14)
     order = np.argsort(shares, kind="stable")
     bundles = np.empty(len(shares), np.int64)
     bundles[order] = (np.cumsum(shares[order]) - shares[order] / 2) * max_signs
     return np.unique(bundles, return_inverse=True)[1]
-
-
-def _form(
-    left: np.ndarray, right: np.ndarray, residuals: np.ndarray, signs: np.ndarray
-) -> np.ndarray:
-    """The symmetric part of (left right') * (residuals residuals'), summed within signs."""
-    size = int(signs.max()) + 1
-    form = np.zeros((size, size))
-    for start in range(0, left.shape[1], _COLUMNS_A_BATCH):
-        first, second = (
-            weighted_sums(side[:, start : start + _COLUMNS_A_BATCH], residuals, signs, size)
-            for side in (left, right)
-        )
-        form += first.reshape(size, -1) @ second.reshape(size, -1).T
-    return (form + form.T) / 2
 
 
 def _chi_square_mixture_tail(weights: np.ndarray, x: float) -> float:

@@ -14,6 +14,13 @@ def weighted_sums(
     return sums
 
 
+def group_sums(
+    weights: np.ndarray, matrix: np.ndarray, groups: np.ndarray, n_groups: int
+) -> np.ndarray:
+    """`sums[g]` is the sum over the rows i of group g of `weights[i] * matrix[i]`."""
+    return weighted_sums(weights[:, None], matrix, groups, n_groups)[:, 0]
+
+
 def run_means(
     matrix: np.ndarray, rows: np.ndarray, starts: np.ndarray, stops: np.ndarray
 ) -> np.ndarray:
@@ -33,7 +40,7 @@ def row_cosines(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return row_dots(left, right) / np.where(lengths > 0, lengths, 1)
 
 
-@kernel()
+@kernel(fastmath={"contract"})
 def _add_weighted(
     weights: np.ndarray, matrix: np.ndarray, groups: np.ndarray, sums: np.ndarray
 ) -> None:

@@ -1,13 +1,26 @@
 """The unit of analysis: one cluster at one combination of covariates."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from connote.stats.sums import run_means
-
 Weighting = Literal["unit", "use", "cluster"]
+
+
+class Outcomes(NamedTuple):
+    """Unit u's vector is the sum of `matrix[rows[edges[u]:edges[u + 1]]]`, over `sizes[u]`."""
+
+    matrix: np.ndarray
+    rows: np.ndarray
+    edges: np.ndarray
+    sizes: np.ndarray
+
+    @classmethod
+    def of_means(cls, means: np.ndarray) -> "Outcomes":
+        """One row a unit."""
+        edges = np.arange(len(means) + 1)
+        return cls(means, edges[:-1], edges, np.ones(len(means)))
 
 
 def combined_codes(columns: Iterable[np.ndarray]) -> np.ndarray:
@@ -22,17 +35,22 @@ def combined_codes(columns: Iterable[np.ndarray]) -> np.ndarray:
     return key
 
 
+def compacted(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` with its inverse, in linear time for small non-negative codes."""
+    present = np.bincount(codes) > 0
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
+
+
+def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether rows of one group, a small non-negative code, all have the same value."""
+    value_of_group = np.empty((groups.max() + 1, *values.shape[1:]), values.dtype)
+    value_of_group[groups] = values
+    return bool((value_of_group[groups] == values).all())
+
+
 def run_starts(ordered: np.ndarray) -> np.ndarray:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
-
-
-def unit_weights(sizes: np.ndarray, cluster_sizes: np.ndarray, weighting: Weighting) -> np.ndarray:
-    """Weights that count each unit, each use or each whole cluster equally.
-
-    `sizes` counts each unit's uses, and `cluster_sizes` those of the cluster that it is in.
-    """
-    return sizes / {"unit": sizes, "use": 1, "cluster": cluster_sizes}[weighting]
 
 
 class Units:
@@ -49,14 +67,23 @@ class Units:
         key = combined_codes(codes[rows] for codes in (clusters, *covariates))
         order = np.argsort(key, kind="stable")
         self.rows = rows[order]
-        self._starts = run_starts(key[order])
-        self.sizes = np.diff(self._starts, append=len(rows))
-        self.first = self.rows[self._starts]
+        self._edges = np.append(run_starts(key[order]), len(rows))
+        self.sizes = np.diff(self._edges)
+        self.first = self.rows[self._edges[:-1]]
         self.clusters = clusters[self.first]
 
     def __len__(self) -> int:
         return len(self.first)
 
-    def means(self, matrix: np.ndarray, units: np.ndarray) -> np.ndarray:
-        starts = self._starts[units]
-        return run_means(matrix, self.rows, starts, starts + self.sizes[units])
+    def of_rows(self, n_rows: int) -> np.ndarray:
+        """Each row's unit, or -1 if it is in none."""
+        unit = np.full(n_rows, -1)
+        unit[self.rows] = np.repeat(np.arange(len(self)), self.sizes)
+        return unit
+
+    def outcomes(self, matrix: np.ndarray, counts: np.ndarray | None = None) -> Outcomes:
+        """The units' means. With `counts`, each row of the matrix is a total of so many vectors."""
+        sizes = self.sizes
+        if counts is not None:
+            sizes = np.add.reduceat(counts[self.rows], self._edges[:-1])
+        return Outcomes(matrix, self.rows, self._edges, sizes.astype(float))

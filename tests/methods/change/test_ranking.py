@@ -18,9 +18,8 @@ def test_the_changed_word_leads_and_is_described(history):
 def test_the_distance_is_the_trends(history):
     options = {"period": [1940, 1945, 1955]}
     with pytest.warns(cn.ConnoteWarning, match="Dropped"):
-        table = cn.changed_words(
-            history.corpus, history.alc, "year", at=1950, words=WORDS, **options
-        )
+        corpus = history.corpus.with_meta(time=False)
+        table = cn.changed_words(corpus, history.alc, "year", at=1950, words=WORDS, **options)
         drift = cn.trend(history.uses, "year", **options).drift(measure="squared")
     assert table["distance"][0] == pytest.approx(drift["estimate"][1], rel=1e-4)
 

@@ -20,7 +20,8 @@ def mean_of(uses, mask):
 def test_series_equal_readings_of_hand_made_groups(history):
     uses, axis = history.uses, cn.axis(history.alc.vectors, positive=SOVIET, negative=COLONIAL)
     trend = cn.trend(uses, "year", period="decade", by="country")
-    by_hand = uses.assign(period=uses.meta["year"] // 10 * 10).by("period", "country")
+    timeless = history.alc.embed(history.corpus.with_meta(time=False), "empire")
+    by_hand = timeless.assign(period=uses.meta["year"] // 10 * 10).by("period", "country")
     for name, argument in [("similarity", SOVIET[:2]), ("project", axis), ("sentiment", SOVIET)]:
         table = getattr(trend, name)(argument)
         pd.testing.assert_frame_equal(table, getattr(by_hand, name)(argument))

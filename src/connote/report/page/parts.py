@@ -87,14 +87,17 @@ class PageContext:
         """The fit's uses with just these columns, so that the user's names cannot clash."""
         uses, codes = copy.copy(self.fit.uses), self.fit._layout.clustering.codes
         own = {"doc_id": uses.meta["doc_id"], "cluster": np.where(codes < 0, np.nan, codes)}
+        if (time := uses._time) is not None:
+            own["time"] = uses.meta[time]
         uses.meta = pd.DataFrame({**own, **columns})
         uses.cluster = "cluster" if self.is_clustered else False
+        uses.time = False if time is None else "time"
         return uses
 
     def added_uses(self, meanings: Meanings) -> list[str]:
         """Why a section counts more uses than the findings do, if it does."""
         layout, members = self.fit._layout, meanings._groups.all_members
-        added = int(np.sum(layout.unit_of_row[members] < 0))
+        added = int(np.sum(layout.units.of_rows(len(self.fit.uses))[members] < 0))
         if not added:
             return []
         return [

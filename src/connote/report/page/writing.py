@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, ConnoteWarning, check_count, check_type
@@ -19,6 +18,7 @@ from connote.files.atomic import PathLike, as_path, write_text
 from connote.files.columns import find_column
 from connote.methods.yardstick import beside_yardstick
 from connote.model.fit import Fit
+from connote.model.neighbors import default_min_count
 from connote.model.periods import Period
 from connote.model.printing import counted, p_text
 from connote.report.page.groups import group_section
@@ -85,7 +85,7 @@ def write_report(
     by = layout.right.columns[0] if by is None else find_column(by, meta.columns)
     when = time_column(meta, origin.corpus.time if time is None else time, period)
     if min_count is None:
-        min_count = int(np.clip(origin.corpus.n_tokens // 50_000, 1, 100))
+        min_count = default_min_count(origin.corpus)
     shown = dict.fromkeys(filter(None, [by, layout.clustering.column, when, "doc_id"]))
     page = PageContext(fit, n, min_count, PassageIndex(fit.uses, origin, list(shown), passages))
 

@@ -1,0 +1,100 @@
+"""Reference words: those about as common as a target, among which its own difference is ranked."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from connote.model.background import Background
+from connote.model.embedder import Embedder, Origin, UnitMeans
+from connote.model.language import Language, window_share
+from connote.model.word_fits import UntestableError, WordFit, for_each_word
+from connote.stats.norms import debiased_square
+from connote.stats.own import own_parts
+from connote.stats.units import Weighting
+
+N_WORDS = 200
+# With fewer, no word could pass the 95th percentile by beating them all.
+MIN_WORDS = 20
+UNUSUAL = 95
+TOO_FEW_WORDS = f"fewer than {MIN_WORDS} words of like frequency could be measured"
+
+
+def by_frequency(embedder: Embedder) -> np.ndarray:
+    """The ids of the words in use, commonest first."""
+    if "by frequency" not in embedder.memo:
+        counts = embedder.corpus.counts
+        order = np.argsort(-counts, kind="stable")
+        embedder.memo["by frequency"] = order[: np.count_nonzero(counts)]
+    return embedder.memo["by frequency"]
+
+
+def around(rank: int, n_ranked: int, size: int = N_WORDS) -> slice:
+    """So many ranks, as nearly centred on this one as the ends allow."""
+    first = max(min(rank - size // 2, n_ranked - size), 0)
+    return slice(first, min(first + size, n_ranked))
+
+
+def reference_words(language: Language, origin: Origin, n_uses: int) -> np.ndarray:
+    """The ids of words that these documents should use about as often, other than the target's."""
+    corpus, ranked = language.embedder.corpus, by_frequency(language.embedder)
+    windows, own = origin.windows, origin.corpus
+    ends = np.unique(own.ids[np.concatenate([windows.start, windows.stop - 1])])
+    target = [corpus.index.get(own.words[word], -1) for word in ends[ends >= 0].tolist()]
+    ranked = ranked[~np.isin(ranked, target)]
+    count = n_uses * len(corpus.ids) / max(language.n_tokens, 1)
+    falling = -corpus.counts[ranked]
+    rank = (falling.searchsorted(-count) + falling.searchsorted(-count, side="right")) // 2
+    return ranked[around(int(rank), len(ranked))]
+
+
+def percentile(size: float, others: np.ndarray) -> tuple[float, int]:
+    """The percentage of the others that are smaller, and how many could be measured."""
+    measured = others[~np.isnan(others)]
+    if np.isnan(size) or len(measured) < MIN_WORDS:
+        return np.nan, len(measured)
+    return 100 * float(np.mean(measured < size)), len(measured)
+
+
+class _Question(NamedTuple):
+    background: Background
+    weights: Weighting
+    two_way: tuple[bool, ...]
+    n_tokens: int
+    window: int
+
+
+def own_sizes(
+    words: np.ndarray,
+    background: Background,
+    language: Language,
+    weights: Weighting,
+    two_way: Sequence[bool],
+) -> np.ndarray:
+    """Words by coefficients: each own size as a share of the word's squared length, or missing."""
+    embedder, known, ways = language.embedder, background.word_sizes, tuple(two_way)
+    question = _Question(background, weights, ways, language.n_tokens, embedder.options.window)
+    new = np.array([word for word in words.tolist() if (word, ways) not in known], int)
+    if len(new):
+        units, label = background.unit_of_document, "Reference words"
+        found = for_each_word(_own_sizes, question, embedder, new, units, label=label)
+        known.update(zip(((word, ways) for word in new.tolist()), found, strict=True))
+    return np.array([known[word, ways] for word in words.tolist()]).reshape(-1, len(ways))
+
+
+def _own_sizes(_: int, word: UnitMeans, question: _Question) -> np.ndarray:
+    sizes, background = np.full(len(question.two_way), np.nan), question.background
+    leak = window_share(word.sizes.sum() / question.n_tokens, question.window)
+    try:
+        fit = WordFit(word, background.table, question.weights)
+    except UntestableError:
+        return sizes
+    for column, chosen in enumerate(np.eye(len(sizes))[:, None]):
+        if shared := background.parts(chosen, question.two_way[column]):
+            with suppress(UntestableError):
+                own, _following = own_parts(
+                    fit.parts(chosen, question.two_way[column]), shared, leak
+                )
+                sizes[column] = debiased_square(own) / fit.length
+    return sizes

@@ -1,0 +1,102 @@
+"""One design, fitted to each of many words."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from connote.model.background import estimates_of
+from connote.model.embedder import Embedder, UnitMeans
+from connote.model.layout import UnitTable
+from connote.runtime.parallel import run_jobs
+from connote.runtime.progress import progress
+from connote.stats.estimates import Estimate
+from connote.stats.least_squares import LeastSquares
+from connote.stats.norms import debiased_square
+from connote.stats.units import Outcomes, Weighting
+
+Result = TypeVar("Result")
+
+_MIN_USES_A_BATCH = 300_000
+_MAX_USES_A_BATCH = 8_000_000
+_BATCHES = 24
+
+
+class UntestableError(Exception):
+    """Its text says why a word has no result."""
+
+
+class WordFit:
+    """A word's regression on the units that use it.
+
+    Attributes:
+        length: The debiased squared length of its mean, which puts words on one scale.
+    """
+
+    def __init__(self, word: UnitMeans, table: UnitTable, weights: Weighting) -> None:
+        if len(word.units) < 2:
+            raise UntestableError("used by one group only")
+        self.model = table.take(word.units).solve(
+            Outcomes.of_means(word.means), weights, sizes=word.sizes, is_one_of_many=True
+        )
+        self.length = mean_length(self.model)
+
+    def parts(self, combinations: np.ndarray, two_way: bool) -> list[Estimate]:
+        """An estimate for each row of weights on the coefficients."""
+        parts = estimates_of(self.model, combinations, two_way)
+        if parts is None:
+            raise UntestableError("too few units to tell the term from the controls")
+        if any(part.rests_on_one_cluster for part in parts):
+            raise UntestableError("a group rests on one cluster")
+        if self.model.is_exact:
+            raise UntestableError("too little variation")
+        if not self.length > 0:
+            raise UntestableError("too noisy")
+        return parts
+
+
+def mean_length(model: LeastSquares) -> float:
+    return debiased_square([model.estimate(model.design.mean)])
+
+
+def for_each_word(
+    function: Callable[[int, UnitMeans, Any], Result],
+    question: Any,
+    embedder: Embedder,
+    words: np.ndarray,
+    unit_of_document: np.ndarray,
+    *,
+    label: str,
+    threads: int | None = None,
+    client: Any = None,
+) -> list[Result]:
+    """`function(word, its unit means, question)` for each of these word ids, in order."""
+    batches, results = _batches(words, embedder.corpus.counts), []
+    worker = embedder if client is None else embedder.for_workers()
+    shared = function, question, worker, unit_of_document
+    # Each word's matrices are small: threads do better on separate words than inside BLAS.
+    with threadpool_limits(1), progress(label=label, total=len(words), unit="words") as bar:
+        for batch in run_jobs(_run_batch, batches, *shared, threads=threads, client=client):
+            results += batch
+            bar.update(len(batch))
+    return results
+
+
+def _batches(words: np.ndarray, counts: np.ndarray) -> Iterator[np.ndarray]:
+    """Runs of words with a similar number of uses. Each run costs one pass over the corpus."""
+    size = np.clip(counts[words].sum() // _BATCHES, _MIN_USES_A_BATCH, _MAX_USES_A_BATCH)
+    # A word's statistics take about as long as pooling this many of its uses.
+    costs = np.cumsum(counts[words] + 3_000)
+    yield from np.split(words, np.flatnonzero(np.diff(costs // size)) + 1)
+
+
+def _run_batch(
+    words: np.ndarray,
+    function: Callable[[int, UnitMeans, Any], Result],
+    question: Any,
+    embedder: Embedder,
+    unit_of_document: np.ndarray,
+) -> list[Result]:
+    means = embedder.word_means(words, unit_of_document)
+    return [function(word, own, question) for word, own in zip(words.tolist(), means, strict=True)]

@@ -1,0 +1,106 @@
+"""An estimated vector with its noise, cluster by cluster, and sums of such estimates."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from connote.stats import ways
+from connote.stats.sums import row_dots
+
+
+class Scored:
+    """What sizes and tests need of an estimate.
+
+    Attributes:
+        value: The estimated vector.
+        clusters: The sorted code of each row of the arrays below; see `ways`.
+        scores: One vector a cluster; the sum of their outer products estimates the variance V.
+        variances: Each cluster's part of the variance, were units equally noisy and independent.
+        overlap: Each cluster's influence times its rows of the design's basis. It says how much
+            of one cluster's noise a fit passes on to another's score.
+        rests_on_one_cluster: Whether some cluster is the only source of part of the estimate, so
+            that its noise is unknown.
+    """
+
+    value: np.ndarray
+    clusters: np.ndarray
+    scores: np.ndarray
+    variances: np.ndarray
+    overlap: np.ndarray
+    rests_on_one_cluster: bool = False
+
+    @property
+    def is_two_way(self) -> bool:
+        return len(ways.way_rows(self.clusters)) > 1
+
+    @cached_property
+    def squares(self) -> np.ndarray:
+        """Each score's squared length."""
+        return row_dots(self.scores, self.scores)
+
+    @cached_property
+    def noise(self) -> float:
+        """tr V: how much noise adds to the squared length."""
+        if self.rests_on_one_cluster:
+            return np.nan
+        return float(ways.unbiased_variance(ways.way_sums(self.squares, self.clusters)))
+
+
+class Estimate(Scored):
+    """An estimate that is linear in the outcomes, so that the jackknife serves it too.
+
+    Each of its arrays is worked out by `_array` when it is first needed.
+
+    Attributes:
+        shifts: What the value loses when each cluster is deleted.
+        gains: What the sum of `variances` gains then.
+    """
+
+    shifts: np.ndarray
+    gains: np.ndarray
+
+    def _array(self, name: str) -> np.ndarray:
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> np.ndarray:
+        if name not in ("scores", "variances", "overlap", "shifts", "gains"):
+            raise AttributeError(name)
+        return vars(self).setdefault(name, self._array(name))
+
+
+class Recoded(Estimate):
+    """The same estimate, with its clusters numbered as another table numbers them."""
+
+    def __init__(self, estimate: Estimate, recode: ways.Recoding) -> None:
+        codes = recode(estimate.clusters)
+        self._estimate, self._order = estimate, np.argsort(codes)
+        self.value, self.clusters = estimate.value, codes[self._order]
+        self.rests_on_one_cluster = estimate.rests_on_one_cluster
+
+    def _array(self, name: str) -> np.ndarray:
+        return getattr(self._estimate, name)[self._order]
+
+
+class WeightedSum(Estimate):
+    """A sum of estimates from different fits, whose clusters may be shared. It has no `overlap`.
+
+    The first is the main one: it alone can make the sum rest on one cluster.
+    """
+
+    def __init__(self, weights: Sequence[float] | np.ndarray, parts: Sequence[Estimate]) -> None:
+        self._weights, self._parts = np.asarray(weights), parts
+        self.value = self._weights @ np.array([part.value for part in parts])
+        self.clusters = np.unique(np.concatenate([part.clusters for part in parts]))
+        self.rests_on_one_cluster = parts[0].rests_on_one_cluster
+
+    def _array(self, name: str) -> np.ndarray:
+        weights = self._weights
+        if name in ("variances", "gains"):
+            # The parts' units are not equally noisy. Each counts by its noise, beside the first's.
+            noise = np.array([part.squares.sum() / part.variances.sum() for part in self._parts])
+            weights = weights**2 * (noise / noise[0] if noise[0] > 0 else 1)
+        total = np.zeros((len(self.clusters), *getattr(self._parts[0], name).shape[1:]))
+        for weight, part in zip(weights, self._parts, strict=True):
+            total[self.clusters.searchsorted(part.clusters)] += weight * getattr(part, name)
+        return total
