@@ -1,6 +1,6 @@
 """Do the tests and intervals keep their promises on real text?
 
-python -m benchmarks.calibration [placebos] [coverage] [small_groups] [discoveries]
+python -m benchmarks.calibration [PART...]
 """
 
 import warnings
@@ -10,8 +10,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import connote as cn
+from benchmarks import designs, own_difference
 from benchmarks.harness import print_table, run_parts
-from benchmarks.samples import congress, debates
+from benchmarks.samples import congress, dealt, debates, percent
 
 DRAWS = 1_000
 TARGETS = ("democracy", "sovereignty", "equality", "security")
@@ -19,14 +20,8 @@ COMPARED = ["freedom", "peace", "rights", "economic"]
 PAIRS = [("good", "bad"), ("peace", "war"), ("strong", "weak"), ("success", "failure")]
 
 
-def percent(outcomes):
-    return f"{100 * np.mean(outcomes):.1f}"
-
-
 def with_placebo(uses, random, levels):
-    """Labels dealt evenly, at random, to whole clusters."""
-    codes, names = pd.factorize(uses.meta[uses.cluster])
-    return uses.assign(label=random.permutation(np.resize(list(levels), len(names)))[codes])
+    return uses.assign(label=dealt(uses.meta[uses.cluster], random, levels))
 
 
 def some_clusters(uses, random, count):
@@ -54,13 +49,13 @@ def placebo_designs():
 
         return p_values
 
-    designs = [
+    rows = [
         (speeches, None, "ab", "`label`", tested("label")),
         (speeches, None, "ab", "`label + gender`", tested("label + gender")),
         (speeches, None, "ab", "`label`, `cluster=False`", tested("label", cluster=False)),
     ]
     for count in (None, 20):
-        designs += [
+        rows += [
             (countries, count, "ab", "`label`", tested("label")),
             (countries, count, "ab", "`label + decade`", tested("label + decade")),
             (countries, count, "ab", "`label`, decade effects", tested("label | decade")),
@@ -71,7 +66,7 @@ def placebo_designs():
             (countries, count, "ab", "contrast, decade effects", contrasted("label | decade")),
         ]
     own = ("ab", "contrast of the groups' own neighbours", contrasted(words=None))
-    return [*designs, (speeches, None, *own), (countries, None, *own), (countries, 20, *own)]
+    return [*rows, (speeches, None, *own), (countries, None, *own), (countries, 20, *own)]
 
 
 def placebos():
@@ -185,10 +180,13 @@ def with_planted(corpus, treated, planted, donors, share, random):
     return cn.Corpus(ids, corpus.offsets, corpus.words, meta, "iso3")
 
 
+PARTS = placebos, *designs.PARTS, coverage, small_groups, discoveries, *own_difference.PARTS
+
+
 def main():
     warnings.simplefilter("ignore", cn.ConnoteWarning)
     with threadpool_limits(1):
-        for part in run_parts(placebos, coverage, small_groups, discoveries):
+        for part in run_parts(*PARTS):
             print_table(part)
 
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import pandas as pd
 
 import connote as cn
@@ -25,3 +26,29 @@ def debates():
     table = pd.read_parquet(DATA / "corpora" / "ungdc.parquet")
     corpus = cn.Corpus.from_frame(table[["iso3", "year", "region", "text"]], cluster="iso3")
     return corpus, cn.fit_alc(corpus, cn.train_word2vec(corpus, dim=100, epochs=1))
+
+
+@cache
+def addresses():
+    """The State of the Union, with default vectors and transform."""
+    corpus = cn.Corpus.from_frame(cn.state_of_the_union(), cluster="president_full")
+    return corpus, cn.fit_alc(corpus, cn.train_word2vec(corpus))
+
+
+@cache
+def bundestag():
+    """The Bundestag's speeches that have a party, with default vectors and transform."""
+    table = pd.read_parquet(DATA / "corpora" / "bundestag_2018_2019.parquet")
+    table = table[["speaker", "party", "date", "text"]].dropna()
+    corpus = cn.Corpus.from_frame(table, cluster="speaker")
+    return corpus, cn.fit_alc(corpus, cn.train_word2vec(corpus))
+
+
+def dealt(column, random, levels="ab"):
+    """Labels dealt evenly, at random, to the values of a column."""
+    codes, names = pd.factorize(column)
+    return random.permutation(np.resize(list(levels), len(names)))[codes]
+
+
+def percent(outcomes):
+    return f"{100 * np.mean(outcomes):.1f}"
