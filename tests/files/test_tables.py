@@ -3,6 +3,7 @@ import gzip
 import io
 import shutil
 import subprocess
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -14,21 +15,9 @@ from hypothesis import strategies as st
 
 import connote as cn
 from connote.files.tables import to_csv_text
+from tests.files.cells import cells
 
 pytestmark = pytest.mark.filterwarnings("error::connote.ConnoteWarning")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="t.csv", **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return cells(cn.read_table(tmp_path / name, **options))
-
-    return read
-
-
-def cells(table):
-    return {name: [None if pd.isna(x) else x for x in table[name]] for name in table}
 
 
 @pytest.mark.parametrize(
@@ -42,6 +31,13 @@ def cells(table):
         ("1234567890123456789|1", ["1234567890123456789", "1"]),
         ("1,5|−2|1.234,5", [1.5, -2, 1234.5]),
         ("1,234.5|1e3|1 000", [1234.5, 1000, 1000]),
+        ("0.5|0.50|1e0|1", [0.5, 0.5, 1, 1]),
+        ("9007199254740993|9007199254740992|", ["9007199254740993", "9007199254740992", None]),
+        ("906000000000000001|9.07e+17", ["906000000000000001", "9.07e+17"]),
+        ("0.1|0.1000000000000000001", ["0.1", "0.1000000000000000001"]),
+        ("'=a|=a", ["'=a", "=a"]),
+        ("Wed Oct 10 20:19:24 +0000 2018", [pd.Timestamp("2018-10-10 20:19:24")]),
+        ("1/13/2020 1:05 PM", [pd.Timestamp("2020-01-13 13:05")]),
         ("１２|3", [12, 3]),
         ("0,125|1,250", [0.125, 1.25]),
         ("3. März 2020|1st of May 2020", pd.to_datetime(["2020-03-03", "2020-05-01"]).tolist()),
@@ -56,13 +52,12 @@ def test_whole_numbers_stay_whole(read):
     assert [str(year) for year in read("year\n2010.0\n2011.0\n")["year"]] == ["2010", "2011"]
 
 
-def test_ambiguous_numbers_and_dates_are_named_and_can_be_settled(read):
+def test_ambiguous_numbers_and_dates_stay_text_and_can_be_settled(read):
     numbers, dates = "n;x\n1;1,250\n2;3\n", "n,x\n1,01/02/2024\n"
-    with pytest.raises(cn.ConnoteError, match=r"'x' holds '1,250'.*decimal="):
-        read(numbers)
+    with pytest.warns(cn.ConnoteWarning, match=r"'x' holds '1,250'.*decimal="):
+        assert read(numbers)["x"] == ["1,250", "3"]
     assert [read(numbers, decimal=mark)["x"][0] for mark in ",."] == [1.25, 1250]
-    with pytest.raises(cn.ConnoteError, match=r"'01/02/2024'.*dayfirst="):
-        read(dates)
+    assert read(dates)["x"] == ["01/02/2024"]
     assert [read(dates, dayfirst=first)["x"][0].month for first in (True, False)] == [2, 1]
 
 
@@ -72,12 +67,20 @@ def test_ambiguous_numbers_and_dates_are_named_and_can_be_settled(read):
         ("1|2|about 3", "also 'about 3'"),
         ("13/01/2020|01/13/2020", "one way"),
         ("13/01/20|14/01/20", "century"),
+        ("2020.1|2020.10|2020.2", "'2020.1' and '2020.10'"),
+        ("2020-01-01T09:00+01:00|2020-01-01T09:00Z", "as dates are one"),
+        ("2020-13-01|2020-02-01", "no day of the calendar"),
         ("2020-02-30|2020-02-01", "no day of the calendar"),
     ],
 )
 def test_columns_that_fall_back_to_labels_say_so(read, written, message):
     with pytest.warns(cn.ConnoteWarning, match=message):
         assert read("x\n" + written.replace("|", "\n"))["x"] == written.split("|")
+
+
+def test_columns_of_one_name_all_lose_it(read):
+    with pytest.warns(cn.ConnoteWarning, match="several columns named 'x'"):
+        assert read("x,n,x\na,1,b\n") == {"x_1": ["a"], "n": [1], "x_3": ["b"]}
 
 
 def test_a_party_called_na(read):
@@ -174,9 +177,9 @@ def test_stata_value_labels(tmp_path):
         "name": ["a", None, "c"],
     }
     assert cells(cn.read_table(tmp_path / "t.dta", missing="refused"))["age"] == [30, None, 41]
-    table.to_stata(tmp_path / "t.dta", value_labels={"party": {1: "D", 2: "D"}})
-    with pytest.raises(cn.ConnoteError, match="'party' have the same label"):
-        cn.read_table(tmp_path / "t.dta")
+    assert cells(cn.read_table(tmp_path / "t.dta", missing=99))["age"] == [30, None, 41]
+    table.to_stata(tmp_path / "t.dta", value_labels={"party": {1: "D", 2: "D", 3: "G"}})
+    assert cells(cn.read_table(tmp_path / "t.dta"))["party"] == ["D (2)", "D (1)", "G"]
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is absent")
@@ -225,7 +228,6 @@ def zip_of_two():
         ("t.csv", 'n,x\n1,"a "b" c"\n2,d\n', "line 2 .* stray"),
         ("t.csv", "n,x\n1,a\n2,b, c\n3,d\n", "Line 3 .* has 3 cells, but the header has 2"),
         ("t.csv", "n,x\n1,a\nbroken line\n3,d\n", "Line 3"),
-        ("t.csv", "x,x\n1,2\n", "several columns named 'x'"),
         ("t.csv", "x\né\n".encode() + b"a\n" * 120_000 + b"\xe9\n", "not utf-8 text throughout"),
         ("t.csv.gz", gzip.compress(b"x\n" + b"1\n" * 999)[:-12], "cut short"),
         ("t.zip", zip_of_two(), r"'a\.csv', 'b\.csv'"),
@@ -233,7 +235,10 @@ def zip_of_two():
         ("t.jsonl", '{"x": 1}\n{"x": \n', "Line 2 .* not valid JSON"),
         ("t.json", "[1, 2]", "a record"),
         ("t.json", '{"text": {"0": "a", "1": "b"}}', 'orient="records"'),
-        *[(f"t.{kind}", "x\n1\n", "damaged") for kind in ("xlsx", "parquet", "dta", "rds")],
+        *[
+            (f"t.{kind}", "x\n1\n", "damaged")
+            for kind in ("xlsx", "parquet", "dta", "rds", "sav", "feather")
+        ],
     ],
     ids=lambda value: repr(value)[:20],
 )
@@ -259,6 +264,20 @@ def test_no_written_cell_is_a_formula(label):
     rows = list(csv.reader(io.StringIO(written, newline="")))
     assert [len(row) for row in rows] == [2, 2]
     assert not any(row[0].startswith(tuple("=+-@\t\r")) for row in rows)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json", ".jsonl"])
+def test_a_table_is_written_in_pieces(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr("connote.files.tables._WRITTEN_AT_ONCE", 50_000)
+    table = pd.DataFrame({"text": ["word " * 2000] * 399 + ["é"], "at": pd.Timestamp("2020-01-01")})
+    table.loc[399, "at"] = pd.Timestamp("2020-01-01 09:30")
+    tracemalloc.start()
+    cn.write_table(table, tmp_path / f"t{suffix}")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (tmp_path / f"t{suffix}").stat().st_size / 4
+    assert cells(cn.read_table(tmp_path / f"t{suffix}")) == cells(table)
+    assert (tmp_path / f"t{suffix}").read_bytes().startswith(b"\xef") == (suffix == ".csv")
 
 
 def test_a_format_that_cannot_be_written(tmp_path):

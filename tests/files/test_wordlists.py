@@ -48,6 +48,8 @@ def test_words(tmp_path, name, content):
         *(ROWS.replace("\n", "\r\n").encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")),
         ROWS.replace("\n", ",\n,,\n"),
         "Word 1,Word 2\n" + ROWS,
+        "word,antonym\n" + ROWS,
+        "positive_word,negative_word\n" + ROWS,
         "Class pairs\n\n" + ROWS,
         "word2,note,word1\n" + "".join(f"{b},checked,{a}\n" for a, b in PAIRS),
         '"","V1","V2"\n' + "".join(f'"{n}","{a}","{b}"\n' for n, (a, b) in enumerate(PAIRS)),
@@ -55,6 +57,15 @@ def test_words(tmp_path, name, content):
 )
 def test_pairs(tmp_path, content):
     assert cn.read_pairs(saved(tmp_path, "p.csv", content)) == PAIRS
+
+
+@pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
+@pytest.mark.parametrize(
+    "pair", ["long_term,short_term", "north pole,south pole", "antonym,synonym", "va,vient"]
+)
+def test_a_first_pair_that_looks_a_little_like_a_header(tmp_path, pair):
+    expected = [tuple(pair.split(",")), *PAIRS]
+    assert cn.read_pairs(saved(tmp_path, "p.csv", f"{pair}\n{ROWS}")) == expected
 
 
 def test_lists_in_excel_and_parquet(tmp_path):

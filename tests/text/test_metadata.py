@@ -44,6 +44,48 @@ def test_ids_are_not_labels():
     assert list(corpus_with(video=ids).meta["video"]) == ids
 
 
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("user", ["aB3x", "Ab3X", "q7Rt", "aB3x"]),
+        ("video", ["dQwW", "DqWw", "abcd", "efgh", "ijkl"]),
+        ("channel", ["abc1", "ABC1", "abc1"]),
+        ("author_id", ["abc", "ABC", "abc."]),
+        ("userId", ["abc", "ABC"]),
+    ],
+)
+def test_ids_keep_their_case_however_few(name, ids):
+    corpus = corpus_with(**{name: ids})
+    assert list(corpus.meta[name]) == ids
+    with pytest.warns(cn.ConnoteWarning, match="no row"):
+        joined = corpus.with_meta({name: ids[:1], "n": [1]}, on=name)
+    assert list(joined.meta["n"] == 1) == [value == ids[0] for value in ids]
+
+
+@pytest.mark.parametrize("name", ["president", "candidate", "paid"])
+def test_names_with_inner_capitals_are_labels(name):
+    with pytest.warns(cn.ConnoteWarning, match="Merged"):
+        corpus = corpus_with(**{name: ["AfD", "AfD", "AFD", "SPD"]})
+    assert list(corpus.meta[name]) == ["AfD", "AfD", "AfD", "SPD"]
+
+
+def test_long_ids_survive_the_gaps_that_joining_leaves():
+    ids = [2**60 + 1, 2**60 + 2]
+    with pytest.warns(cn.ConnoteWarning, match="no row"):
+        joined = corpus_with(n=[1, 2, 3]).with_meta({"n": [1, 2], "author": ids}, on="n")
+    both = corpus_with(author=ids) + corpus_with(n=[1])
+    given = cn.Corpus.from_frame({"text": list("abc"), "author": [*ids, None]})
+    for corpus in (joined, both, given):
+        assert list(corpus.meta["author"].dropna()) == ids
+
+
+def test_days_in_a_time_zone_are_selected_and_joined_as_written():
+    corpus = corpus_with(day=pd.date_range("2020-01-01", periods=2, tz="Asia/Tokyo"))
+    assert list(corpus.subset(day="2020-01-02").meta["doc_id"]) == [2]
+    joined = corpus.with_meta({"day": ["2020-01-02", "2020-01-01"], "n": [2, 1]}, on="day")
+    assert list(joined.meta["n"]) == [1, 2]
+
+
 def test_join_matches_keys_however_they_were_saved(tmp_path):
     corpus = corpus_with(name=["Ann", "Bo", "Ann"], term=[1.0, 1.0, 2.0])
     (tmp_path / "m.csv").write_text("Name;Term;age\nann ;2;41\nBO;1;50\nann;1;37\nCy;1;9\n")

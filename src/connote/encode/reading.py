@@ -11,7 +11,8 @@ from connote.encode.pooling import Pooling
 from connote.errors import ConnoteError
 from connote.files.archive import is_archive, open_archive
 from connote.files.atomic import PathLike, existing_file
-from connote.files.streams import format_of, open_bytes, open_text
+from connote.files.delimited import ragged_rows
+from connote.files.streams import format_of, open_bytes
 from connote.vectors.formats.rmatrix import read_r_matrix
 from connote.vectors.vectors import Vectors, check_vectors, vectors_from
 
@@ -94,13 +95,10 @@ def _read_matrix(file: Path) -> np.ndarray:
 
 def _read_rows(file: Path) -> np.ndarray:
     """Titles, a header and a column of row names or numbers are passed over."""
-    with open_text(file) as stream:
-        texts = list(stream)
-    # Where semicolons or tabs part the cells, a comma is a decimal mark.
-    marks = ";\t|" if any(mark in max(texts, key=len, default="") for mark in ";\t|") else ", "
-    cut = re.compile(rf"[{marks}]").split
-    cells = ([cell.strip().strip("\"'").strip() for cell in cut(text)] for text in texts)
-    lines = [(number, list(filter(None, row))) for number, row in enumerate(cells, 1)]
+    lines = [
+        (number, [cell.strip("\"'") for text in row for cell in text.split()])
+        for number, row in ragged_rows(file, None)
+    ]
     numeric = [at for at, (_, row) in enumerate(lines) if _holds_values(row)]
     if not numeric:
         raise ConnoteError(f"{file} holds no rows of numbers, but a transform was needed.")

@@ -1,10 +1,13 @@
 """Paths as users give them, and writing that never leaves half a file."""
 
+import atexit
 import os
 import secrets
 import shutil
+import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from connote.errors import ConnoteError, suggestion
@@ -21,6 +24,8 @@ def as_path(path: object) -> Path:
 def existing_file(path: PathLike) -> Path:
     """The path of a file that can be read, or an error that says why it cannot."""
     file = as_path(path)
+    if file.is_fifo() or file.is_socket() or str(file) in ("-", "/dev/stdin"):
+        return _copy_of_pipe(file)
     if file.is_dir():
         raise ConnoteError(f"{file} is a folder, but a file was needed.")
     if not file.exists():
@@ -29,6 +34,23 @@ def existing_file(path: PathLike) -> Path:
     if not os.access(file, os.R_OK):
         raise ConnoteError(f"You do not have permission to read {file}.")
     return file
+
+
+def _copy_of_pipe(pipe: Path) -> Path:
+    """Readers look at a file's start and then open it again, but a pipe can be read only once."""
+    folder = tempfile.mkdtemp(prefix="connote-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    is_stdin = str(pipe) in ("-", "/dev/stdin")
+    copy = Path(folder, "stdin" if is_stdin else pipe.name)
+    try:
+        with (
+            nullcontext(sys.stdin.buffer) if is_stdin else pipe.open("rb") as source,
+            copy.open("wb") as target,
+        ):
+            shutil.copyfileobj(source, target)
+    except OSError as error:
+        raise ConnoteError(f"Cannot copy {pipe} to {folder}: {error.strerror or error}.") from error
+    return copy
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Dates as people write them, read one way for a whole column."""
 
 import re
+from contextlib import suppress
+from datetime import datetime
 from typing import Any, Literal
 
 import numpy as np
@@ -9,66 +11,52 @@ import pandas as pd
 from connote.errors import ConnoteError, check_choice
 from connote.files.columns import as_text
 
-_TIME = (
-    r"(?:(?:T|,?\s+)(?P<time>\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s*[AaPp][Mm])?)"
-    r"\s*(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
-)
-_SHAPES = {
-    "iso": r"(?P<year>\d{4})(?:[-/.]|年)(?P<month>\d\d?)(?:[-/.]|月)(?P<day>\d\d?)日?",
-    "numeric": r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)[-/.] ?(?P<year>\d{4}|\d\d)",
-    "day_name": r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?[-./ ]*(?:de |of )?"
-    r"(?P<name>[^\W\d]{3,})[-.,/ ]*(?:de )?(?P<year>\d{4}|\d\d)",
-    "name_day": r"(?P<name>[^\W\d]{3,})[-. ]+"
-    r"(?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+(?P<year>\d{4})",
-}
-_PARTIAL_SHAPES = {
-    "compact": r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
-    "year_month": r"(?P<year>\d{4})(?:[-/](?P<month>\d\d?))?",
-    "name_year": r"(?P<name>[^\W\d]{3,})[-., ]+(?P<year>\d{4})",
-}
-_WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?"
-_FULL = [re.compile(_WEEKDAY + shape + _TIME) for shape in _SHAPES.values()]
-_ANY = _FULL + [re.compile(shape) for shape in _PARTIAL_SHAPES.values()]
-# English, German, Spanish and French.
+# English, German, Spanish and French. strptime's own names would depend on the locale.
 _MONTH_NAMES = (
-    "january januar enero janvier",
-    "february februar febrero février",
-    "march märz marzo mars mrz",
-    "april abril avril",
-    "may mai mayo",
-    "june juni junio juin",
-    "july juli julio juillet",
-    "august agosto août",
-    "september septiembre septembre",
-    "october oktober octubre octobre",
-    "november noviembre novembre",
-    "december dezember diciembre décembre",
+    "january januar enero janvier, february februar febrero février, march märz marzo mars mrz, "
+    "april abril avril, may mai mayo, june juni junio juin, july juli julio juillet, "
+    "august agosto août, september septiembre septembre, october oktober octubre octobre, "
+    "november noviembre novembre, december dezember diciembre décembre"
 )
 _MONTHS = {
-    name[:length]: number
-    for number, names in enumerate(_MONTH_NAMES, 1)
+    name[:length]: f"m{number}"
+    for number, names in enumerate(_MONTH_NAMES.split(","), 1)
     for name in names.split()
     for length in range(3, len(name) + 1)
     if name[:length] != "jui"
 }
+_CLOCK = re.compile(
+    r"(?:T|\s)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AaPp][Mm])?)\s?(?:Z|UTC|GMT)?(?:[+-][\d:]+)?"
+)
+_FILLER = re.compile(
+    r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:de|of)\b|[-/.,年月日]"
+)
+_WHOLE_DAY = re.compile(r"\d{4} m?\d\d? \d\d?|(?:m?\d\d? \d\d?|\d\d? m\d\d?) \d\d(?:\d\d)?")
+_DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?) (\d\d?) \d{4}")
+_FORMATS = ("%Y %m %d", "%d m%m %Y", "m%m %d %Y", "%Y m%m %d", "m%m %Y", "%Y %m", "%Y")
 
 
 class AmbiguousDatesError(ConnoteError):
     """The day or the month could come first."""
 
 
-def looks_like_dates(values: Any) -> bool:
+def looks_like_dates(texts: Any) -> bool:
     """Whether every one of these strings is written as a day, a month and a year."""
-    return all(_match(value, _FULL) for value in values)
+    seen = set()
+    for text in texts:
+        if len(text) > 60 or not text.strip("0123456789, "):
+            return False
+        if (day := _CLOCK.sub(" ", text)) not in seen and not _WHOLE_DAY.fullmatch(_fields(day)):
+            return False
+        seen.add(day)
+    return bool(seen)
 
 
-def _match(text: str, shapes: list[re.Pattern[str]]) -> dict[str, str]:
-    for shape in shapes:
-        if match := shape.fullmatch(text):
-            parts = {name: part for name, part in match.groupdict().items() if part}
-            if parts.get("name", "may").lower() in _MONTHS:
-                return {**parts, "text": text}
-    return {}
+def _fields(day: str) -> str:
+    """`3rd of May, 2020` as `3 m5 2020`."""
+    day = re.sub(r"^(\d{4})(\d\d)(\d\d)\b", r"\1 \2 \3", day.lower())
+    words = re.findall(r"\d+|[^\d\s]+", _FILLER.sub(" ", day))
+    return " ".join(_MONTHS.get(word, word) for word in words)
 
 
 def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
@@ -81,32 +69,23 @@ def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
         has_zone = getattr(getattr(column.dtype, "pyarrow_dtype", column.dtype), "tz", None)
         local = column.dt.tz_localize(None) if has_zone else column
         return local.astype("datetime64[us]")
-    codes, texts = pd.factorize(as_text(column))
-    where = "The column" if column.name is None else f"The column {column.name!r}"
-    parts = [_parts(text, where) for text in texts]
     check_choice("dayfirst", dayfirst, Literal[True, False, None])
+    where = "The column" if column.name is None else f"The column {column.name!r}"
+    written = as_text(column)
+    codes, texts = pd.factorize(written.mask(written.isin(["", "NA"])).to_numpy(object))
+    day_codes, days = pd.factorize(np.array([_CLOCK.sub(" ", t).strip() for t in texts], object))
     if dayfirst is None:
-        dayfirst = _day_comes_first([part for part in parts if "first" in part], where)
-    dates = [_date(part, dayfirst, where) for part in parts]
-    values = np.array([*dates, None], "datetime64[us]")[codes]
-    return pd.Series(values, column.index, name=column.name)
+        dayfirst = _day_comes_first(days, where)
+    dates = np.array([_day(day, dayfirst, where) for day in days], "datetime64[us]")[day_codes]
+    dates = np.append(dates + _times_of_day(texts, where), np.datetime64("NaT", "us"))
+    return pd.Series(dates[codes], column.index, name=column.name)
 
 
-def _parts(text: str, where: str) -> dict[str, str]:
-    if text in ("", "NA"):
-        return {}
-    if not (parts := _match(text, _ANY)):
-        raise ConnoteError(f"{where} holds {text!r}, which is no date. Write it like 2024-01-31.")
-    if len(parts["year"]) == 2:
-        raise ConnoteError(
-            f"{where} holds {text!r}, whose century is not stated. Write years with four digits."
-        )
-    return parts
-
-
-def _day_comes_first(parts: list[dict[str, str]], where: str) -> bool:
-    day_first = next((part["text"] for part in parts if int(part["first"]) > 12), None)
-    month_first = next((part["text"] for part in parts if int(part["second"]) > 12), None)
+def _day_comes_first(days: np.ndarray, where: str) -> bool:
+    found = ((day, _DAY_OR_MONTH_FIRST.fullmatch(_fields(day))) for day in days)
+    numbers = {day: (int(match[1]), int(match[2])) for day, match in found if match}
+    day_first = next((day for day, (first, _) in numbers.items() if first > 12), None)
+    month_first = next((day for day, (_, second) in numbers.items() if second > 12), None)
     if day_first and month_first:
         raise ConnoteError(
             f"{where} holds both {day_first!r}, with the day first, and {month_first!r}, with "
@@ -114,30 +93,34 @@ def _day_comes_first(parts: list[dict[str, str]], where: str) -> bool:
         )
     if day_first or month_first:
         return bool(day_first)
-    for part in parts:
+    for day, (first, second) in numbers.items():
         # Nobody who writes 01.02.2024 with dots puts the month first.
-        if part["mark"] != "." and int(part["first"]) != int(part["second"]):
+        if "." not in day and first != second:
             raise AmbiguousDatesError(
-                f"{where} holds {part['text']!r}, which is ambiguous: the day or the month could "
-                "come first. Pass dayfirst=True or dayfirst=False, or write dates like 2024-01-31."
+                f"{where} holds {day!r}, which is ambiguous: the day or the month could come "
+                "first. Read it with dayfirst=True or dayfirst=False, or write dates like "
+                "2024-01-31."
             )
     return True
 
 
-def _date(parts: dict[str, str], dayfirst: bool, where: str) -> np.datetime64 | None:
-    if not parts:
-        return None
-    day, month = parts.get("day", "1"), parts.get("month", "1")
-    if "first" in parts:
-        day, month = (parts["first"], parts["second"])[:: 1 if dayfirst else -1]
-    try:
-        number = _MONTHS[parts["name"].lower()] if "name" in parts else int(month)
-        date = f"{parts['year']}-{number:02}-{int(day):02}"
-        time = parts.get("time", "00:00")
-        if time[2] == ":" and time[-1].isdigit():
-            return np.datetime64(f"{date}T{time}", "us")
-        return pd.Timestamp(f"{date} {time}").to_datetime64()
-    except ValueError:
-        raise ConnoteError(
-            f"{where} holds {parts['text']!r}, which is no day of the calendar. Correct it."
-        ) from None
+def _day(text: str, dayfirst: bool, where: str) -> datetime:
+    fields = _fields(text)
+    for shape in (*_FORMATS, "%d %m %Y" if dayfirst else "%m %d %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(fields, shape)
+    if not _WHOLE_DAY.fullmatch(fields):
+        problem = "which is no date. Write it like 2024-01-31"
+    elif not re.search(r"\d{4}", fields):
+        problem = "whose century is not stated. Write years with four digits"
+    else:
+        problem = "which is no day of the calendar. Correct it"
+    raise ConnoteError(f"{where} holds {text!r}, {problem}.")
+
+
+def _times_of_day(texts: np.ndarray, where: str) -> np.ndarray:
+    clocks = [f"1970-01-01 {m[1] if (m := _CLOCK.search(text)) else '00:00'}" for text in texts]
+    times = pd.to_datetime(clocks, format="mixed", errors="coerce")
+    if times.hasnans:
+        raise ConnoteError(f"{where} holds {texts[times.isna()][0]!r}, which is no time of day.")
+    return times.to_numpy("datetime64[us]") - np.datetime64(0, "us")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 from connote.errors import ConnoteError, check_choice
 from connote.files.rows import (
@@ -19,10 +19,9 @@ from connote.files.rows import (
     reach,
     tables_from_rows,
 )
-from connote.files.streams import open_text
+from connote.files.streams import MAX_LINE, open_text
 
 SEPARATORS = ",\t;|"
-_MAX_CELL = 1 << 28
 _HEAD_CHARACTERS = 1 << 20
 Dialect = dict[str, Any]
 
@@ -39,7 +38,18 @@ def read_delimited(file: Path, options: ReadOptions) -> Iterator[Batch]:
         from_r = bool(rows) and _all_quoted(rows[find_header(rows, options.wanted)], mark) in head
         body = numbered_rows(file, chain(head, stream), dialect, blank_bare_na=from_r)
         for table in tables_from_rows(file, body, options.wanted):
-            yield Batch(table, True, not from_r, mark == ";")
+            yield Batch(table, list(table), not from_r, mark == ";")
+
+
+def ragged_rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
+    """The numbered rows of a file that need have no header, nor rows of one length."""
+    with open_text(file, encoding) as stream:
+        head = head_lines(stream)
+        lines = [line.rstrip() + "\n" for line in chain(head, stream)]
+    marks = "".join(mark for mark in SEPARATORS if any(mark in line for line in lines))
+    quoted = all(line.count('"') % 2 == 0 for line in lines)  # a stop list can hold a lone quote
+    dialect = choose_dialect(lines[: len(head)], ReadOptions(quoted=quoted), marks or ",")
+    return list(numbered_rows(file, lines, dialect))
 
 
 def _all_quoted(row: Row, separator: str) -> str:
@@ -51,15 +61,18 @@ def _lacks_heading_of_row_names(rows: list[Row]) -> bool:
     return len(rows) > 1 and {len(row) - 1 for row in rows[1:] if row} == {len(rows[0])} != {1}
 
 
-def head_lines(stream: IO[str]) -> list[str]:
+def head_lines(stream: Iterator[str]) -> list[str]:
     """The first lines, with Excel's `sep=;` line made blank."""
-    lines = stream.readlines(_HEAD_CHARACTERS)
+    lines, size = [], 0
+    while size < _HEAD_CHARACTERS and (line := next(stream, "")):
+        lines.append(line)
+        size += len(line)
     if lines and re.fullmatch(r'"?sep=.?"?\s*', lines[0]):
         lines[0] = "\n"
     return lines
 
 
-def choose_dialect(head: list[str], options: ReadOptions) -> Dialect:
+def choose_dialect(head: list[str], options: ReadOptions, marks: str = SEPARATORS) -> Dialect:
     """The separator and quoting under which the header and the rows below it fit best."""
     given = {"\\t": "\t", "tab": "\t"}.get(options.separator or "", options.separator)
     if given is not None and (not isinstance(given, str) or len(given) != 1 or given in '"\n\r'):
@@ -68,7 +81,7 @@ def choose_dialect(head: list[str], options: ReadOptions) -> Dialect:
     text = "\n" + "".join(head)
     candidates = [
         {"delimiter": mark, **quoting}
-        for mark in given or SEPARATORS
+        for mark in given or marks
         for quoting in _quotings(text, mark, options.quoted)
     ]
     return max(candidates, key=lambda dialect: _fit(head, dialect, options.wanted))
@@ -98,11 +111,12 @@ def _fit(head: list[str], dialect: Dialect, wanted: str | None) -> tuple[Any, ..
         -at if share == 1 else -HEAD_ROWS,
         share,
         len(rows),
+        reach(header) > 1 and dialect["delimiter"] != ",",  # in a tie, it may be a decimal mark
     )
 
 
 def _reader(lines: Iterable[str], dialect: Dialect) -> Any:
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     return csv.reader(lines, strict=True, skipinitialspace=dialect["delimiter"] != " ", **dialect)
 
 

@@ -1,13 +1,15 @@
 """From rows of text cells to tables: which row is the header, and what the other rows must be."""
 
+import json
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from connote.errors import ConnoteError, listing, warn
 from connote.files.columns import TEXT, as_text, plain_name
@@ -15,6 +17,7 @@ from connote.files.columns import TEXT, as_text, plain_name
 HEAD_ROWS = 60
 BATCH_CHARACTERS = 8 << 20
 Row = list[str]
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # as left where a post was cut inside an emoji
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,26 @@ class Batch:
     """Some rows of a file, and what their spelling says about their values."""
 
     table: pd.DataFrame
-    untyped: bool = False
+    untyped: Collection[str] = ()  # the columns of text that are still to be typed
     bare_na: bool = False  # NA could be a label or a missing value
     semicolons: bool = False  # as written where the comma is the decimal mark
+    tokenised: bool = False  # the texts are lists of tokens
+
+
+class Number(str):
+    """A cell that its file stores as a number, so that its point is surely a decimal point."""
+
+
+def as_cell(value: object) -> str:
+    """A value from a format in which each cell has its own type."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Number(value) if value == value else ""
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    text = "" if value is None else str(value)
+    return text if text.isascii() else _HALF_A_CHARACTER.sub("\ufffd", text)
 
 
 def reach(row: Row) -> int:
@@ -76,7 +96,7 @@ def find_header(head: list[Row], wanted: str | None) -> int:
 
 
 def tables_from_rows(
-    file: Path, rows: Iterable[tuple[int, Row]], wanted: str | None
+    file: Path, rows: Iterable[tuple[int, Row]], wanted: str | None, dtype: Any = TEXT
 ) -> Iterator[pd.DataFrame]:
     """Tables of text from rows with their line numbers. Empty rows are passed over."""
     rows = iter(rows)
@@ -84,7 +104,7 @@ def tables_from_rows(
     if not any(reach(row) for _, row in head):
         raise ConnoteError(f"{file} is empty, but a table with a header row was needed.")
     at = find_header([row for _, row in head], wanted)
-    names = _names(file, head[at][1])
+    names = distinct_names(file, head[at][1])
     if above := [row[0] for _, row in head[:at] if reach(row) > 2 or reach(row) >= len(names) > 1]:
         warn(
             f"The header of {file} is on line {head[at][0]}; "
@@ -94,25 +114,39 @@ def tables_from_rows(
     size = 0
     for row in _fitted(file, chain(head[at + 1 :], rows), head[at][1]):
         if size >= BATCH_CHARACTERS:
-            yield _as_table(pending, names)
+            yield _as_table(pending, names, dtype)
             pending, size = [], 0
         pending += row
         size += len("".join(row)) + 50 * len(row)
-    yield _as_table(pending, names)
+    yield _as_table(pending, names, dtype)
 
 
-def _as_table(cells: list[str], names: list[str]) -> pd.DataFrame:
-    columns = (pa.array(cells[at :: len(names)], pa.large_string()) for at in range(len(names)))
-    return pd.DataFrame(dict(zip(names, map(TEXT.__from_arrow__, columns), strict=True)))
+def tables_from_records(records: Iterable[dict[str, str]], dtype: Any) -> Iterator[pd.DataFrame]:
+    pending, size = [], 0
+    for record in records:
+        pending.append(record)
+        size += sum(map(len, record.values())) + 100 * len(record)
+        if size >= BATCH_CHARACTERS:
+            yield pd.DataFrame(pending, dtype=dtype)
+            pending, size = [], 0
+    if pending:
+        yield pd.DataFrame(pending, dtype=dtype)
 
 
-def _names(file: Path, header: Row) -> list[str]:
+def _as_table(cells: list[str], names: list[str], dtype: Any) -> pd.DataFrame:
+    columns = {name: cells[at :: len(names)] for at, name in enumerate(names)}
+    return pd.DataFrame(columns, dtype=dtype)
+
+
+def distinct_names(file: Path, header: Row) -> list[str]:
+    """Columns that share a name all lose it, so that an analysis cannot get the wrong one."""
     names = [cell.strip() or f"unnamed_{number}" for number, cell in enumerate(header, 1)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ConnoteError(
-            f"{file} has several columns named {listing(repeated)}. Rename all but one; if that "
-            "is a row of data, add a header row above it."
+    while repeated := [name for name, count in Counter(names).items() if count > 1]:
+        warn(
+            f"{file} has several columns named {listing(repeated)}, so each has its position "
+            "added to its name. If that is a row of data, add a header row above it."
         )
+        names = [f"{name}_{n}" if name in repeated else name for n, name in enumerate(names, 1)]
     return names
 
 

@@ -5,10 +5,13 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,10 +19,13 @@ from connote.errors import ConnoteError, listing, warn
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
-# Encodings that can be told apart from a few words. Any other must be named by the user.
-_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp932", "gb18030"]
-_SAMPLE_BYTES = 200_000
+MAX_LINE = 1 << 28
+_ZIPPED_FORMATS = (*SPREADSHEETS, ".docx")
+_SIGNATURES = {b"PAR1": ".parquet", b"ARROW1": ".feather", b'{"': ".jsonl", b'[{"': ".json"}
+# The encoding is judged on the first blocks that are not ASCII, among the first 64 MB.
+_BLOCK_BYTES, _BLOCKS_SEARCHED, _BLOCKS_JUDGED = 4096, 16_384, 48
+# Below this confidence chardet's first choice is often wrong; see docs/benchmarks/text.md.
+_CONFIDENT, _NEARLY_AS_LIKELY = 0.1, 0.75
 
 
 def _open_zstd(stream: IO[bytes]) -> IO[bytes]:
@@ -43,7 +49,7 @@ def open_bytes(file: Path, member: str | None = None) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             stream = stack.enter_context(file.open("rb"))
             start = stream.peek(16)
-            if start.startswith(b"PK\x03\x04") and file.suffix.lower() not in SPREADSHEETS:
+            if start.startswith(b"PK\x03\x04") and file.suffix.lower() not in _ZIPPED_FORMATS:
                 zipped = stack.enter_context(zipfile.ZipFile(stream))
                 yield stack.enter_context(_open_member(file, zipped, member))
             elif member is not None:
@@ -57,6 +63,25 @@ def open_bytes(file: Path, member: str | None = None) -> Iterator[IO[bytes]]:
     except (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as error:
         raise ConnoteError(
             f"{file} is cut short or damaged ({error}). Download or copy it again."
+        ) from error
+
+
+def read_content(file: Path) -> io.BytesIO:
+    with open_bytes(file) as stream:
+        return io.BytesIO(stream.read())
+
+
+@contextmanager
+def parsing(file: Path, kind: str) -> Iterator[None]:
+    """Parsers of binary formats meet damage with errors of every type."""
+    try:
+        yield
+    except (ConnoteError, MemoryError, ImportError, Warning):
+        raise
+    except Exception as error:
+        raise ConnoteError(
+            f"{file} is damaged or is not {kind} file ({str(error).strip()[:200]}). "
+            "Copy or save it again."
         ) from error
 
 
@@ -88,38 +113,115 @@ def inner_path(file: Path) -> Path:
     return file.with_suffix("") if file.suffix.lower() in COMPRESSED else file
 
 
+def ending_of(file: Path) -> str:
+    """Nothing for `Roe v. Wade` or `H.R.1234`, whose stops are part of the name."""
+    return file.suffix if re.fullmatch(r"\.[A-Za-z][A-Za-z0-9_]*", file.suffix) else ""
+
+
 def format_of(file: Path) -> str:
-    return inner_path(file).suffix.lower()
+    """The name's ending. A file without one, such as a pipe's copy, may say what it is itself."""
+    if (ending := ending_of(inner_path(file))) or not file.is_file():
+        return ending.lower()
+    if zipfile.is_zipfile(file):
+        return ""
+    with open_bytes(file) as stream:
+        start = stream.read(8)
+    return next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), "")
 
 
 @contextmanager
-def open_text(file: Path, encoding: str | None = None) -> Iterator[IO[str]]:
-    """Every kind of line end is read as a newline."""
+def open_text(file: Path, encoding: str | None = None) -> Iterator[Iterator[str]]:
+    """The file's lines. Every kind of line end is read as a newline."""
+    name, errors = codec(encoding or _encoding_of(file))
+    with (
+        open_bytes(file) as stream,
+        io.TextIOWrapper(stream, name, errors) as text,
+        decoding(file, name, by_line=True),
+    ):
+        yield _lines(file, text)
+
+
+@contextmanager
+def decoding(file: Path, name: str, *, by_line: bool = False) -> Iterator[None]:
     try:
-        name = codecs.lookup(encoding or _encoding_of(file)).name
-        "".encode(name)
-        name = name.replace("ascii", "utf-8")
-    except (LookupError, TypeError):
-        raise ConnoteError(f'encoding is {encoding!r}, but must be a name like "cp1250".') from None
-    if not encoding and not name.startswith("utf"):
-        warn(
-            f"Text that is not Unicode was read as {name}. If its letters look wrong, name its "
-            'encoding, as in encoding="cp1250".'
-        )
-    with open_bytes(file) as stream:
-        try:
-            yield io.TextIOWrapper(stream, "utf-8-sig" if name == "utf-8" else name)
-        except UnicodeError as error:
+        yield
+    except UnicodeDecodeError as error:
+        name = name.removesuffix("-sig")
+        near = error.object[max(0, error.start - 20) : error.end + 20].decode(name, "replace")
+        place = f"line {_first_bad_line(file, name):,}" if by_line else repr(near)
+        raise ConnoteError(
+            f"{file} is not {name} text throughout: see {place}. If a few bytes are damaged, pass "
+            f'encoding="{name}:replace". If it is all in another encoding, name that one.'
+        ) from error
+
+
+def _lines(file: Path, text: IO[str]) -> Iterator[str]:
+    for line in iter(partial(text.readline, MAX_LINE), ""):
+        if len(line) == MAX_LINE:
             raise ConnoteError(
-                f"{file} is not {name} text throughout ({error}). Save it as UTF-8, or name its "
-                'encoding, as in encoding="cp1252".'
-            ) from error
+                f"{file} has a line of over {MAX_LINE:,} characters, which is more than can be "
+                "read. If it is text, break it into lines; save JSON with one record a line."
+            )
+        yield line
+
+
+def _first_bad_line(file: Path, name: str) -> int:
+    """The first line that loses something when bytes that do not fit are ignored."""
+    with open_text(file, f"{name}:replace") as marked, open_text(file, f"{name}:ignore") as cut:
+        return next((n for n, line in enumerate(marked, 1) if line != next(cut, "")), 1)
+
+
+def codec(encoding: str) -> tuple[str, str]:
+    """An encoding and what to do with bytes that do not fit, written as in PYTHONIOENCODING."""
+    try:
+        name, _, errors = encoding.partition(":")
+        name = {"ascii": "utf-8-sig", "utf-8": "utf-8-sig"}.get(codecs.lookup(name).name, name)
+        "".encode(name)  # refuses codecs that are not for text, such as base64
+    except (LookupError, AttributeError):
+        name = errors = ""
+    if not name or errors not in ("", "replace", "ignore"):
+        raise ConnoteError(
+            f'encoding is {encoding!r}, but must be a name like "cp1250" or "utf-8:replace".'
+        )
+    return name, errors or "strict"
 
 
 def _encoding_of(file: Path) -> str:
+    with open_bytes(file) as stream:
+        start = stream.read(_BLOCK_BYTES)
+        blocks = chain([start], iter(partial(stream.read, _BLOCK_BYTES), b""))
+        telling = (block for block in islice(blocks, _BLOCKS_SEARCHED) if not block.isascii())
+        sample = b"".join(islice(telling, _BLOCKS_JUDGED)) or start
+    return detect_encoding(sample, lambda: f"Line {_first_bad_line(file, 'utf-8'):,} of {file}")
+
+
+def detect_encoding(sample: bytes, place: Callable[[], str]) -> str:
+    """chardet's answer, or an error if it is unsure. `place` says where such text starts."""
+    # chardet rules UTF-8 out for one stray byte, which would garble every other accent.
+    as_utf8 = sample.decode("utf-8", "ignore")
+    n_letters = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
+    n_stray = len(sample) - len(as_utf8.encode())
+    if n_letters >= n_stray and (n_letters or not re.search(b"[\0\x1b]", sample)):
+        return "utf-8"
+
     import chardet
 
-    with open_bytes(file) as stream:
-        sample = stream.read(_SAMPLE_BYTES)
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    return found["encoding"] or "utf-8"
+    found = chardet.detect_all(
+        sample, ignore_threshold=True, compat_names=False, prefer_superset=True
+    )
+    scores = {guess["encoding"] or "utf-8": guess["confidence"] for guess in reversed(found)}
+    best = found[0]["encoding"] or "utf-8"
+    if scores[best] < _CONFIDENT and best != "utf-8":
+        if scores.get("cp1252", 0) < _NEARLY_AS_LIKELY * scores[best]:
+            raise ConnoteError(
+                f"{place()} is not UTF-8, and there is too little such text to tell its encoding. "
+                'Name it: encoding="cp1252" is Western European Windows, "cp1250" Central '
+                'European and "mac-roman" an old Mac.'
+            )
+        best = "cp1252"
+    if not best.startswith(("utf", "ascii")):
+        warn(
+            f"Text that is not Unicode was read as {best}. If its letters look wrong, name its "
+            'encoding, as in encoding="cp1250".'
+        )
+    return best

@@ -2,15 +2,19 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from connote.errors import ConnoteError, listing
-from connote.files.atomic import PathLike, as_path, existing_file, replacing, write_text
-from connote.files.columns import as_text, plain_name
+from connote.files.atomic import PathLike, as_path, replacing
+from connote.files.columns import as_text, from_arrow, holds_long_ids, plain_name
+from connote.files.dates import parse_dates
+from connote.files.folders import files_at, is_table, names_one_file, with_partitions
 from connote.files.formats import READERS, read_batches
 from connote.files.rows import Batch, ReadOptions
 from connote.files.streams import COMPRESSED
@@ -18,6 +22,8 @@ from connote.files.values import with_types
 
 # A spreadsheet runs a cell that starts so. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
+_WRITTEN = (".csv", ".tsv", ".parquet", ".json", ".jsonl")
+_WRITTEN_AT_ONCE = 2 << 20  # bytes of a table
 
 
 class TableOptions(TypedDict, total=False):
@@ -38,9 +44,13 @@ def as_frame(frame: Any) -> pd.DataFrame:
         frame = frame.collect()
     if isinstance(frame, dict):
         try:
-            frame = pd.DataFrame(frame)
+            frame = pd.DataFrame({name: _unrounded(cells) for name, cells in frame.items()})
         except ValueError as error:
             raise ConnoteError(f"These columns do not make a table: {error}.") from error
+    elif isinstance(frame, pa.Table | pa.RecordBatch):
+        frame = from_arrow(frame)
+    elif hasattr(frame, "collect_schema") and hasattr(frame, "to_arrow"):
+        frame = from_arrow(frame.to_arrow())
     elif not isinstance(frame, pd.DataFrame) and hasattr(frame, "to_pandas"):
         frame = frame.to_pandas()
     if not isinstance(frame, pd.DataFrame):
@@ -53,18 +63,30 @@ def as_frame(frame: Any) -> pd.DataFrame:
     return frame
 
 
+def _unrounded(cells: Any) -> Any:
+    if isinstance(cells, list) and pd.api.types.infer_dtype(cells) == "integer":
+        return (
+            pd.array(cells)
+            if None in cells and max(filter(None, cells), default=0) > 2**53
+            else cells
+        )
+    return cells
+
+
 def read_table(
     path: PathLike, *, column: str | None = None, **options: Unpack[TableOptions]
 ) -> pd.DataFrame:
-    """Read CSV, TSV, Excel, JSON Lines, Parquet, Stata or R data, compressed or not.
+    """Read CSV, TSV, Excel, JSON, Parquet, Feather, Stata, SPSS or R data, compressed or not.
 
     Args:
-        path: The file. Its ending names the format; an unknown one is read as delimited text.
+        path: The file, or a folder or glob of files to put one below another. The ending names
+            the format; an unknown one is read as delimited text.
         column: One that the table has, which helps to find its header row and its sheet.
         **options: Those below, for what the file leaves open.
 
     Other Parameters:
-        encoding (str): Such as "cp1250". UTF-8, UTF-16 and a few others are recognised.
+        encoding (str): Such as "cp1250", if that cannot be told. "utf-8:replace" reads past
+            damaged bytes.
         separator (str): One character, or "tab". By default, the one under which the rows fit.
         quoted (bool): Whether double quotes enclose cells.
         sheet (str): The sheet, or the R object, to read.
@@ -79,7 +101,17 @@ def read_table(
         >>> cn.read_table("speeches.csv", missing=["unknown"]).head()
     """
     read_options = ReadOptions(column, **options)
-    batches = list(read_batches(existing_file(path), read_options))
+    files = files_at(as_path(path))
+    if as_path(path).is_dir():
+        files = [file for file in files if is_table(file)]
+        if not files:
+            raise ConnoteError(f"{path} is a folder that holds no tables. Name a file.")
+    several = not names_one_file(as_path(path))
+    batches = [
+        with_partitions(batch, file) if several else batch
+        for file in files
+        for batch in read_batches(file, read_options)
+    ]
     return stack_batches(batches, read_options)
 
 
@@ -93,11 +125,11 @@ def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
         known = {name: spellings.get(plain_name(name), name) for name in table}
         table = table.rename(columns={old: new for old, new in known.items() if new not in table})
         spellings = {plain_name(name): name for name in table} | spellings
-        untyped.update(table.columns if batch.untyped else [])
+        untyped.update(map(plain_name, batch.untyped))
         tables.append(table)
     whole = stack_tables([table for table in tables if len(table)] or tables)
     typed = with_types(
-        whole[[name for name in whole if name in untyped]],
+        whole[[name for name in whole if plain_name(name) in untyped]],
         options,
         bare_na=any(batch.bare_na for batch in batches),
         semicolons=any(batch.semicolons for batch in batches),
@@ -105,7 +137,7 @@ def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
     columns = {
         name: typed[name] if name in typed else _without(whole[name], options.markers)
         for name in whole
-        if name in typed or name not in untyped
+        if name in typed or plain_name(name) not in untyped
     }
     return pd.DataFrame(columns, index=whole.index)
 
@@ -113,22 +145,33 @@ def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
 def stack_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """One below another. A column that is text in some becomes text: 2020 and "2020" are one."""
     whole = pd.concat(tables, ignore_index=True)
-    for name in whole.columns[whole.dtypes == np.dtype(object)]:
-        if pd.api.types.infer_dtype(whole[name]).startswith("mixed"):
-            parts = [table[name].dropna() for table in tables if name in table]
-            if any(len(part) and pd.api.types.is_string_dtype(part) for part in parts):
-                whole[name] = as_text(whole[name])
+    for name in whole:
+        parts = [table[name] if name in table else pd.Series(index=table.index) for table in tables]
+        filled = [part.dropna() for part in parts if part.notna().any()]
+        kinds = {_kind(part) for part in filled}
+        if any(map(holds_long_ids, filled)) and whole[name].dtype.kind not in "iu":
+            pieces = [part.astype("Int64") if kinds == {"i"} else as_text(part) for part in parts]
+            whole[name] = pd.concat(pieces, ignore_index=True)
+        elif kinds == {"M"} and whole[name].dtype == object:  # in several time zones
+            whole[name] = pd.concat(map(parse_dates, parts), ignore_index=True)
+        elif "text" in kinds and len(kinds) > 1:
+            whole[name] = as_text(whole[name])
     return whole
+
+
+def _kind(column: pd.Series) -> str:
+    return "text" if pd.api.types.is_string_dtype(column) else column.dtype.kind
 
 
 def _without(column: pd.Series, markers: list[str]) -> pd.Series:
     if not markers or pd.api.types.infer_dtype(column) == "mixed":
         return column
+    column = column.convert_dtypes() if holds_long_ids(column) else column
     column = column.mask(as_text(column).isin(markers))
     return column.cat.remove_unused_categories() if column.dtype == "category" else column
 
 
-def to_csv_text(frame: pd.DataFrame, *, separator: str = ",") -> str:
+def to_csv_text(frame: pd.DataFrame, *, separator: str = ",", header: bool = True) -> str:
     """CSV in which no text is a spreadsheet formula. `read_table` gives the text back."""
 
     def guard(cell: Any) -> Any:
@@ -139,9 +182,9 @@ def to_csv_text(frame: pd.DataFrame, *, separator: str = ",") -> str:
 
     table = frame.rename(columns=guard)
     for at, dtype in enumerate(frame.dtypes):
-        if dtype.kind == "O":
+        if dtype.kind in "OU":
             table.isetitem(at, table.iloc[:, at].astype(object).map(guard))
-    return table.to_csv(index=False, sep=separator, lineterminator="\n")
+    return table.to_csv(index=False, header=header, sep=separator, lineterminator="\n")
 
 
 def write_table(frame: Any, path: PathLike) -> None:
@@ -158,19 +201,49 @@ def write_table(frame: Any, path: PathLike) -> None:
         >>> cn.write_table(vectors.neighbors("tariff"), "neighbors.csv")
     """
     table, suffix = as_frame(frame), as_path(path).suffix.lower()
-    if suffix == ".parquet":
-        with replacing(path) as draft:
+    if suffix in [*READERS, *COMPRESSED] and suffix not in _WRITTEN:
+        raise ConnoteError(f"Cannot write {path}. Use {', '.join(_WRITTEN)}.")
+    with replacing(path) as draft:
+        if suffix == ".parquet":
             with_one_type_a_column(table).to_parquet(draft, index=False)
-    elif suffix in (".json", ".jsonl"):
-        lines = _json_records(table)
-        text = "\n".join(lines) if suffix == ".jsonl" else "[" + ",\n".join(lines) + "]"
-        write_text(path, text + "\n")
-    elif suffix in (".csv", ".tsv") or suffix not in [*READERS, *COMPRESSED]:
-        text = to_csv_text(table, separator="\t" if suffix == ".tsv" else ",")
-        # Without the mark, Excel garbles accents.
-        write_text(path, text, "utf-8" if text.isascii() else "utf-8-sig")
-    else:
-        raise ConnoteError(f"Cannot write {path}. Use .csv, .tsv, .parquet, .json or .jsonl.")
+            return
+        as_json = suffix in (".json", ".jsonl")
+        # Without a byte order mark, Excel garbles accents.
+        encoding = "utf-8" if as_json or _is_ascii(table) else "utf-8-sig"
+        with draft.open("w", encoding=encoding, newline="") as file:
+            file.writelines((_json_pieces if as_json else _csv_pieces)(table, suffix))
+
+
+def _slices(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Some rows at a time, so that the file is never whole in memory."""
+    size = table.memory_usage(index=False, deep=True).sum() + 50 * table.size
+    n_rows = max(1, _WRITTEN_AT_ONCE * len(table) // max(1, size))
+    return (table.iloc[start : start + n_rows] for start in range(0, len(table), n_rows))
+
+
+def _is_ascii(table: pd.DataFrame) -> bool:
+    texts = table.loc[:, [dtype.kind in "OU" for dtype in table.dtypes]]
+    cells = chain.from_iterable(rows.to_numpy(object).flat for rows in _slices(texts))
+    return all(str(cell).isascii() for cell in chain(table.columns, cells))
+
+
+def _csv_pieces(table: pd.DataFrame, suffix: str) -> Iterator[str]:
+    separator = "\t" if suffix == ".tsv" else ","
+    yield to_csv_text(table.iloc[:0], separator=separator)
+    # pandas would write midnight in some slices and leave it off in others.
+    dates = [name for name in table if table[name].dtype.kind == "M"]
+    timed = [name for name in dates if (table[name].dt.normalize() < table[name]).any()]
+    for rows in _slices(table):
+        rows = rows.assign(**{name: rows[name].map(str, na_action="ignore") for name in timed})
+        yield to_csv_text(rows, separator=separator, header=False)
+
+
+def _json_pieces(table: pd.DataFrame, suffix: str) -> Iterator[str]:
+    start, between, end = ("[", ",\n", "]\n") if suffix == ".json" else ("", "\n", "\n")
+    yield start
+    for number, rows in enumerate(_slices(table)):
+        yield (between if number else "") + between.join(_json_records(rows))
+    yield end
 
 
 def _json_records(table: pd.DataFrame) -> list[str]:

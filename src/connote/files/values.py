@@ -1,6 +1,7 @@
 """Give columns of text their types: numbers, dates, booleans and missing values."""
 
 import re
+from decimal import Decimal
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from connote.errors import ConnoteError, check_choice, listing, warn
 from connote.files.columns import TEXT
 from connote.files.dates import AmbiguousDatesError, looks_like_dates, parse_dates
-from connote.files.rows import ReadOptions
+from connote.files.rows import Number, ReadOptions
 
 # These mean "missing" among numbers, dates and booleans. Among labels they are labels.
 _NO_VALUE = r"(?i)na|n/a|n\.a\.|nan|nat|null|none|<na>|[-.?–—]|#n/a|#[a-z/0]+[!?]"
@@ -19,6 +20,8 @@ _NUMBER = {
     rf"(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?|[Ii]nf)"
     for mark, other in (".,", ",.")
 }
+# Months and sections are counted so, and among them 2020.1 is not 2020.10.
+_CODE = r"[1-9][0-9]*(?:\.[0-9]+)?"
 _SAMPLE = 1000
 GUARDED_FORMULA = r"^'('*[=+\-@\t\r])"
 
@@ -44,6 +47,22 @@ def with_types(
     return pd.DataFrame(typed, index=pd.RangeIndex(len(table)), copy=False)
 
 
+def check_unambiguous(column: pd.Series) -> None:
+    """Refuse, once an analysis uses them, numbers or dates that reading had to leave as text."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return
+    cells = _Column(column.drop_duplicates(), [])
+    if len(cells.marks) == 2:
+        cells.mark(None, set(), semicolons=True)
+    elif cells.is_dates:
+        try:
+            parse_dates(cells.values.rename(column.name))
+        except AmbiguousDatesError:
+            raise
+        except ConnoteError:
+            return  # labels, as reading said
+
+
 def _settle_na(columns: "dict[str, _Column]", names: list[str]) -> None:
     """NA is a label (a party, Namibia) unless the file shows that it writes missing values so."""
     others = [column for name, column in columns.items() if name not in names]
@@ -67,32 +86,41 @@ class _Column:
 
     def __init__(self, cells: pd.Series, markers: list[str]) -> None:
         self.name, self.codes = cells.name, None
-        self.levels = cells.astype(TEXT).fillna("").reset_index(drop=True)
-        if not self.levels[:_SAMPLE].is_unique:  # ids gain nothing from this, and are many
-            self.codes, levels = pd.factorize(self.levels)
-            self.levels = pd.Series(levels)
+        levels = cells.where(cells.notna(), "").reset_index(drop=True)
+        if not levels[:_SAMPLE].is_unique:  # ids gain nothing from this, and are many
+            self.codes, distinct = pd.factorize(levels.array)
+            levels = pd.Series(distinct, dtype=levels.dtype)
+        self.levels = levels.astype(TEXT)
         stripped = self.levels.str.strip()
         if stripped.str.contains("[０-９]").any():
             stripped = stripped.str.normalize("NFKC")
         self.absent, self.is_na = stripped.isin(["", *markers]), stripped == "NA"
         self.has_blanks, self.has_na = (stripped == "").any(), self.is_na.any()
         self.values = stripped[~self.absent & ~stripped.str.fullmatch(_NO_VALUE)]
-        numeric = {mark: self.values.str.fullmatch(_NUMBER[mark]) for mark in ".,"}
+        self.stored = pd.Series(False, self.values.index)
+        if levels.dtype == object:
+            self.stored[:] = [isinstance(cell, Number) for cell in levels[self.values.index]]
+        numeric = {mark: self.values.str.fullmatch(_NUMBER[mark]) | self.stored for mark in ".,"}
         self.marks = [mark for mark in ".," if len(self.values) and numeric[mark].all()]
         self.is_number = max(numeric.values(), key=lambda fits: fits.sum())
-        self.is_dates = len(self.values) > 0 and looks_like_dates(self.values)
+        self.is_dates = looks_like_dates(self.values)
 
     def typed(self, options: ReadOptions, certain: set[str], semicolons: bool) -> Any:
         values = None
-        if self.marks:
-            values = self._numbers(self._mark(options.decimal, certain, semicolons))
-        elif self.is_dates:
-            values = self._dates(options.dayfirst)
-        elif len(self.values) and self.values.str.fullmatch("(?i)true|false").all():
-            values = (self.values.str.lower() == "true").astype("boolean")
-            values = values.astype(bool) if len(values) == len(self.levels) else values
-        elif self.is_number.mean() >= 0.5:
-            self._report_strays()
+        try:
+            if self.marks:
+                values = self._numbers(self.mark(options.decimal, certain, semicolons))
+            elif self.is_dates:
+                values = self._dates(options.dayfirst)
+            elif len(self.values) and self.values.str.fullmatch("(?i)true|false").all():
+                values = (self.values.str.lower() == "true").astype("boolean")
+                values = values.astype(bool) if len(values) == len(self.levels) else values
+            elif self.is_number.mean() >= 0.5:
+                self._report_strays()
+        except AmbiguousDatesError:
+            pass  # an analysis that uses the column says so
+        except ConnoteError as error:
+            warn(f"{error} Until then the column is read as labels.")
         values = (self._labels() if values is None else values).reindex(self.levels.index).array
         return values if self.codes is None else values.take(self.codes)
 
@@ -106,39 +134,59 @@ class _Column:
 
     def _labels(self) -> pd.Series:
         labels = self.levels.mask(self.absent) if self.absent.any() else self.levels
-        guarded = labels.str.startswith("'").any()
-        return labels.str.replace(GUARDED_FORMULA, r"\1", regex=True) if guarded else labels
+        # `write_table` guards every formula, so beside a bare one an apostrophe is the user's own.
+        if labels.str.startswith("'").any() and not labels.str.match(r"[=+\-@\t\r]").any():
+            return labels.str.replace(GUARDED_FORMULA, r"\1", regex=True)
+        return labels
 
-    def _mark(self, given: str | None, certain: set[str], semicolons: bool) -> str:
+    def mark(self, given: str | None, certain: set[str], semicolons: bool) -> str:
         if len(self.marks) == 1 or given:
             return given if given in self.marks else self.marks[0]
-        commas, points = (self.values[self.values.str.contains(m, regex=False)] for m in ",.")
+        written = self.values[~self.stored]
+        commas, points = (written[written.str.contains(m, regex=False)] for m in ",.")
         if len(commas) and len(certain) == 1:
             return next(iter(certain))
         if len(commas) or (len(points) and ("," in certain or (semicolons and not certain))):
             raise ConnoteError(
                 f"The column {self.name!r} holds {[*commas, *points][0]!r}, which is ambiguous: "
-                'the mark could set off decimals or thousands. Pass decimal="," or decimal=".".'
+                'the mark could set off decimals or thousands. Read it with decimal="," or '
+                'decimal=".".'
             )
         return "."
 
     def _numbers(self, mark: str) -> pd.Series | None:
         """None for long ids, which a float would round."""
-        digits = self.values.str.replace(f"[{_GROUPING}{'.,'.replace(mark, '')}+]", "", regex=True)
-        digits = digits.str.replace(",", ".").str.replace("−", "-")
-        if not digits.str.fullmatch(r"-?[0-9]+(?:\.0*)?").all():
-            return digits.astype(np.float64)
-        digits = digits.str.replace(r"\.0*", "", regex=True)  # a year that was saved as 2010.0
-        longest, complete = digits.str.len().max(), len(digits) == len(self.levels)
-        if longest > (18 if complete else 15):
+        digits = self.values.str.replace(f"[{_GROUPING}{'.,'.replace(mark, '')}]", "", regex=True)
+        digits = digits.str.replace(",", ".").str.replace("−", "-").str.removeprefix("+")
+        digits = digits.mask(self.stored, self.values)
+        digits = digits.str.replace(r"([0-9])\.0*$", r"\1", regex=True)  # a year saved as 2010.0
+        whole, complete = digits.str.fullmatch("-?[0-9]+"), len(digits) == len(self.levels)
+        longest = digits[whole].str.len().max() if whole.any() else 0
+        if whole.all() and longest <= 18 and complete:
+            return digits.astype(np.int64)
+        if longest > 15 and whole.all() and self.stored.all():
+            ids = [int(text) for text in digits]
+            fit = min(ids) >= -(2**63) and max(ids) < 2**63
+            return pd.Series(ids, digits.index, "Int64") if fit else None
+        if longest > 15:
             return None
-        return digits.astype(np.int64 if complete else np.float64)
+        numbers = digits.astype(np.float64)
+        alike = digits[numbers.duplicated(keep=False)].drop_duplicates()
+        if len(set(map(Decimal, alike))) > numbers[alike.index].nunique():
+            return None
+        if digits.str.fullmatch(_CODE).all():
+            self._check_distinct(numbers[alike.index], "which as numbers are one")
+        return numbers
 
-    def _dates(self, dayfirst: bool | None) -> pd.Series | None:
-        try:
-            return parse_dates(self.values.rename(self.name), dayfirst=dayfirst)
-        except AmbiguousDatesError:
-            raise
-        except ConnoteError as error:
-            warn(f"{error} Until then the column is read as labels.")
-            return None
+    def _dates(self, dayfirst: bool | None) -> pd.Series:
+        dates = parse_dates(self.values.rename(self.name), dayfirst=dayfirst)
+        self._check_distinct(dates[~self.values.duplicated()], "which as dates are one")
+        return dates
+
+    def _check_distinct(self, typed: pd.Series, why: str) -> None:
+        if len(repeated := typed[typed.duplicated()]):
+            first, second = self.values[typed.index[typed == repeated.iloc[0]][:2]]
+            raise ConnoteError(
+                f"The column {self.name!r} holds {first!r} and {second!r}, {why}. If they mean "
+                "the same, write them alike."
+            )

@@ -1,6 +1,5 @@
 """Word lists and antonym pairs. A row is a header only if it names its columns as such."""
 
-import csv
 import re
 import unicodedata
 from pathlib import Path
@@ -8,17 +7,18 @@ from pathlib import Path
 from connote.errors import ConnoteError, listing, warn
 from connote.files.atomic import PathLike, existing_file
 from connote.files.columns import plain_name
-from connote.files.delimited import SEPARATORS, head_lines, numbered_rows
+from connote.files.delimited import ragged_rows
 from connote.files.formats import READERS, sheet_rows
 from connote.files.rows import ReadOptions, Row, reach
-from connote.files.streams import SPREADSHEETS, format_of, open_text
+from connote.files.streams import SPREADSHEETS, format_of
 from connote.files.tables import read_table
 from connote.files.values import GUARDED_FORMULA
 
 _NOUN = r"(?:(?:stop_?|target_|seed_)?word|term|token|feature|target)"
 _WORD_HEADER = re.compile(_NOUN + "s?").fullmatch
 _PAIR_HEADER = re.compile(
-    rf"(?:{_NOUN}|pole|side|v|x)_?[12ab]|\w+_(?:word|pole|term)|antonyms?"
+    rf"(?:{_NOUN}|pole|side)_?[12ab]|[vx][12]|antonyms?"
+    r"|(?:first|second|left|right|positive|negative|pos|neg|high|low)_(?:word|pole)"
 ).fullmatch
 _DOUBTFUL_PAIRS = ({"positive", "negative"}, {"pos", "neg"}, {"left", "right"}, {"first", "second"})
 _is_comment = re.compile(r"#(\s|$)|```").match
@@ -30,7 +30,7 @@ def read_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
 
     Args:
         path: A text file, or any table that `read_table` reads.
-        encoding: Of a text file, if it is not Unicode or Windows-1252.
+        encoding: Of a text file, such as "cp1250", if that cannot be told.
 
     Returns:
         The words as written, in the file's order.
@@ -63,7 +63,7 @@ def read_pairs(path: PathLike, *, encoding: str | None = None) -> list[tuple[str
 
     Args:
         path: A table, or a text file with a comma, semicolon, tab or space between the two.
-        encoding: Of a text file, if it is not Unicode or Windows-1252.
+        encoding: Of a text file, such as "cp1250", if that cannot be told.
 
     Returns:
         The pairs as written, in the file's order.
@@ -79,14 +79,14 @@ def read_pairs(path: PathLike, *, encoding: str | None = None) -> list[tuple[str
     if all(len(row) == 3 and (row[0].isdigit() or not row[0]) for _, row in rows):  # row numbers
         rows = [(line, row[1:]) for line, row in rows]
     first = [plain_name(cell) for cell in rows[0][1]]
-    if any(map(_PAIR_HEADER, first)):
-        named = [at for at, name in enumerate(first) if _PAIR_HEADER(name)]
-        if len(named) == 2:
-            numbered = all(re.search("[12]$", first[at]) for at in named)
-            named.sort(key=lambda at: first[at][-1] if numbered else "")
-            rows = [(line, [row[at] for at in named if at < len(row)]) for line, row in rows]
-        rows = rows[1:]
-    elif set(first) in _DOUBTFUL_PAIRS:
+    named = [at for at, name in enumerate(first) if _PAIR_HEADER(name)]
+    if len(named) == 1:  # as in word,antonym
+        named = [at for at, name in enumerate(first) if at in named or _WORD_HEADER(name)]
+    if len(named) == 2:
+        if all(re.search("[12]$", first[at]) for at in named):
+            named.sort(key=lambda at: first[at][-1])
+        rows = [(line, [row[at] for at in named if at < len(row)]) for line, row in rows[1:]]
+    elif named or set(first) in _DOUBTFUL_PAIRS or all(n.endswith("_word") for n in first):
         warn(
             f"The first row of {file}, {listing(rows[0][1])}, was read as a pair. If it is a "
             "header, delete it or change it to word1,word2."
@@ -112,7 +112,7 @@ def filled_rows(file: Path, encoding: str | None = None) -> list[tuple[int, Row]
     if format_of(file) in SPREADSHEETS:
         numbered = list(enumerate(sheet_rows(file, ReadOptions()), 1))
     elif reader is READERS[".csv"]:
-        numbered = _text_rows(file, encoding)
+        numbered = ragged_rows(file, encoding)
     else:
         table = read_table(file, column="word", encoding=encoding).astype("string").fillna("")
         numbered = list(enumerate([list(table.columns), *table.to_numpy().tolist()], 1))
@@ -121,16 +121,6 @@ def filled_rows(file: Path, encoding: str | None = None) -> list[tuple[int, Row]
     if not rows:
         raise ConnoteError(f"{file} is empty, but a list of words was needed.")
     return rows
-
-
-def _text_rows(file: Path, encoding: str | None) -> list[tuple[int, Row]]:
-    with open_text(file, encoding) as stream:
-        lines = [line.rstrip() + "\n" for line in (*head_lines(stream), *stream)]
-    # In a tie the comma loses, since it may be a decimal mark.
-    mark = max(SEPARATORS, key=lambda mark: (sum(mark in line for line in lines), mark != ","))
-    plain = {"delimiter": mark, "quoting": csv.QUOTE_NONE}
-    quoted = all(line.count('"') % 2 == 0 for line in lines)  # a stop list can hold a lone quote
-    return list(numbered_rows(file, lines, {"delimiter": mark} if quoted else plain))
 
 
 def _clean(cell: str) -> str:

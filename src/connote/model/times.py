@@ -20,7 +20,8 @@ def read_times(column: pd.Series, dayfirst: bool | None) -> pd.Series:
         return parse_dates(column)
     plain = column if column.dtype.kind in "iuf" else column.astype(str).where(column.notna())
     values = pd.to_numeric(plain, errors="coerce").astype(float)
-    if values.count() < column.count():
+    # As text, 2020.1 and 2020.10 are January and October.
+    if values.count() < column.count() or _as_months(plain, values):
         if not plain.str.contains(r"\d", na=False).any():
             raise ConnoteError(
                 f"The column {column.name!r} holds {listing(plain.dropna().unique(), 3)}, and no "
@@ -34,6 +35,11 @@ def read_times(column: pd.Series, dayfirst: bool | None) -> pd.Series:
         if written and all(map(date.fullmatch, written)):
             return parse_dates(values * scale + day)
     return values
+
+
+def _as_months(written: pd.Series, numbers: pd.Series) -> bool:
+    merged = written.dtype.kind == "O" and numbers.nunique() < written.nunique()
+    return merged and written.dropna().str.fullmatch(r"\d{4}\.\d\d?").all()
 
 
 def is_year(value: Any) -> bool:

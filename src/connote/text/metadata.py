@@ -1,5 +1,6 @@
 """A corpus's table of documents: ids, selection, joins, and one spelling for each label."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
@@ -7,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing, suggestion, warn
-from connote.files.columns import as_text, find_column, plain_name
+from connote.files.columns import as_text, find_column, holds_long_ids, plain_name
+from connote.files.dates import parse_dates
 from connote.files.tables import stack_tables
 from connote.words.spelling import APOSTROPHES
 
@@ -15,6 +17,9 @@ Cluster = str | list[str] | Literal[False] | None
 """The column that groups dependent documents, two that do so crosswise, or False for none."""
 Time = str | Literal[False] | None
 """The column of times, False for none, or None to find it."""
+_NAMES_IDS = re.compile(
+    r"(?i:^|[^a-z])(?i:u?u?ids?|hash|url)(?![a-z])|[a-z]I[dD]$|(?i:userid)"
+).search
 
 
 def resolve_cluster(cluster: object, meta: pd.DataFrame) -> Cluster:
@@ -86,7 +91,9 @@ def _has_value(column: pd.Series, wanted: Any, noun: str) -> np.ndarray:
     several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
     values = list(wanted) if several else [wanted]
     if column.dtype.kind == "M":
-        values = list(pd.to_datetime(values, errors="coerce", format="ISO8601").dropna())
+        column = parse_dates(column)
+        values = [pd.to_datetime(value, errors="coerce", format="ISO8601") for value in values]
+        values = [value.tz_localize(None) for value in values if pd.notna(value)]
     matching = column.isin(values).to_numpy(bool)
     levels = column.dropna().unique()
     # A range of years is not expected to be complete.
@@ -136,7 +143,13 @@ def join(meta: pd.DataFrame, table: pd.DataFrame, on: str | list[str]) -> pd.Dat
         )
     wanted, offered = _keys(meta[own], fold=False), _keys(table[other], fold=False)
     folded = _keys(table[other], fold=True)
-    if folded.nunique() == offered.nunique():  # the table does not tell keys apart by spelling
+    are_ids = any(
+        _are_ids(mine, as_text(pd.concat([meta[mine], table[theirs]]).drop_duplicates()).dropna())
+        for mine, theirs in zip(own, other, strict=True)
+        if meta[mine].dtype.kind == "O"
+    )
+    # Unless the table tells keys apart by their spelling.
+    if folded.nunique() == offered.nunique() and not are_ids:
         wanted, offered = _keys(meta[own], fold=True), folded
     if not offered.is_unique:
         raise ConnoteError(
@@ -154,6 +167,8 @@ def join(meta: pd.DataFrame, table: pd.DataFrame, on: str | list[str]) -> pd.Dat
             f"{(rows < 0).sum():,} of {len(meta):,} documents have no row in the table "
             f"({listing(wanted[rows < 0].unique(), 5)}), so their new columns are missing."
         )
+        long_ids = [name for name in added if holds_long_ids(added[name])]
+        added = added.assign(**{name: added[name].convert_dtypes() for name in long_ids})
     added = added.reset_index(drop=True).reindex(rows).reset_index(drop=True)
     return pd.concat([meta, added], axis=1)
 
@@ -171,6 +186,16 @@ def _label_keys(labels: pd.Series) -> pd.Series:
     return keys.str.strip().str.replace(r"([^\d.])\.$", r"\1", regex=True)
 
 
+def _are_ids(name: str, labels: pd.Series) -> bool:
+    """Whether the column is named as ids are, or holds codes such as aB3x, in which case counts."""
+    labels = labels.str.strip().drop_duplicates()
+    as_words_are = labels.str.islower() | labels.str.isupper() | labels.str.istitle()
+    is_cased = labels.str.lower() != labels.str.upper()
+    is_odd = is_cased & (labels.str.contains("[0-9]") | ~as_words_are)
+    codes = labels[is_odd & ~labels.str.contains(" ")]
+    return bool(_NAMES_IDS(name)) or len(codes) > len(labels) / 2 or not codes.str.lower().is_unique
+
+
 def with_merged_labels(meta: pd.DataFrame, columns: list[str] | None = None) -> pd.DataFrame:
     """Give labels with the same key their commonest spelling, and say so in one note."""
     meta, examples = meta.copy(deep=False), {}
@@ -178,8 +203,11 @@ def with_merged_labels(meta: pd.DataFrame, columns: list[str] | None = None) -> 
         column = meta[name]
         if name == "doc_id" or (labels := _labels(column)) is None:
             continue
-        keys = _label_keys(labels)
-        chosen = labels.str.strip().str.normalize("NFC").groupby(keys).transform("first")
+        if _are_ids(name, labels):
+            keys = chosen = labels.str.strip()
+        else:
+            keys = _label_keys(labels)
+            chosen = labels.str.strip().str.normalize("NFC").groupby(keys).transform("first")
         changed = (labels != chosen) | (chosen == "")
         merged = changed & keys.duplicated(keep=False) & (chosen != "")
         if merged.any():
@@ -196,7 +224,7 @@ def with_merged_labels(meta: pd.DataFrame, columns: list[str] | None = None) -> 
 
 
 def _labels(column: pd.Series) -> pd.Series | None:
-    """The distinct labels, commonest first. None for other values, and for titles or ids."""
+    """The distinct labels, commonest first. None for other values, and if they hardly repeat."""
     if column.dtype.kind != "O" or not pd.api.types.is_string_dtype(column.dropna()):
         return None
     counts = column.value_counts(sort=False)

@@ -1,6 +1,9 @@
 """Corpora from files."""
 
 import os
+from collections import Counter
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,14 +12,14 @@ import pandas as pd
 from connote.errors import ConnoteError, listing
 from connote.files.archive import is_archive
 from connote.files.atomic import PathLike
-from connote.files.rows import ReadOptions
-from connote.files.tables import TableOptions, as_frame, read_table
-from connote.text.building import from_tables
+from connote.files.rows import Batch, ReadOptions
+from connote.files.tables import TableOptions, as_frame, read_table, stack_batches
+from connote.text.building import from_tables, from_token_lists
 from connote.text.corpus import Corpus
 from connote.text.metadata import Cluster, Time, with_merged_labels
-from connote.text.saving import open_parts
+from connote.text.saving import Parts, open_parts
 from connote.text.sources import CorpusFiles, with_file_names_as_ids
-from connote.text.tokenizer import Tokenizer, TokenOptions
+from connote.text.tokenizer import BUILT_IN, Tokenizer, TokenOptions
 
 # These describe one file. The other options describe how a user's files spell their values.
 _LAYOUT_OPTIONS = {"sheet", "separator", "quoted"}
@@ -44,9 +47,10 @@ def read_corpus(
     """Read and tokenise documents, or open a corpus that `Corpus.save` wrote.
 
     Args:
-        path: A table with one row a document (CSV, TSV, Excel, JSON Lines, Parquet, Stata or R),
-            a text file with one document a line, or a folder, glob or list of tables or of text
-            files, each of which is then one document. Files may be compressed.
+        path: A table with one row a document (CSV, TSV, Excel, JSON, Parquet, Feather, Stata, SPSS
+            or R, with quanteda's corpora and tokens), a text file with one document a line, or a
+            folder, glob or list of tables or of text, PDF and Word files, each of which is then
+            one document. Files may be compressed, and "-" is standard input.
         text: The column that holds the texts.
         cluster: The column that groups dependent documents, such as the speaker, or `False` if
             every use of a word is independent.
@@ -85,7 +89,7 @@ def read_corpus(
     if on is not None and meta is None:
         raise ConnoteError("on= names the key for joining a table. Give that table as meta=.")
 
-    files = CorpusFiles(path, read_options)
+    files = CorpusFiles(path, read_options, meta)
     if is_archive(files.paths[0]):
         corpus = _open_saved(files.paths, tokenizer, merge_labels)
         saved_columns, ids_are_file_names = list(corpus.meta.columns), False
@@ -94,9 +98,14 @@ def read_corpus(
         batches = files.batches(plain=plain, paragraphs=paragraphs, file_column=file_column)
         # Otherwise the cluster's column may be in a later file, or still to be joined.
         expected = cluster if meta is None and files.is_one_file else None
-        parts = from_tables(
-            batches, read_options, tokenizer, expected, threads=threads, client=client
-        )
+        first = next(batches, None)
+        batches = chain([first] if first else [], batches)
+        if first and first.tokenised:
+            parts = _from_tokenised(list(batches), read_options, tokenizer)
+        else:
+            parts = from_tables(
+                batches, read_options, tokenizer, expected, threads=threads, client=client
+            )
         corpus = Corpus(**parts._asdict())
         saved_columns, ids_are_file_names = [], plain and not files.is_one_file
 
@@ -112,6 +121,26 @@ def read_corpus(
         return corpus
     new_columns = [name for name in corpus.meta if name not in saved_columns]
     return corpus._replace(meta=with_merged_labels(corpus.meta, new_columns))
+
+
+def _from_tokenised(batches: list[Batch], options: ReadOptions, tokenizer: Tokenizer) -> Parts:
+    """quanteda has split these texts, and left gaps in them. The other options for words apply."""
+    if tokenizer.tokenizer != BUILT_IN or not all(batch.tokenised for batch in batches):
+        raise ConnoteError(
+            "quanteda tokens are split already, so they cannot be read with tokenizer= or together "
+            "with texts. Read them alone."
+        )
+    tokenizer = replace(tokenizer, tokenizer="function:quanteda", gaps=True)
+    lists = [tokens for batch in batches for tokens in batch.table.pop(options.wanted)]
+    spellings = Counter(filter(None, chain.from_iterable(lists)))
+    words = dict(zip(spellings, tokenizer.words(list(spellings)), strict=True))
+    counts: Counter[str | None] = Counter()
+    for spelling, count in spellings.items():
+        counts[words[spelling]] += count
+    kept = {key: word for key, word in words.items() if counts[word] >= tokenizer.min_count}
+    meta = stack_batches(batches, options)
+    parts = from_token_lists((map(kept.get, tokens) for tokens in lists), meta)
+    return parts._replace(tokenizer=tokenizer)
 
 
 def _open_saved(paths: list[Path], asked: Tokenizer, merge_labels: bool) -> Corpus:

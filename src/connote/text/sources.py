@@ -1,9 +1,8 @@
-"""Which files a path means, and how plain text files become documents."""
+"""How the files behind a path become a corpus's rows."""
 
-import glob
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
@@ -11,34 +10,78 @@ from typing import Any
 import pandas as pd
 
 from connote.errors import ConnoteError, listing, warn
-from connote.files.atomic import as_path, existing_file
-from connote.files.columns import as_text, find_column, plain_name
+from connote.files.atomic import as_path
+from connote.files.columns import TEXT, as_text, find_column, plain_name
 from connote.files.delimited import choose_dialect, head_lines, parse_head
-from connote.files.formats import READERS, read_batches
-from connote.files.rows import BATCH_CHARACTERS, Batch, ReadOptions, find_header, names_column
-from connote.files.streams import format_of, inner_path, open_text
+from connote.files.documents import DOCUMENTS, read_document
+from connote.files.folders import (
+    files_at,
+    format_in_folder,
+    is_table,
+    names_one_file,
+    with_partitions,
+)
+from connote.files.formats import read_batches
+from connote.files.rows import Batch, ReadOptions, find_header, names_column, tables_from_records
+from connote.files.streams import ending_of, format_of, inner_path, open_text
 
-_PLAIN = (".txt", ".text", ".md", "")
-_PLAIN_ENDING = r"(?i)\.(txt|text|md)(\.(gz|bz2|xz|zst|zip))?$"
+_NAMED_DOCUMENTS = (".txt", ".text", *DOCUMENTS)
+_DOCUMENTS = (*_NAMED_DOCUMENTS, ".md", "")
+_DOCUMENT_ENDING = r"(?i)\.(txt|text|md|pdf|docx)(\.(gz|bz2|xz|zst|zip))?$"
 _FILE_KEYS = ("doc_id", "file", "filename", "file_name", "path")
 
 
 class CorpusFiles:
-    """The files behind a path, a glob, a folder or a list of them."""
+    """The files behind a path, a glob, a folder or a list of them.
 
-    def __init__(self, path: Any, options: ReadOptions) -> None:
-        listed = list(path) if isinstance(path, list | tuple) else [path]
-        self.paths = list(dict.fromkeys(file for entry in listed for file in _expand(entry)))
+    `meta` is the table to be joined, which may lie in a folder among the documents.
+    """
+
+    def __init__(self, path: Any, options: ReadOptions, meta: Any = None) -> None:
+        self._options, self._text = options, str(options.wanted)
+        self._meta = as_path(meta).resolve() if isinstance(meta, str | os.PathLike) else None
+        listed = list(map(as_path, path if isinstance(path, list | tuple) else [path]))
+        found = (self._in_folder(entry) if entry.is_dir() else files_at(entry) for entry in listed)
+        self.paths = list(dict.fromkeys(chain.from_iterable(found)))
         if not self.paths:
             raise ConnoteError("The list of files is empty. Give a file, a folder or a glob.")
-        self.is_one_file = len(listed) == 1 and as_path(listed[0]).is_file()
-        self._options, self._text = options, str(options.wanted)
+        self.is_one_file = len(listed) == 1 and names_one_file(listed[0])
         self._root = Path(os.path.commonpath([os.path.abspath(f.parent) for f in self.paths]))  # noqa: PTH100
+
+    def _in_folder(self, folder: Path) -> list[Path]:
+        """The documents; failing those, the tables; failing those, files that could be text."""
+        files = files_at(folder)
+        kinds = {file: format_in_folder(file) for file in files}
+        tables = [file for file in files if is_table(file) and file.resolve() != self._meta]
+        if any(kind in _NAMED_DOCUMENTS for kind in kinds.values()):
+            chosen = _one_of_each([f for f in files if kinds[f] in (*_NAMED_DOCUMENTS, "")])
+            if tables and self._meta is None and self._has_texts(tables[0]):
+                raise ConnoteError(
+                    f"{folder} holds both documents, such as {chosen[0].name}, and a table of "
+                    f"texts, {tables[0].name}. Name the table, or give a glob such as "
+                    f"'{folder / '*'}{ending_of(chosen[0])}'."
+                )
+        else:
+            chosen = [file for file in files if kinds[file] in _DOCUMENTS]
+            chosen = tables if tables and (not chosen or self._has_texts(tables[0])) else chosen
+        if not chosen:
+            raise ConnoteError(f"{folder} holds no text, PDF or Word files and no tables.")
+        read = set(chosen)
+        if left_out := [f.name for f in files if f not in read and f.resolve() != self._meta]:
+            warn(f"Read {len(chosen):,} files in {folder}, and left out {listing(left_out, 5)}.")
+        return chosen
+
+    def _has_texts(self, table: Path) -> bool:
+        with suppress(ConnoteError):
+            return names_column(list(next(read_batches(table, self._options)).table), self._text)
+        return False
 
     def is_plain(self) -> bool:
         """Whether this is running text. Excel and R also give tables the ending .txt."""
-        if any(format_of(file) not in _PLAIN for file in self.paths):
+        if any(format_of(file) not in _DOCUMENTS for file in self.paths):
             return False
+        if format_of(self.paths[0]) in DOCUMENTS:
+            return True
         if self.is_one_file and (self._text != "text" or self._options.separator):
             return False
         with open_text(self.paths[0], self._options.encoding) as stream:
@@ -61,13 +104,14 @@ class CorpusFiles:
     def batches(
         self, *, plain: bool, paragraphs: bool | None, file_column: str | None
     ) -> Iterator[Batch]:
-        if plain and not self.is_one_file:
-            yield from self._batched(self._whole_files(file_column))
+        if plain and (not self.is_one_file or format_of(self.paths[0]) in DOCUMENTS):
+            yield from map(Batch, tables_from_records(self._whole_files(file_column), TEXT))
             return
+        batches: Iterator[Batch]
         for file in self.paths:
             if plain:
                 texts = _lines_or_paragraphs(file, self._options.encoding, paragraphs)
-                batches = self._batched({self._text: text} for text in texts)
+                batches = map(Batch, tables_from_records(({self._text: t} for t in texts), TEXT))
             else:
                 batches = read_batches(file, self._options)
             for batch in batches:
@@ -83,10 +127,10 @@ class CorpusFiles:
                             f"{file} has a column {file_column!r} already. Choose another name."
                         )
                     batch.table[file_column] = self._name(file)
-                yield batch
+                yield batch if self.is_one_file else with_partitions(batch, file)
 
     def _name(self, file: Path) -> str:
-        return Path(os.path.relpath(inner_path(file).with_suffix(""), self._root)).as_posix()
+        return Path(os.path.relpath(_without_ending(file), self._root)).as_posix()
 
     def _whole_files(self, file_column: str | None) -> Iterator[dict[str, str]]:
         nested = len({file.parent for file in self.paths}) > 1
@@ -94,19 +138,20 @@ class CorpusFiles:
             name = self._name(file)
             record = {"doc_id": name} | ({file_column: name} if file_column else {})
             record |= {"folder": name.rpartition("/")[0] or "."} if nested else {}
-            with open_text(file, self._options.encoding) as stream:
-                yield record | {self._text: stream.read()}
+            yield record | {self._text: read_document(file, self._options.encoding)}
 
-    def _batched(self, records: Iterable[dict[str, str]]) -> Iterator[Batch]:
-        pending, size = [], 0
-        for record in records:
-            pending.append(record)
-            size += len(record[self._text]) + 200
-            if size >= BATCH_CHARACTERS:
-                yield Batch(pd.DataFrame(pending))
-                pending, size = [], 0
-        if pending:
-            yield Batch(pd.DataFrame(pending))
+
+def _without_ending(file: Path) -> str:
+    inner = inner_path(file)
+    return str(inner).removesuffix(ending_of(inner))
+
+
+def _one_of_each(documents: list[Path]) -> list[Path]:
+    """Text that was extracted from a PDF often lies beside it, and must not count twice."""
+    kept: dict[str, Path] = {}
+    for file in sorted(documents, key=lambda file: format_of(file) in DOCUMENTS):
+        kept.setdefault(_without_ending(file), file)
+    return [file for file in documents if kept[_without_ending(file)] == file]
 
 
 def with_file_names_as_ids(table: pd.DataFrame, on: str | None, doc_ids: pd.Series) -> pd.DataFrame:
@@ -114,56 +159,13 @@ def with_file_names_as_ids(table: pd.DataFrame, on: str | None, doc_ids: pd.Seri
     usual = [name for key in _FILE_KEYS for name in table if plain_name(name) == key]
     key = find_column(on, table.columns) if on else [*usual, *table.columns][0]
     names = as_text(table[key]).str.replace("\\", "/")
-    names = names.str.replace(_PLAIN_ENDING, "", regex=True).str.removeprefix("./")
+    names = names.str.replace(_DOCUMENT_ENDING, "", regex=True).str.removeprefix("./")
     bare = doc_ids.str.rpartition("/")[2]
     if bare.is_unique:  # then the table need not say which folder a file is in
         full = dict(zip(bare, doc_ids, strict=True))
         names = names.map(lambda name: full.get(name.rpartition("/")[2], name), na_action="ignore")
     others = table.drop(columns=key).rename(columns={"doc_id": "source_doc_id"})
     return others.assign(doc_id=names)
-
-
-def _expand(entry: Any) -> list[Path]:
-    path = as_path(entry)
-    if path.is_dir():
-        return _in_folder(path)
-    if path.exists() or not re.search(r"[*?[]", str(path)):
-        return [existing_file(path)]
-    matches = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-    if not (files := _in_order(match for match in matches if match.is_file())):
-        raise ConnoteError(f"No file matches {path}. Check the folder and the ending.")
-    return files
-
-
-def _in_order(files: Iterable[Path]) -> list[Path]:
-    """part2 before part10, without the lock files that Office leaves beside open documents."""
-
-    def key(file: Path) -> tuple[str, Path]:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.as_posix()), file
-
-    return sorted((file for file in files if not file.name.startswith("~$")), key=key)
-
-
-def _in_folder(folder: Path) -> list[Path]:
-    """The text files at any depth; failing those, the tables."""
-    files = _in_order(
-        file
-        for file in folder.rglob("*")
-        if file.is_file() and not any(p[0] == "." for p in file.relative_to(folder).parts)
-    )
-    kinds = {file: "?" if file.suffix == ".zip" else format_of(file) for file in files}
-    for wanted in ((".txt", ".text"), READERS, _PLAIN):
-        if chosen := [file for file in files if kinds[file] in wanted]:
-            break
-    else:
-        raise ConnoteError(f"{folder} holds no .txt files and no tables.")
-    tables = [file for file in files if kinds[file] in READERS and kinds[file] not in wanted]
-    left_out = [
-        f.name for f in files if kinds[f] not in wanted and [f] != tables and f.name[0] != "_"
-    ]
-    if left_out:
-        warn(f"Read {len(chosen):,} files in {folder}, and left out {listing(left_out, 5)}.")
-    return chosen
 
 
 def _lines_or_paragraphs(

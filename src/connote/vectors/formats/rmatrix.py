@@ -1,13 +1,14 @@
 """A matrix that R saved with saveRDS() or save()."""
 
-import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from connote.errors import ConnoteError, listing
 from connote.files.atomic import PathLike, existing_file
-from connote.files.streams import open_bytes
+from connote.files.rows import ReadOptions
+from connote.files.streams import open_bytes, parsing
 from connote.vectors.frames import by_word
 
 _RDA_STARTS = (b"RDX2\n", b"RDX3\n", b"RDA2\n", b"RDA3\n")
@@ -26,15 +27,13 @@ def read_r_matrix(path: PathLike, member: str | None = None) -> tuple[np.ndarray
         content = stream.read()
     if not is_r_data(content):
         raise ConnoteError(f"{file} was not saved by R's saveRDS() or save().")
-    try:
-        saved = _convert(content)
-    except Exception as error:  # rdata raises many kinds, for damage and for what it cannot convert
-        raise ConnoteError(
-            f"{file} is damaged or holds an R object that cannot be read ({error!r:.200}). "
-            "In R, save a plain matrix: saveRDS(as.matrix(x), file)."
-        ) from error
-    objects = saved if isinstance(saved, dict) else {"": saved}
-    found = {str(name): table for name, item in objects.items() if (table := _table(item))}
+    from connote.files.rframes import RObject
+
+    with parsing(file, "an R data"):
+        saved = RObject.all_in(file, content, None)
+        if "" in saved and saved[""].kind == "VEC" and not saved[""].classes:
+            saved = saved[""].fields()
+        found = {name: table for name, item in saved.items() if (table := _table(file, item))}
     if len(found) != 1:
         holds = f"the matrices {listing(found)}" if found else "no numeric matrix"
         raise ConnoteError(
@@ -43,30 +42,22 @@ def read_r_matrix(path: PathLike, member: str | None = None) -> tuple[np.ndarray
     return next(iter(found.values()))
 
 
-def _convert(content: bytes) -> Any:
-    import rdata
+def _table(file: Path, item: Any) -> tuple[np.ndarray, list[str] | None] | None:
+    from connote.files.rframes import as_table
 
-    extension = ".rda" if content.startswith(_RDA_STARTS) else ".rds"
-    with warnings.catch_warnings():
-        # A matrix with a class of its own, as wordVectors has, is read as the plain matrix.
-        warnings.filterwarnings("ignore", "Missing constructor")
-        parsed = rdata.parser.parse_data(content, extension=extension)
-        return rdata.conversion.convert(parsed, default_encoding="utf-8")
-
-
-def _table(item: Any) -> tuple[np.ndarray, list[str] | None] | None:
-    if getattr(item, "ndim", 0) != 2:
+    if (matrix := item.matrix()) is not None:
+        names = (
+            item.attributes["dimnames"].items()[0].strings()
+            if "dimnames" in item.attributes
+            else []
+        )
+        return np.ascontiguousarray(matrix), [str(name) for name in names] or None
+    if "data.frame" not in item.classes:
         return None
-    names = None
-    if hasattr(item, "columns"):
-        item = by_word(item)
-        if any(dtype.kind not in "fiu" for dtype in item.dtypes):
-            return None
-        names = None if item.index.dtype.kind in "iu" else item.index
-        item = item.to_numpy(np.float64, na_value=np.nan)
-    elif item.dtype.kind not in "fiu":
+    frame: Any = as_table(file, item, ReadOptions())
+    table = by_word(frame.set_index("doc_id") if "doc_id" in frame else frame)
+    if any(dtype.kind not in "fiu" for dtype in table.dtypes):
         return None
-    elif hasattr(item, "coords") and item.dims[0] in item.coords:
-        names = item.coords[item.dims[0]].values
-    matrix = np.ma.filled(np.ma.asarray(item, np.float64), np.nan)
-    return np.ascontiguousarray(matrix), None if names is None else [str(name) for name in names]
+    names = [] if table.index.dtype.kind in "iu" else table.index
+    matrix = np.ascontiguousarray(table.to_numpy(np.float64, na_value=np.nan))
+    return matrix, [str(name) for name in names] or None
