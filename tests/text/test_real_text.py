@@ -74,7 +74,8 @@ def test_words(text, words):
 def test_a_wrapped_text_that_hardly_breaks_words_keeps_its_compounds():
     lines = "a line of text\n" * 100
     assert words_of(lines + "far-\nreaching")[-2:] == ["far", "reaching"]
-    assert words_of(lines + "immi-\ngration li-\nne")[-2:] == ["immigration", "line"]
+    assert words_of(lines + "li-\nne")[-1] == "line"
+    assert words_of(lines + "immi-\ngration " * 3)[-3:] == ["immigration"] * 3
 
 
 def test_the_shared_cases(data):

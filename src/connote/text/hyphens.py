@@ -1,17 +1,22 @@
 """Whether a hyphen at a line's end is the printer's (immi-gration) or the writer's (post-war)."""
 
 import re
+import string
 from functools import cached_property
 
+_SOFT_HYPHEN = "\u00ad"
 # Scanners read a hyphen as "¬", and Fraktur prints it as "⸗".
-_HYPHENS, _SOFT_HYPHEN = "-‐¬⸗", "\u00ad"
-LINE_BREAK = re.compile(
-    rf"[{_HYPHENS}{_SOFT_HYPHEN}](?<=[^\W\d_].)"
-    rf"(?:[ \t]*+[\r\n\f\u2028]|(?<={_SOFT_HYPHEN}) )[ \t\r\n\f]*+(?=([^\W\d_]+))"
+RARE_HYPHENS = "‐¬⸗" + _SOFT_HYPHEN
+_AT_LINE_END = (
+    rf"(?<=[^\W\d_].)(?:[ \t]*+[\r\n\f\u2028]|(?<={_SOFT_HYPHEN}) )[ \t\r\n\f]*+(?=([^\W\d_]+))"
 )
-_LONGEST_WORD = 40
-_LETTERS = re.compile(r"[^\W\d_]*")
-_WORD_OR_COMPOUND = re.compile(r"[\w\0-]+")
+# Two searches, since one that starts with a single character is several times as quick.
+LINE_BREAK = re.compile("-" + _AT_LINE_END)
+RARE_LINE_BREAK = re.compile(f"[{RARE_HYPHENS}]{_AT_LINE_END}")
+_LONGEST_WORD, _NEARBY = 40, 50_000
+_NO_LETTER = re.compile(r"[\W\d_]")
+_PUNCTUATION = string.punctuation.replace("-", "").encode()
+_WITHOUT_PUNCTUATION = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 # "Ein- und Ausfuhr", "pre- and post-war"
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder", "bzw", "sowie"})
 _KEEPS_ITS_HYPHEN = re.compile(
@@ -24,45 +29,55 @@ _LINES_FOR_A_BREAK, _LONGEST_LINE = 40, 120
 
 
 class LineBreaks:
-    """Judges the matches of `LINE_BREAK` in one text, by how that text writes words elsewhere."""
+    """Judges the matches of a `pattern` in one text, by how that text writes words elsewhere."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, pattern: re.Pattern[str], text: str) -> None:
+        self._pattern, self._text = pattern, text
 
     def __call__(self, line_break: re.Match[str]) -> str:
         """What replaces the break: nothing, if the word goes on."""
         first, second = self._first_half(line_break.start()), line_break[1]
         if second in _CONJUNCTIONS or first[-1].isupper() != second[0].isupper():
             return line_break[0]
-        if line_break[0][0] == _SOFT_HYPHEN or self._is_one_word(first.lower(), second.lower()):
+        if line_break[0][0] == _SOFT_HYPHEN or self._joins(line_break.start(), first, second):
             return ""
         return line_break[0]
 
     def _first_half(self, hyphen: int) -> str:
         backwards = self._text[max(0, hyphen - _LONGEST_WORD) : hyphen][::-1]
-        return _LETTERS.findall(backwards)[0][::-1]
+        return _NO_LETTER.split(backwards, 1)[0][::-1]
 
-    def _is_one_word(self, first: str, second: str) -> bool:
-        if first + second in self._written:
+    def _joins(self, at: int, first: str, second: str) -> bool:
+        first, second = first.lower(), second.lower()
+        if self._seldom_breaks:
+            whole = (first + second)[1:]  # whether capitalised or not
+            return self._text.find(whole, max(0, at - _NEARBY), at + _NEARBY) >= 0
+        compound = f"{first}-{second}"
+        if self._uses(first + second):
             return True
-        if f"{first}-{second}" in self._written or _KEEPS_ITS_HYPHEN.match(f"{first}-{second}"):
+        if self._uses(compound) or _KEEPS_ITS_HYPHEN.match(compound):
             return False
-        if self._breaks_words:
-            return True
         halves = [half for half in (first, second) if len(half) >= _SHORTEST_HALF]
-        return self._written.isdisjoint(halves) and not self._seldom_breaks
+        return self._breaks_words or not any(map(self._uses, halves))
+
+    def _uses(self, word: str) -> bool:
+        return word.encode() in self._words
 
     @cached_property
-    def _written(self) -> set[str]:
-        """The text's words and compounds in lower case, with a null character at each break."""
-        distinct = set(LINE_BREAK.sub("\0", self._text).lower().split())
-        odd = " ".join([word for word in distinct if not word.isalpha()])
-        return distinct.union(_WORD_OR_COMPOUND.findall(odd))
+    def _words(self) -> set[bytes]:
+        """The text's words and compounds in lower case, with a null byte at each break."""
+        text = self._pattern.sub("\0", self._text).lower().encode(errors="replace")
+        return set(text.translate(_WITHOUT_PUNCTUATION).split())
+
+    @cached_property
+    def _broken(self) -> list[str]:
+        """What each broken word would be if joined."""
+        breaks = self._pattern.finditer(self._text)
+        return [(self._first_half(found.start()) + found[1]).lower() for found in breaks]
 
     @cached_property
     def _breaks_words(self) -> bool:
-        """Whether some broken word is also written whole."""
-        return any(word.replace("\0", "") in self._written for word in self._broken)
+        return any(map(self._uses, self._broken))
 
     @cached_property
     def _seldom_breaks(self) -> bool:
@@ -70,7 +85,3 @@ class LineBreaks:
         n_lines = self._text.count("\n")
         is_wrapped = len(self._text) < _LONGEST_LINE * n_lines
         return is_wrapped and n_lines > _LINES_FOR_A_BREAK * len(self._broken)
-
-    @cached_property
-    def _broken(self) -> list[str]:
-        return [word for word in self._written if "\0" in word]

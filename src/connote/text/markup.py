@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from connote.runtime.jit import kernel
-from connote.text.hyphens import LINE_BREAK, LineBreaks
+from connote.text.hyphens import LINE_BREAK, RARE_HYPHENS, RARE_LINE_BREAK, LineBreaks
 from connote.text.storage import read_only
 
 Replacer = Callable[[re.Match[str]], str]
@@ -47,8 +47,9 @@ _AMPERSAND, _LESS_THAN, _SPACE, _HYPHEN = b"&< -"
 
 
 class _Step(NamedTuple):
-    """A search, and what makes the function that replaces its matches in one text."""
+    """A search that starts at one of the `signs`, and what replaces its matches in one text."""
 
+    signs: str
     pattern: re.Pattern[str]
     replacer_for: Callable[[str], Replacer]
 
@@ -77,9 +78,10 @@ def _without_tag(closed: set[str], tag: re.Match[str]) -> str:
 
 # An entity can spell a tag or a soft hyphen, and a tag can break a line, so the order matters.
 _STEPS = (
-    _Step(_ENTITY, lambda text: _decoded),
-    _Step(_TAG, _tag_replacer),
-    _Step(LINE_BREAK, LineBreaks),
+    _Step("&", _ENTITY, lambda text: _decoded),
+    _Step("<", _TAG, _tag_replacer),
+    _Step(RARE_HYPHENS, RARE_LINE_BREAK, partial(LineBreaks, RARE_LINE_BREAK)),
+    _Step("-", LINE_BREAK, partial(LineBreaks, LINE_BREAK)),
 )
 
 
@@ -94,8 +96,9 @@ def clean_texts(data: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.nd
     for document in np.flatnonzero(suspect).tolist():
         start, stop = bounds[document : document + 2].tolist()
         text = str(buffer[start:stop], "utf-8")
-        for pattern, replacer_for in _STEPS:
-            text = pattern.sub(replacer_for(text), text)
+        for signs, pattern, replacer_for in _STEPS:
+            if any(map(text.__contains__, signs)):
+                text = pattern.sub(replacer_for(text), text)
         pieces += [buffer[done:start], text.encode()]
         lengths[document], done = len(pieces[-1]), stop
     cleaned = np.frombuffer(b"".join([*pieces, buffer[done:]]), np.uint8)
@@ -108,8 +111,9 @@ class Cleaned:
     def __init__(self, written: str) -> None:
         self.text = written
         self._edits: list[np.ndarray] = []
-        for pattern, replacer_for in _STEPS:
-            self._apply(pattern, replacer_for(self.text))
+        for signs, pattern, replacer_for in _STEPS:
+            if any(map(self.text.__contains__, signs)):
+                self._apply(pattern, replacer_for(self.text))
 
     def _apply(self, pattern: re.Pattern[str], replace: Replacer) -> None:
         edits = [(-1, -1, 0)]  # a replacement's start and stop, and the characters lost up to it

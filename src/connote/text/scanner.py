@@ -16,8 +16,8 @@ STOPS = "!?…؟۔।॥።፧։။។⁇⁈⁉‼"
 UNSPACED_STOPS = "。！？｡．\u2029"
 
 # Kinds of character. Those up to TAG start a chunk, and those up to STOP can lie inside one.
-UNSEEN, LOWER, UPPER, CASELESS, TAG, ACCENT, SIGN, COMMA, PERIOD, STOP = range(10)
-UNSPACED_STOP, SPACE, OTHER = range(10, 13)
+UNSEEN, LOWER, UPPER, CASELESS, TAG, ACCENT, HYPHEN, SIGN, COMMA, PERIOD, STOP = range(11)
+UNSPACED_STOP, SPACE, OTHER = range(11, 14)
 # What lies between a chunk and the one before it.
 SAME_SENTENCE, AFTER_PERIOD, NEW_SENTENCE = range(3)
 _NEWLINE = ord("\n")
@@ -28,6 +28,7 @@ _PATTERNS = {
     CASELESS: LETTER_OR_DIGIT,
     TAG: "[#＃@＠]",
     ACCENT: MARK,
+    HYPHEN: "-",
     COMMA: ",",
     PERIOD: r"\.",
     STOP: f"[{STOPS}]",
@@ -71,13 +72,22 @@ def find_chunks(
 
 def number_chunks(
     data: np.ndarray, starts: np.ndarray, stops: np.ndarray
-) -> tuple[np.ndarray, list[str]]:
-    """An id for each chunk, in order of first appearance, and the spelling of each id."""
+) -> tuple[np.ndarray, list[str], list[int]]:
+    """An id for each chunk, in order of first appearance, and the spelling of each id.
+
+    Last come the ids of those that are not plainly one word.
+    """
     ids = np.empty(len(starts), np.int32)
-    slots = np.zeros(2 << len(starts).bit_length(), np.int32)
     spellings, ends = np.empty(len(data) + len(starts), np.uint8), np.zeros(len(ids) + 1, np.int64)
-    size = _number_chunks(read_only(data), starts, stops, slots, ids, spellings, ends)
-    return ids, str(spellings[:size].data, "utf-8").split("\n")[:-1]
+    # Few chunks are distinct, as a rule, and a table that stays in the processor's cache is quicker.
+    for n_slots in (64 + len(starts) // 4, 2 * len(starts)):
+        slots = np.zeros(1 << n_slots.bit_length(), np.int32)
+        n_types = _number_chunks(read_only(data), starts, stops, slots, ids, spellings, ends)
+        if n_types >= 0:
+            break
+    spellings, odd = read_only(spellings[: ends[n_types]]), np.zeros(n_types, np.bool_)
+    _mark_odd(spellings, ends, _KINDS, odd)
+    return ids, str(spellings.data, "utf-8").split("\n")[:-1], np.flatnonzero(odd).tolist()
 
 
 def chunks_to_words(
@@ -115,17 +125,24 @@ def _mark_unseen(data: np.ndarray, kinds: np.ndarray, unseen: np.ndarray) -> boo
 
 
 @kernel(inline="always")
-def _chunk_end(data: np.ndarray, at: int, end: int, kinds: np.ndarray) -> int:
-    """Where a chunk that has reached `at` ends. Signs count only between its letters."""
-    stop = at
+def _chunk_end(
+    data: np.ndarray, at: int, end: int, kinds: np.ndarray, last_kind: int
+) -> tuple[int, int]:
+    """Where a chunk that has reached `at` ends, and the highest kind of character inside it.
+
+    Kinds past `last_kind` end it, and signs count only between its letters.
+    """
+    stop, inside, passed = at, UNSEEN, UNSEEN
     while at < end:
         code, at = _decode(data, at)
         kind = kinds[np.uint64(code)]
         if kind <= ACCENT:
-            stop = at
-        elif kind > STOP:
+            stop, inside = at, passed
+        elif kind > last_kind:
             break
-    return stop
+        else:
+            passed = max(passed, kind)
+    return stop, inside
 
 
 @kernel(_nrt=False)
@@ -138,7 +155,7 @@ def _find_chunks(
     breaks: np.ndarray,
     offsets: np.ndarray,
 ) -> int:
-    n = 0
+    n = compound_end = 0
     for document in range(len(bounds) - 1):
         at, end = bounds[document], bounds[document + 1]
         pending, before, has_capitals = SAME_SENTENCE, SAME_SENTENCE, False
@@ -146,7 +163,13 @@ def _find_chunks(
             code, after = _decode(data, at)
             kind = kinds[np.uint64(code)]
             if kind <= TAG:
-                after = _chunk_end(data, after, end, kinds)
+                stop, inside = at, HYPHEN
+                if at >= compound_end:
+                    stop, inside = _chunk_end(data, after, end, kinds, STOP)
+                if inside == HYPHEN:  # compounds are so many that they are split here
+                    compound_end = max(compound_end, stop)
+                    stop, _ = _chunk_end(data, after, end, kinds, ACCENT)
+                after = stop
                 # In text that uses capitals, no sentence starts with a small letter.
                 breaks[n] = SAME_SENTENCE if has_capitals and kind == LOWER else before
                 starts[n], stops[n] = at, after
@@ -199,7 +222,10 @@ def _number_chunks(
     spellings: np.ndarray,
     ends: np.ndarray,
 ) -> int:
-    """Open addressing on an FNV-1a hash. A slot holds an id plus one; spellings end in newlines."""
+    """Open addressing on an FNV-1a hash. A slot holds an id plus one; spellings end in newlines.
+
+    Returns the number of distinct chunks, or -1 if they would fill half the slots.
+    """
     mask, one, n_types = np.uint64(len(slots) - 1), np.uint64(1), 0
     for token in range(len(starts)):
         start, length = np.uint64(starts[token]), np.uint64(stops[token] - starts[token])
@@ -217,6 +243,8 @@ def _number_chunks(
                     break
             slot = (slot + one) & mask
         if not slots[slot]:
+            if 2 * n_types >= len(slots):
+                return -1
             free = np.uint64(ends[n_types])
             for i in range(length):
                 spellings[free + i] = data[start + i]
@@ -224,4 +252,17 @@ def _number_chunks(
             n_types += 1
             ends[n_types], slots[slot] = free + length + one, n_types
         ids[token] = slots[slot] - 1
-    return ends[n_types]
+    return n_types
+
+
+@kernel(_nrt=False)
+def _mark_odd(spellings: np.ndarray, ends: np.ndarray, kinds: np.ndarray, odd: np.ndarray) -> None:
+    """Mark the chunks that are more than letters and accents, after at most a # or @."""
+    for chunk in range(len(odd)):
+        code, at = _decode(spellings, ends[chunk])
+        if kinds[code] == TAG:
+            code, at = _decode(spellings, at)
+            odd[chunk] = kinds[code] > UPPER
+        while at < ends[chunk + 1] - 1 and not odd[chunk]:
+            code, at = _decode(spellings, at)
+            odd[chunk] = kinds[code] == TAG or kinds[code] > ACCENT

@@ -62,8 +62,8 @@ class _Scan:
     def __init__(self, data: np.ndarray, bounds: np.ndarray, rules: WordRules) -> None:
         self._data = data
         self._starts, stops, self._breaks, self._offsets = scanner.find_chunks(data, bounds)
-        self._ids, self._chunks = scanner.number_chunks(data, self._starts, stops)
-        self._split = rules.split(self._chunks)
+        self._ids, self._chunks, odd = scanner.number_chunks(data, self._starts, stops)
+        self._split = {chunk: rules.words(self._chunks[chunk]) for chunk in odd}
         self._n_words = np.ones(len(self._chunks), np.int32)
         self._n_words[list(self._split)] = list(map(len, self._split.values()))
 
@@ -71,7 +71,7 @@ class _Scan:
         spellings, done = [], 0
         for chunk, words in self._split.items():
             spellings += self._chunks[done:chunk]
-            spellings += [word.spelling for word in words]
+            spellings += [spelling for spelling, _, _ in words]
             done = chunk + 1
         spellings += self._chunks[done:]
         ids, breaks, offsets = scanner.chunks_to_words(
@@ -85,8 +85,8 @@ class _Scan:
         starts = np.zeros(firsts[-1], np.int64)
         stops = np.repeat(np.fromiter(map(len, self._chunks), np.int64), self._n_words)
         for chunk, words in self._split.items():
-            for number, word in enumerate(words, firsts[chunk]):
-                starts[number], stops[number] = word.start, word.stop
+            for number, (_, start, stop) in enumerate(words, firsts[chunk]):
+                starts[number], stops[number] = start, stop
         continuation_bytes = np.flatnonzero(self._data & 0xC0 == 0x80)
         chunk_starts = self._starts - np.searchsorted(continuation_bytes, self._starts)
         chunk_starts = np.repeat(chunk_starts, self._n_words[self._ids])

@@ -15,7 +15,7 @@ from connote.text import segmenters, version_1
 from connote.text.splitting import scan_text
 from connote.text.word_rules import WILDCARD_LETTERS, WordRules
 from connote.words.lookup import names_file, word_list
-from connote.words.spelling import fold, has_wildcard, stem_language, stems
+from connote.words.spelling import fold_all, has_wildcard, stem_language, stems
 
 BUILT_IN, GIVEN = "words", "given"
 SEGMENTERS = ("japanese", "chinese")
@@ -134,11 +134,14 @@ class Tokenizer:
 
     def fold(self, word: str) -> str:
         """The word's one spelling, short of its stem. Tokens that were given stay as they are."""
+        return self._fold_all([word])[0]
+
+    def _fold_all(self, words: list[str]) -> list[str]:
         if self.tokenizer == GIVEN:
-            return word
+            return words
         if self.rules == 1:
-            return version_1.fold(word, self.keep_case)
-        return fold(word, self.keep_case)
+            return [version_1.fold(word, self.keep_case) for word in words]
+        return fold_all(words, self.keep_case)
 
     def normalize(self, word: str) -> str:
         return stems([self.fold(word.strip())], self.stem)[0]
@@ -153,7 +156,9 @@ class Tokenizer:
 
     def words(self, spellings: list[str]) -> list[str | None]:
         """The word that each spelling becomes, or None if it is removed."""
-        folded = [self.fold(spelling) for spelling in spellings]
+        folded = self._fold_all(spellings)
+        if not self.stopwords and self.min_length <= 1:
+            return list(stems(folded, self.stem))
         pairs = zip(folded, stems(folded, self.stem), strict=True)
         return [None if self.why_removed(word) else stem for word, stem in pairs]
 

@@ -7,6 +7,9 @@ import regex
 
 from connote.words.spelling import APOSTROPHES, INVISIBLE, fold
 
+# A word as written, less what is invisible, and its start and stop in its chunk.
+Word = tuple[str, int, int]
+
 # Caseless letters that stand in for * and ? while a target is split.
 WILDCARD_LETTERS = "ꟻꟼ"
 # The apostrophe ʼ is a letter to Unicode, and Arabic's stretch ـ one that can start no word.
@@ -46,7 +49,6 @@ _TOKEN = regex.compile(
       | (?:[#＃@＠]_*+(?=[\d_]*+\p{{L}}))? {_WORD}""".replace("#", r"\#"),
     regex.VERBOSE | regex.VERSION1,
 )
-_PLAIN = regex.compile(rf"(?:[#@](?=\p{{L}}))?{LETTER_OR_DIGIT}{_INSIDE}*+", regex.VERSION1)
 
 # French, Italian and Catalan words that lose their vowel before another.
 _ELISION = regex.compile(
@@ -71,43 +73,21 @@ _APOSTROPHE_AT = regex.compile(_APOSTROPHE)
 _BETWEEN_APOSTROPHES = regex.compile(f"[^{APOSTROPHES}]+")
 
 
-class Word(NamedTuple):
-    """A word as written, less what is invisible, and its place in its chunk."""
-
-    spelling: str
-    start: int
-    stop: int
-
-
-def _word(written: str, start: int, stop: int) -> Word:
-    # An asterisk in a word of the corpus would pass for a wildcard.
-    return Word(written.replace("*", ":"), start, stop)
-
-
 class WordRules(NamedTuple):
     """`stopwords` stay whole, so that a list with "c'est" removes it."""
 
     split_apostrophes: bool = False
     stopwords: frozenset[str] = frozenset()
 
-    def split(self, chunks: list[str]) -> dict[int, list[Word]]:
-        """The words of each chunk that is not plainly one word, by the chunk's number."""
-        return {
-            number: self._words(chunk)
-            for number, chunk in enumerate(chunks)
-            if not (chunk.isalpha() and "ʼ" not in chunk) and not _PLAIN.fullmatch(chunk)
-        }
-
-    def _words(self, chunk: str) -> list[Word]:
+    def words(self, chunk: str) -> list[Word]:
         hidden = set() if chunk.isascii() else {sign.start() for sign in INVISIBLE.finditer(chunk)}
-        if not hidden:
-            return [_word(chunk[start:stop], start, stop) for start, stop in self._spans(chunk)]
-        places = [at for at in range(len(chunk)) if at not in hidden]
-        visible = "".join(chunk[at] for at in places)
-        return [
-            _word(visible[start:stop], places[start], places[stop - 1] + 1)
-            for start, stop in self._spans(visible)
-        ]
+        if hidden:
+            places = [at for at in range(len(chunk)) if at not in hidden]
+            words = self.words("".join(chunk[at] for at in places))
+            return [(word, places[start], places[stop - 1] + 1) for word, start, stop in words]
+        # An asterisk in a word of the corpus would pass for a wildcard.
+        spelled = chunk.replace("*", ":")
+        return [(spelled[start:stop], start, stop) for start, stop in self._spans(chunk)]
 
     def _spans(self, chunk: str) -> Iterator[tuple[int, int]]:
         for token in _TOKEN.finditer(chunk):

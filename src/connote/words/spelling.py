@@ -2,8 +2,8 @@
 
 import fnmatch
 import re
-import unicodedata
 from functools import cache
+from unicodedata import is_normalized, normalize
 
 import regex
 
@@ -19,7 +19,8 @@ _OPTIONAL = regex.compile(r"(?V1)[ـ[[\u0591-\u06ff\u08d3-\u08ff]&&\p{Mn}]]")
 _KEEPS_ITS_FORM = re.compile("[ªºำຳໜໝ\u3131-\u318e]")
 _SAME_SIGN = {**dict.fromkeys(APOSTROPHES, "'"), "＃": "#", "＠": "@", "ٱ": "ا", "ـ": ""}
 _ACRONYM_SIGN = re.compile("""(?<=[א-ת])(?:["”“]|'')(?=[א-ת])""")
-_LATIN = re.compile("[ -_a-~À-ıĴ-ľŁ-ňŊ-ž]*")
+# All that `fold` changes, case apart, in a word of letters that is in Unicode's form NFKC.
+_ODD_LETTERS = re.compile("Innen|[İʼٱـ\u115f\u1160]")
 # German inclusive forms. An asterisk is left to the tokeniser, since in a list it is a wildcard.
 _INCLUSIVE_SIGN = regex.compile(
     r"""(?<=\p{L}{3}) (?:
@@ -32,15 +33,28 @@ _INCLUSIVE_SIGN = regex.compile(
 
 def fold(word: str, keep_case: bool = False) -> str:
     """One spelling for all that differ only in case, in how they are typed or in optional marks."""
-    if not _LATIN.fullmatch(word):
+    if word.isalpha() and is_normalized("NFKC", word) and not _ODD_LETTERS.search(word):
+        return word if keep_case else word.lower()
+    if not word.isascii() or "`" in word:
         word = _plain_letters(word)
-    if "Innen" in word or not word.isalpha():
+    if "in" in word or "In" in word:
         word = _INCLUSIVE_SIGN.sub(":i", word)
     return word if keep_case else word.replace("İ", "i").lower()
 
 
+def fold_all(words: list[str], keep_case: bool = False) -> list[str]:
+    """`fold` for each word, without a call for the many that need only lower case."""
+    lower = words if keep_case else map(str.lower, words)
+    return [
+        plain
+        if word.isascii() and word.isalpha() and "Innen" not in word
+        else fold(word, keep_case)
+        for word, plain in zip(words, lower, strict=True)
+    ]
+
+
 def _plain_letters(word: str) -> str:
-    plain = unicodedata.normalize("NFC", "".join(map(_plain_letter, word)))
+    plain = normalize("NFC", "".join(map(_plain_letter, word)))
     plain = _ACRONYM_SIGN.sub("״", _OPTIONAL.sub("", plain))
     return plain or word
 
@@ -54,7 +68,7 @@ def _plain_letter(character: str) -> str:
         return ""
     if _KEEPS_ITS_FORM.match(character) or not (character.isalpha() or character.isdecimal()):
         return character
-    return unicodedata.normalize("NFKC", character).strip().replace(" ", "_")
+    return normalize("NFKC", character).strip().replace(" ", "_")
 
 
 def stem_language(stem: object) -> str | None:
