@@ -7,6 +7,7 @@ import warnings
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import connote as cn
@@ -32,6 +33,19 @@ def quanteda_seconds(folder, texts, threads):
     return run_r(["quanteda"], code) or (None, None)
 
 
+def made_up_tweets(un, n=50_000):
+    """Twenty words, a mention and a hashtag each. Half have a link; a fifth &amp; or an emoji."""
+    random, words = np.random.default_rng(0), " ".join(un["text"][-500:]).split()
+    texts = []
+    for start in range(0, 20 * n, 20):
+        parts = [f"@user{random.zipf(1.2) % 10**6}", *words[start : start + 20]]
+        parts.append("#" + words[random.integers(len(words))])
+        extras = {"&amp;": 0.2, "❤️": 0.2, f"https://t.co/{random.bytes(5).hex()}": 0.5}
+        parts += [extra for extra, share in extras.items() if random.random() < share]
+        texts.append(" ".join(parts))
+    return pd.DataFrame({"text": texts})
+
+
 def against_peers(folder, un):
     german = pd.read_parquet(CORPORA / "bundestag_2018_2019.parquet")[::4]
     japanese = pd.read_parquet(CORPORA / "ja_pm_speeches.parquet")
@@ -39,13 +53,14 @@ def against_peers(folder, un):
         ("UN debates", un, 1, None),
         ("UN debates", un, 2, None),
         ("Bundestag", german, 1, None),
-        ("Japanese", japanese, 1, "japanese"),
+        ("made-up tweets", made_up_tweets(un), 1, None),
+        ("Japanese", japanese, 2, "japanese"),
     ]:
         tokenise = partial(cn.Corpus.from_frame, frame, threads=threads, tokenizer=tokenizer)
         corpus = tokenise()
         splitting, finding = quanteda_seconds(folder, frame["text"], threads)
         task = f"Tokenise {name}, {corpus.n_tokens / 1e6:.1f}M tokens, threads={threads}"
-        target = None if tokenizer else 10
+        target = {"Japanese": 1, "made-up tweets": None}.get(name, 12)
         yield Timing(task, "quanteda `tokens`", splitting, best_time(tokenise), target)
         if frame is un and threads == 2:
             seconds = best_time(partial(find, corpus, TARGETS))

@@ -1,9 +1,12 @@
+import re
 import sys
 
+import fugashi
+import numpy as np
 import pytest
 
 import connote as cn
-from connote.text import segmenters
+from connote.text import unspaced
 from connote.text.patterns import find
 from tests.text.reference import corpus_of, stretches, words_of
 
@@ -40,8 +43,36 @@ def test_a_very_long_japanese_sentence_loses_nothing():
     assert "".join(words_of(text, tokenizer="japanese")) == text
 
 
+@pytest.mark.parametrize("through_fugashi", [False, True])
+def test_japanese_words_are_mecabs_and_lead_back_to_the_text(through_fugashi, monkeypatch):
+    if through_fugashi:  # as on Windows
+        monkeypatch.setattr(unspaced, "_mecab", lambda folder: None)
+    texts = [
+        JAPANESE * 1_000,
+        "。。\u3000Ð 経済\x02と\0ＧＤＰ、3.5%\r\n成長",
+        "、",
+        JAPANESE * 2_000,
+    ]
+    corpus = corpus_of(*texts, tokenizer="japanese", keep_case=True, threads=2)
+    tagger = fugashi.Tagger()
+    expected = [
+        [word.surface for part in re.split("[。\0]", text) for word in tagger(part)]
+        for text in texts
+    ]
+    expected = [[word for word in words if word.isalnum()] for words in expected]
+    positions = np.arange(len(corpus.ids))
+    matches = corpus.passages(positions, positions + 1, 0)["match"]
+    assert matches.tolist() == [word for words in expected for word in words]
+    assert np.diff(corpus.offsets).tolist() == list(map(len, expected))
+
+
+@pytest.mark.parametrize(("language", "word"), [("japanese", "経済"), ("chinese", "改革")])
+def test_markup_and_links_are_no_words_for_segmenters_either(language, word):
+    text = f"<p>{word}&amp;https://t.co/tax {word}</p>"
+    assert words_of(text, tokenizer=language) == [word, word]
+
+
 def test_a_missing_segmenter_names_its_extra(monkeypatch):
-    segmenters._segmenter.cache_clear()
     monkeypatch.setitem(sys.modules, "rjieba", None)
     with pytest.raises(cn.ConnoteError, match=r"\[chinese\]"):
         corpus_of(CHINESE, tokenizer="chinese")

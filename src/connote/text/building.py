@@ -23,10 +23,12 @@ from connote.text.saving import Parts
 from connote.text.segmenters import segment_texts
 from connote.text.splitting import Shard, number_tokens, scan_texts, utf8_buffer
 from connote.text.storage import Spool, Texts, batches, offsets_of
-from connote.text.tokenizer import AS_GIVEN, BUILT_IN, Tokenizer
+from connote.text.tokenizer import AS_GIVEN, BUILT_IN, SEGMENTERS, Tokenizer
 from connote.text.tokens import GAP, Tokens, TokenWriter, count_words
+from connote.text.unspaced import segment_unspaced
 
 SHARD_BYTES = 4 << 20
+_SLOW_SHARD_BYTES = 128 << 10  # so that even a small corpus keeps every core's segmenter busy
 _SHARD_TOKENS = 1 << 20
 _UNSEEN = -2
 _HAN_OR_HIRAGANA = "\u3041-\u309f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
@@ -47,7 +49,8 @@ def from_tables(
     `expected_cluster` is looked for in the first rows, so that a misspelling fails before the work.
     """
     column = _TextColumn(tables, options, expected_cluster)
-    tokens, words, texts = _tokenize(column.shards(), tokenizer, threads, client)
+    shard_bytes = _SLOW_SHARD_BYTES if tokenizer.tokenizer in SEGMENTERS else SHARD_BYTES
+    tokens, words, texts = _tokenize(column.shards(shard_bytes), tokenizer, threads, client)
     if len(tokens.offsets) == 1:
         raise ConnoteError(f"Found no text in {options.wanted!r}, so there is no corpus to make.")
     if not words:
@@ -103,7 +106,7 @@ class _TextColumn:
         self._others: list[Batch] = []
         self._has_text: list[np.ndarray] = []
 
-    def shards(self) -> Iterator[pa.Array]:
+    def shards(self, n_bytes: int) -> Iterator[pa.Array]:
         for batch in self._tables:
             column = find_column(self._options.wanted, batch.table.columns)
             others = batch.table.drop(columns=column)
@@ -120,7 +123,7 @@ class _TextColumn:
             if not has_text.all():
                 texts = texts.filter(has_text)
             offsets = offsets_of(np.asarray(pc.binary_length(texts)))
-            for first, last in batches(offsets, SHARD_BYTES):
+            for first, last in batches(offsets, n_bytes):
                 # A copy, since a slice would take its whole parent to a Dask worker.
                 yield pa.concat_arrays(texts[first:last].chunks)
 
@@ -165,6 +168,8 @@ def _as_text(cell: object) -> str:
 
 
 def _split(texts: pa.Array, tokenizer: Tokenizer) -> Shard:
+    if tokenizer.tokenizer in SEGMENTERS:
+        return segment_unspaced(texts, tokenizer.tokenizer)
     locate = tokenizer.locator
     if locate is None:
         return scan_texts(texts, tokenizer.word_rules)

@@ -66,8 +66,8 @@ class LineBreaks:
     @cached_property
     def _words(self) -> set[bytes]:
         """The text's words and compounds in lower case, with a null byte at each break."""
-        text = self._pattern.sub("\0", self._text).lower().encode(errors="replace")
-        return set(text.translate(_WITHOUT_PUNCTUATION).split())
+        text = RARE_LINE_BREAK.sub("\0", LINE_BREAK.sub("\0", self._text)).lower()
+        return set(text.encode(errors="replace").translate(_WITHOUT_PUNCTUATION).split())
 
     @cached_property
     def _broken(self) -> list[str]:

@@ -79,7 +79,7 @@ def number_chunks(
     """
     ids = np.empty(len(starts), np.int32)
     spellings, ends = np.empty(len(data) + len(starts), np.uint8), np.zeros(len(ids) + 1, np.int64)
-    # Few chunks are distinct, as a rule, and a table that stays in the processor's cache is quicker.
+    # Few chunks are distinct as a rule, and a table that stays in the processor's cache is quicker.
     for n_slots in (64 + len(starts) // 4, 2 * len(starts)):
         slots = np.zeros(1 << n_slots.bit_length(), np.int32)
         n_types = _number_chunks(read_only(data), starts, stops, slots, ids, spellings, ends)

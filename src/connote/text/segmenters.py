@@ -1,4 +1,4 @@
-"""Splitters other than the built-in one: the user's function, Japanese, Chinese and spaCy.
+"""Splitters other than the built-in one: the user's function and spaCy.
 
 A function cannot be saved, and segmenters are slow. So the stored text carries marks around each
 token, and passages are traced from the marks.
@@ -24,7 +24,7 @@ Locator = Callable[[str], list[Located]]
 _OPEN, _READ_AS, _CLOSE = "\x02", "\x1a", "\x03"
 _MARKS = re.compile(f"[{_OPEN}{_READ_AS}{_CLOSE}]")
 _MARKED = re.compile(f"{_OPEN}([^{_READ_AS}{_CLOSE}]*)(?:{_READ_AS}([^{_CLOSE}]*))?{_CLOSE}")
-_HAS_WORD = re.compile(r"[^\W_]").search
+HAS_WORD = re.compile(r"[^\W_]").search
 _LOOK_AHEAD = 12
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -56,6 +56,15 @@ def _mark(text: str, tokens: list[Located]) -> Iterator[str]:
         yield f"{text[done:start]}{_OPEN}{written}{reading}{_CLOSE}"
         done = stop
     yield text[done:]
+
+
+def with_marks(data: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """UTF-8 text with marks around these spans of bytes, each a token just as it is written."""
+    marked = np.zeros(len(data) + 2 * len(starts), np.uint8)
+    earlier = 2 * np.arange(len(starts))
+    marked[starts + earlier], marked[stops + earlier + 1] = ord(_OPEN), ord(_CLOSE)
+    marked[marked == 0] = data
+    return marked
 
 
 def unmark(marked: str) -> tuple[str, list[str], np.ndarray, np.ndarray]:
@@ -106,7 +115,7 @@ def _locate_roughly(text: str, tokens: list[str | None]) -> list[Located]:
         near = range(following, min(following + _LOOK_AHEAD, len(written)))
         beginning = _lower(token or " ")[:4]
         place = next((i for i in near if written[i][:4] == beginning), None)
-        if place is None and near and _HAS_WORD(token or ""):
+        if place is None and near and HAS_WORD(token or ""):
             # Take the very next word, unless it belongs to the next token.
             next_token = tokens[number + 1] if number + 1 < len(tokens) else None
             if written[following] != _lower(next_token or ""):
@@ -117,22 +126,6 @@ def _locate_roughly(text: str, tokens: list[str | None]) -> list[Located]:
             following, done = place + 1, int(stops[place])
             located.append((int(starts[place]), done, token))
     return located
-
-
-@cache
-def _segmenter(language: str) -> Callable[[str], Iterable[str]]:
-    if language == "chinese":
-        return import_extra("rjieba", "chinese").cut
-    fugashi, dictionary = (import_extra(name, "japanese") for name in ("fugashi", "unidic_lite"))
-    folder = dictionary.DICDIR
-    tagger = fugashi.GenericTagger(f'-r "{folder}/mecabrc" -d "{folder}" -Owakati')
-    # MeCab fails on very long input, so it gets a sentence at a time.
-    sentences = re.compile(r"[^。\n\x00]{1,20000}。?").findall
-    return lambda text: [word for part in sentences(text) for word in tagger.parse(part).split()]
-
-
-def locate_segments(language: str, text: str) -> list[Located]:
-    return locate_with(lambda whole: filter(_HAS_WORD, _segmenter(language)(whole)), text)
 
 
 @cache
@@ -153,13 +146,13 @@ def locate_tagged(pipeline: Any, wanted: frozenset[str], text: str) -> list[Loca
     # spaCy's memory grows with the length of a text, so a long one goes in pieces.
     for piece in re.finditer(r"(?s).{1,50000}(?:\Z|\n|\. )|.{1,50000}\s|.{1,50000}", text):
         document = nlp(piece.group())
-        if wanted and not document.has_annotation("POS") and _HAS_WORD(piece.group()):
+        if wanted and not document.has_annotation("POS") and HAS_WORD(piece.group()):
             raise ConnoteError(
                 "This spaCy pipeline does not tag parts of speech. Use a trained one, such as "
                 'tokenizer="spacy:en_core_web_sm".'
             )
         for token in document:
-            if _HAS_WORD(token.text):
+            if HAS_WORD(token.text):
                 start = piece.start() + token.idx
                 kept = not wanted or token.pos_ in wanted
                 located.append((start, start + len(token), token.text if kept else None))

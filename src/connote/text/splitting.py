@@ -56,6 +56,13 @@ def scan_text(text: str, rules: WordRules) -> tuple[Shard, np.ndarray, np.ndarra
     return shard, *cleaned.as_written(*scan.places(shard.ids))
 
 
+def sentence_bytes(data: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """The bytes at which sentences start, in texts whose words another splitter finds."""
+    starts, stops, breaks, _ = scanner.find_chunks(data, bounds)
+    ids, chunks, _ = scanner.number_chunks(data, starts, stops)
+    return starts[_sentence_starts(breaks, ids, chunks)]
+
+
 class _Scan:
     """The chunks of some texts, and the words of each distinct chunk."""
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from connote.errors import ConnoteError, check_choice, check_count, listing, suggestion
 from connote.files.atomic import as_path
-from connote.text import segmenters, version_1
+from connote.text import segmenters, unspaced, version_1
 from connote.text.splitting import scan_text
 from connote.text.word_rules import WILDCARD_LETTERS, WordRules
 from connote.words.lookup import names_file, word_list
@@ -113,7 +113,7 @@ class Tokenizer:
     def locator(self) -> segmenters.Locator | None:
         """The splitter, unless it is the built-in one or is no longer at hand."""
         if self.tokenizer in SEGMENTERS:
-            return partial(segmenters.locate_segments, self.tokenizer)
+            return partial(unspaced.locate_segments, self.tokenizer)
         if self.tokenizer.startswith("spacy:"):
             pipeline = self.function or self.tokenizer.removeprefix("spacy:")
             return partial(segmenters.locate_tagged, pipeline, self.parts_of_speech)

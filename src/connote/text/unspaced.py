@@ -1,0 +1,131 @@
+"""Japanese and Chinese: a library puts spaces between the words, and a kernel finds them again."""
+
+import ctypes
+import os
+import re
+import threading
+import weakref
+from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from connote.errors import import_extra
+from connote.runtime.jit import kernel
+from connote.text import scanner
+from connote.text.markup import clean_texts
+from connote.text.segmenters import HAS_WORD, Located, locate_with, with_marks
+from connote.text.splitting import Shard, sentence_bytes, utf8_buffer
+
+_SPACE = ord(" ")
+# MeCab fails on very long input, so it gets a sentence at a time.
+_SENTENCE = re.compile(r"[^。\n\x00]{1,20000}。?")
+_LINK = re.compile(rb"https?://[!-~]+")
+_PER_THREAD = threading.local()
+
+
+class _Tagger:
+    """One thread's MeCab. It is called in the C library, since fugashi's calls hold the GIL."""
+
+    def __init__(self, library: ctypes.CDLL, model: int) -> None:
+        self._parse, self._tagger = (
+            library.mecab_sparse_tostr,
+            library.mecab_model_new_tagger(model),
+        )
+        weakref.finalize(self, library.mecab_destroy, self._tagger).atexit = False
+
+    def __call__(self, sentence: str) -> bytes:
+        return self._parse(self._tagger, sentence.encode(errors="replace"))
+
+
+@cache
+def _mecab(folder: str) -> tuple[ctypes.CDLL, int] | None:
+    """The library that fugashi ships, and the dictionary in it. Windows hides the library."""
+    library = ctypes.CDLL(import_extra("fugashi.fugashi", "japanese").__file__)
+    if not hasattr(library, "mecab_model_new"):
+        return None
+    library.mecab_model_new.restype = library.mecab_model_new_tagger.restype = ctypes.c_void_p
+    library.mecab_model_new_tagger.argtypes = library.mecab_destroy.argtypes = [ctypes.c_void_p]
+    library.mecab_sparse_tostr.argtypes = [ctypes.c_void_p, ctypes.c_char_p]
+    library.mecab_sparse_tostr.restype = ctypes.c_char_p
+    arguments = ["mecab", "-r", f"{folder}/mecabrc", "-d", folder, "-Owakati"]
+    argv = (ctypes.c_char_p * len(arguments))(*map(os.fsencode, arguments))
+    model = library.mecab_model_new(len(arguments), argv)
+    return (library, model) if model else None
+
+
+def _new_tagger() -> Callable[[str], bytes]:
+    fugashi, dictionary = (import_extra(name, "japanese") for name in ("fugashi", "unidic_lite"))
+    folder = dictionary.DICDIR
+    if mecab := _mecab(folder):
+        return _Tagger(*mecab)
+    tagger = fugashi.GenericTagger(f'-r "{folder}/mecabrc" -d "{folder}" -Owakati')
+    return lambda sentence: tagger.parse(sentence).encode()
+
+
+def _spaced(language: str, text: str) -> bytes:
+    """The text in UTF-8, with white space around every word and sign."""
+    if language == "chinese":
+        return " ".join(import_extra("rjieba", "chinese").cut(text)).encode()
+    if not hasattr(_PER_THREAD, "tagger"):
+        _PER_THREAD.tagger = _new_tagger()
+    return b" ".join(map(_PER_THREAD.tagger, _SENTENCE.findall(text)))
+
+
+def locate_segments(language: str, text: str) -> list[Located]:
+    words = _spaced(language, text).decode().split()
+    return locate_with(lambda _: filter(HAS_WORD, words), text)
+
+
+def segment_unspaced(texts: pa.Array, language: str) -> Shard:
+    """The shard's text is without its markup, and has marks around its words."""
+    data, bounds = clean_texts(*utf8_buffer(texts))
+    # The marks are control characters, so the text may keep none but its line ends.
+    data = np.where((data < _SPACE) & ~np.isin(data, list(b"\t\n\r")), np.uint8(_SPACE), data)
+    documents = [data[start:stop].tobytes() for start, stop in pairwise(bounds.tolist())]
+    documents = [_LINK.sub(lambda link: b" " * len(link[0]), document) for document in documents]
+    spaced = b" ".join(_spaced(language, document.decode()) for document in documents)
+    starts, stops = _places(b"".join(documents), spaced)
+    ids, spellings, _ = scanner.number_chunks(data, starts, stops)
+    is_word = np.array([HAS_WORD(spelling) is not None for spelling in spellings], np.bool_)
+    kept = is_word[ids]
+    ids, starts, stops = ids[kept], starts[kept], stops[kept]
+    offsets = np.searchsorted(starts, bounds)
+    return Shard(
+        (np.cumsum(is_word, dtype=np.int32) - 1)[ids],
+        [spellings[word] for word in np.flatnonzero(is_word).tolist()],
+        offsets,
+        np.searchsorted(stops, sentence_bytes(data, bounds), "right"),
+        with_marks(data, starts, stops),
+        bounds + 2 * offsets,
+    )
+
+
+def _places(text: bytes, spaced: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes of `text` at which each piece of `spaced` starts and stops."""
+    starts, stops = np.empty((2, len(spaced) // 2 + 1), np.int64)
+    n = _find_pieces(np.frombuffer(text, np.uint8), np.frombuffer(spaced, np.uint8), starts, stops)
+    return starts[:n], stops[:n]
+
+
+@kernel(_nrt=False)
+def _find_pieces(
+    text: np.ndarray, spaced: np.ndarray, starts: np.ndarray, stops: np.ndarray
+) -> int:
+    n = at = first = 0
+    for last in range(len(spaced) + 1):
+        if last < len(spaced) and spaced[last] > _SPACE:
+            continue
+        length, matched = last - first, 0
+        while matched < length and at + length <= len(text):
+            if text[at + matched] == spaced[first + matched]:
+                matched += 1
+            else:  # the segmenter left this out
+                at, matched = at + 1, 0
+        if matched:
+            starts[n], stops[n] = at, at + length
+            n, at = n + 1, at + length
+        first = last + 1
+    return n
