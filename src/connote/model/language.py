@@ -182,7 +182,10 @@ def _for_documents(
             row_of_label[codes[rows]] = rows
             places = labels.get_indexer(documents[key])
             column = uses.meta[name].iloc[row_of_label[places]].set_axis(documents.index)
-            return column[places >= 0].convert_dtypes(convert_string=False).reindex(documents.index)
+            # Gaps would turn whole numbers into floats.
+            return (column.astype(object) if column.dtype.kind in "biu" else column).where(
+                places >= 0
+            )
     return None
 
 

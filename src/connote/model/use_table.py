@@ -156,8 +156,11 @@ class UseTable:
         """Whether these columns still hold the values that the corpus has."""
         if self._origin is None or not set(columns) <= set(self._documents.columns):
             return False
-        own = self._documents[columns].iloc[self._origin.documents]
-        return own.reset_index(drop=True).equals(self.meta[columns].reset_index(drop=True))
+        documents = self._origin.documents
+        return all(
+            self._documents[name].array.take(documents).equals(self.meta[name].array)
+            for name in columns
+        )
 
     @property
     def _word_vectors(self) -> Vectors:

@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
+from connote.runtime.jit import kernel
 from connote.stats import ways
 from connote.stats.estimates import Estimate
-from connote.stats.least_squares import FittedEstimate, cr1_factor, inflation
+from connote.stats.least_squares import SATURATED, FittedEstimate, cr1_factor
 from connote.stats.norms import Interval
 from connote.stats.sums import row_dots
+from connote.stats.units import run_starts
 
-# The exact update holds several matrices with this many rows and columns.
+# The exact update holds a matrix with this many rows and columns.
 _MAX_EXACT_ROWS = 2_500
 
 
@@ -126,22 +128,71 @@ def _noise_left_out(estimate: Estimate) -> np.ndarray:
 def _updated_noise(estimate: FittedEstimate) -> np.ndarray:
     """Deleting cluster g adds H_ij x_j / (1 - h_j), over its rows j, to row i's influence and
     residual. The sum of squared scores then needs only inner products of residuals."""
-    fit, own = estimate.rows, estimate.rows.cluster
-    member = sparse.csr_array((np.ones(len(own)), (own, np.arange(len(own)))))
-    hat, gram = fit.basis @ fit.basis.T, fit.residuals @ fit.residuals.T
-    spill = hat * fit.inflation[:, None]
+    rows = estimate.rows
+    edges = np.append(run_starts(rows.cluster), len(rows.cluster))
+    arrays = rows.basis.T.copy(), rows.residual_products, rows.leverage, rows.inflation
+    is_cr2 = rows.cluster_sizes is None
+    noise = _noise_without_each(estimate.influence, *arrays, edges, is_cr2)
+    if rows.cluster_sizes is None:
+        return noise
+    columns = rows.basis.shape[1] - np.bincount(rows.cluster, rows.inflation == 0)
+    observations = rows.cluster_sizes.sum() - rows.cluster_sizes
+    return noise * cr1_factor(len(rows.codes) - 1, observations, columns)
 
-    influence = estimate.influence + member @ (spill * estimate.influence[:, None])
-    influence[own, np.arange(len(own))] = 0
-    if fit.cluster_sizes is None:
-        influence *= np.sqrt(inflation(fit.leverage + member @ (spill * hat)))
-    else:
-        columns = fit.basis.shape[1] - np.bincount(own, fit.inflation == 0)
-        observations = fit.cluster_sizes.sum() - fit.cluster_sizes
-        influence *= np.sqrt(cr1_factor(len(fit.codes) - 1, observations, columns))[:, None]
 
-    within = sparse.csr_array(gram * (own[:, None] == own))
-    moved = (influence[own] * spill) @ member.T
-    overlap = (influence[own] * gram) @ member.T
-    unmoved = row_dots(influence @ within, influence)
-    return unmoved + member @ row_dots(moved, 2 * overlap + within @ moved)
+@kernel(fastmath={"contract", "reassoc"})
+def _noise_without_each(
+    influence: np.ndarray,
+    columns: np.ndarray,
+    products: np.ndarray,
+    leverage: np.ndarray,
+    inflation: np.ndarray,
+    edges: np.ndarray,
+    is_cr2: bool,
+) -> np.ndarray:
+    n_rows, n_clusters, most = len(influence), len(edges) - 1, np.diff(edges).max()
+    noise, spill = np.zeros(n_clusters), np.empty((most, n_rows))
+    weights, raised = np.empty(n_rows), np.empty(n_rows)
+    moved, crossed = np.empty((most, n_clusters)), np.empty((most, n_clusters))
+    cluster = np.repeat(np.arange(n_clusters), np.diff(edges))
+    # Every pair of rows that share a cluster, and the product of their residuals.
+    pairs = [(i, k) for i in range(n_rows) for k in range(edges[cluster[i]], i + 1)]
+    pair_products = np.array([products[i, k] * (1 if i == k else 2) for i, k in pairs])
+    for g in range(n_clusters):
+        first, count = edges[g], edges[g + 1] - edges[g]
+        for i in range(n_rows):
+            weights[i], raised[i] = influence[i], leverage[i]
+        for j in range(count):
+            hat, own = spill[j], first + j
+            hat[:] = 0
+            for column in columns:
+                value = column[own]
+                for i in range(n_rows):
+                    hat[i] += value * column[i]
+            factor, own_influence = inflation[own], influence[own]
+            for i in range(n_rows):
+                raised[i] += factor * hat[i] ** 2
+                hat[i] *= factor
+                weights[i] += hat[i] * own_influence
+        if is_cr2:
+            for i in range(n_rows):
+                weights[i] *= 1 / np.sqrt(1 - raised[i]) if raised[i] < SATURATED else 0.0
+        weights[first : first + count] = 0
+
+        total = 0.0
+        for place, (i, k) in enumerate(pairs):
+            total += weights[i] * weights[k] * pair_products[place]
+        moved[:count], crossed[:count] = 0, 0
+        for j in range(count):
+            for i in range(n_rows):
+                moved[j, cluster[i]] += weights[i] * spill[j, i]
+                crossed[j, cluster[i]] += weights[i] * products[first + j, i]
+        for j in range(count):
+            for h in range(n_clusters):
+                total += 2 * moved[j, h] * crossed[j, h]
+            for k in range(count):
+                product = products[first + j, first + k]
+                for h in range(n_clusters):
+                    total += product * moved[j, h] * moved[k, h]
+        noise[g] = total
+    return noise

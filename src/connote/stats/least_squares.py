@@ -13,7 +13,7 @@ from connote.stats.sums import group_sums, row_dots
 from connote.stats.units import Outcomes, is_constant_within
 
 Vcov = Literal["CR2", "CR1"]
-_SATURATED = 1 - 1e-9
+SATURATED = 1 - 1e-9
 _ROWS_A_BATCH = 2_048
 # A period that gives nearly all of some part of an estimate cannot show how periods vary.
 _PERIOD_SATURATED = 0.9
@@ -112,7 +112,7 @@ class ClusterRows:
             uncertain to go on.
     """
 
-    def __init__(self, fit: LeastSquares, codes: np.ndarray, saturated: float = _SATURATED) -> None:
+    def __init__(self, fit: LeastSquares, codes: np.ndarray, saturated: float = SATURATED) -> None:
         design, levels = fit.design, fit.design.absorbed
         rotation = Rotation(design.basis, codes)
         self.codes, self.cluster = rotation.codes, rotation.cluster
@@ -131,7 +131,8 @@ class ClusterRows:
             self.is_rough = bool(np.any(of_covariates > (1 - of_effect) / 2 + 1e-9))
             n_columns += len(offsets) - 1
 
-        self.inflation = inflation(self.leverage, saturated)
+        self.inflation = np.zeros(len(self.leverage))
+        np.divide(1, 1 - self.leverage, out=self.inflation, where=self.leverage < saturated)
         self.adjustment, self.cluster_sizes = np.sqrt(self.inflation), None
         if fit.counts is not None:
             self.cluster_sizes = np.bincount(self.codes.searchsorted(codes), fit.counts)
@@ -144,6 +145,10 @@ class ClusterRows:
             rows = slice(start, start + _ROWS_A_BATCH)
             self.residuals[rows] -= self.basis[rows] @ solution
         return self
+
+    @cached_property
+    def residual_products(self) -> np.ndarray:
+        return self.residuals @ self.residuals.T
 
     def by_cluster(self, weights: np.ndarray, matrix: np.ndarray) -> np.ndarray:
         """Each cluster's sum of `weights[i] * matrix[i]` over its rows."""
@@ -206,11 +211,6 @@ class FittedEstimate(Estimate):
     def _array(self, name: str) -> np.ndarray:
         arrays = [getattr(part, name)() for part in self._parts]
         return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-
-
-def inflation(leverage: np.ndarray, saturated: float = _SATURATED) -> np.ndarray:
-    """The pseudo-inverse of 1 - leverage."""
-    return np.divide(1, 1 - leverage, out=np.zeros_like(leverage), where=leverage < saturated)
 
 
 def cr1_factor(

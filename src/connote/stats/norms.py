@@ -1,6 +1,8 @@
 """The debiased squared length of an estimated vector, and its interval."""
 
+import math
 from collections.abc import Sequence
+from functools import reduce
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -28,8 +30,12 @@ def debiased_square(parts: Sequence[Scored]) -> float:
     return float(raw - ways.unbiased_variance(noise_by_way(parts)))
 
 
+def joint_squares(parts: Sequence[Scored]) -> np.ndarray:
+    return reduce(np.add, (part.squares for part in parts))
+
+
 def noise_by_way(parts: Sequence[Scored]) -> list[np.ndarray]:
-    return ways.way_sums(np.sum([part.squares for part in parts], axis=0), parts[0].clusters)
+    return ways.way_sums(joint_squares(parts), parts[0].clusters)
 
 
 def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
@@ -40,13 +46,13 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
     that the noisier way gives it.
     """
     noises = noise_by_way(parts)
-    noisier = int(np.argmax(noises[: ways.CELL]))
+    noisier = int(len(noises) > 1 and noises[ways.PERIOD] > noises[ways.CLUSTER])
     rows = ways.way_rows(parts[0].clusters)[noisier]
     scale = ways.cautious_variance(noises) / noises[noisier] if noises[noisier] > 0 else 1.0
     value = np.concatenate([part.value for part in parts])
     scores = [part.scores[rows] for part in parts]
     joined = np.hstack(scores) if len(parts) > 1 else scores[0]
-    own = np.sum([part.squares[rows] for part in parts], axis=0)
+    own = joint_squares(parts)[rows]
 
     raw = value @ value
     estimate = raw - float(ways.unbiased_variance(noises))
@@ -55,9 +61,10 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
     slope = 4 * scale * np.sum((joined @ value) ** 2) / raw if raw > 0 else 0.0
 
     z = NormalDist().inv_cdf((1 + conf_level) / 2)
-    limits = [t for t in estimate + z * np.sqrt(at_zero) * np.array([-1, 1]) if t <= 0]
+    reach = z * math.sqrt(at_zero)
+    limits = [t for t in (estimate - reach, estimate + reach) if t <= 0]
     middle = estimate + z**2 * slope / 2
-    if (square := middle**2 - estimate**2 + z**2 * at_zero) >= 0:
-        limits += [t for t in middle + np.sqrt(square) * np.array([-1, 1]) if t >= 0]
+    if (square := middle**2 - estimate**2 + reach**2) >= 0:
+        limits += [t for t in (middle - math.sqrt(square), middle + math.sqrt(square)) if t >= 0]
     std_error = np.sqrt(slope * max(estimate, 0) + at_zero)
     return Interval(estimate, std_error, min(limits, default=0.0), max(limits, default=0.0))

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from connote.runtime.jit import kernel
 from connote.stats import ways
 from connote.stats.estimates import Estimate, Scored, WeightedSum
+from connote.stats.norms import joint_squares
 
 # The background's clusters that lack the word add a little noise. So many stand for all of them.
 _MAX_OTHER_CLUSTERS = 128
@@ -61,28 +63,53 @@ def own_parts(
     b, d = (np.array([part.value for part in parts]) for parts in (targets, backgrounds))
     following = Following(b, d, leak)
     mine, theirs = targets[0].clusters, backgrounds[0].clusters
-    squares = np.sum([part.squares for part in backgrounds], axis=0)
-    rows, scales = _background_rows(mine, theirs, squares)
-    codes = np.union1d(mine, theirs[rows])
+    rows, scales, is_shared = _background_rows(mine, theirs, joint_squares(backgrounds))
+    codes = np.sort(np.concatenate([mine, theirs[rows[~is_shared]]]), kind="stable")
     my_places, their_places = codes.searchsorted(mine), codes.searchsorted(theirs[rows])
 
     scores = np.zeros((len(b), len(codes), b.shape[1]))
+    my_rows, my_factors = (
+        np.arange(len(mine)),
+        np.full(len(mine), 1 + following.slope * following.echo),
+    )
     for own, target, background in zip(scores, targets, backgrounds, strict=True):
-        own[my_places] = (1 + following.slope * following.echo) * target.scores
-        own[their_places] -= (following.slope * scales)[:, None] * background.scores[rows]
+        _add_rows(own, my_places, my_factors, target.scores, my_rows)
+        _add_rows(own, their_places, -following.slope * scales, background.scores, rows)
     if following.background_differs:
-        direction = following.rest / np.linalg.norm(following.rest)
-        along = (scores @ direction[:, :, None]).sum(axis=0)
-        scores -= along * direction[:, None, :]
+        _project_out(scores, following.rest / np.linalg.norm(following.rest))
     values = b - following.slope * following.rest
     return list(map(Own, values, [codes] * len(b), scores, targets)), following
 
 
+@kernel(fastmath={"contract"})
+def _add_rows(
+    total: np.ndarray, places: np.ndarray, factors: np.ndarray, matrix: np.ndarray, rows: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        into, row, factor = total[places[i]], matrix[rows[i]], factors[i]
+        for d in range(len(row)):
+            into[d] += factor * row[d]
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _project_out(scores: np.ndarray, direction: np.ndarray) -> None:
+    """From each cluster's scores for all parts, end to end."""
+    n_parts, n_clusters, dim = scores.shape
+    for g in range(n_clusters):
+        along = 0.0
+        for part in range(n_parts):
+            for d in range(dim):
+                along += scores[part, g, d] * direction[part, d]
+        for part in range(n_parts):
+            for d in range(dim):
+                scores[part, g, d] -= along * direction[part, d]
+
+
 def _background_rows(
     mine: np.ndarray, theirs: np.ndarray, squares: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The background's rows for the word's clusters and an even sample of the others, with the
-    factors that give that sample the others' whole noise."""
+    factors that give that sample the others' whole noise, and which are the word's."""
     is_shared = np.zeros(len(theirs), bool)
     places = np.minimum(theirs.searchsorted(mine), len(theirs) - 1)
     is_shared[places[theirs[places] == mine]] = True
@@ -94,7 +121,7 @@ def _background_rows(
         scales[sample] = np.sqrt(squares[others].sum() / sampled) if sampled > 0 else 0
     scales[is_shared] = 1
     kept = np.flatnonzero(scales)
-    return kept, scales[kept]
+    return kept, scales[kept], is_shared[kept]
 
 
 def less_shared(

@@ -1,14 +1,17 @@
 """The restricted wild cluster bootstrap of |b|^2 / tr V, as one quadratic form in the signs."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from connote.runtime.jit import kernel
 from connote.stats import ways
 from connote.stats.estimates import Scored
 from connote.stats.sums import group_sums, row_dots
+from connote.stats.units import compacted
 
 MAX_SIGNS = 128
 _REPS_A_BATCH = 4_096
@@ -41,7 +44,7 @@ class SignTest:
             return
         # What the estimates add to the fit, in its basis: a restricted fit leaves it unexplained.
         basis = np.array(contrasts)
-        tested = basis.T @ np.linalg.solve(basis @ basis.T, np.array(values))
+        tested = np.linalg.solve(basis @ basis.T, basis).T @ np.array(values)
         for rows in by_way[: ways.CELL]:
             signs = _sign_of_cluster(np.asarray(variances)[rows], max_signs)
             regressions = (_ClusterRegression.of(part, rows, signs) for part in parts)
@@ -143,27 +146,26 @@ def _sign_of_cluster(variances: np.ndarray, max_signs: int) -> np.ndarray:
     order = np.argsort(shares, kind="stable")
     bundles = np.empty(len(shares), np.int64)
     bundles[order] = (np.cumsum(shares[order]) - shares[order] / 2) * max_signs
-    return np.unique(bundles, return_inverse=True)[1]
+    return compacted(bundles)[1]
 
 
+@kernel()
 def _chi_square_mixture_tail(weights: np.ndarray, x: float) -> float:
     """P(sum of weights * chi-square(1) >= x) for weights that sum to 0 (Barndorff-Nielsen)."""
-    from scipy.optimize import brentq
-    from scipy.special import ndtr
-
     scale = np.abs(weights).max()
     if scale == 0:
         return 1.0
     weights, x = weights / scale, x / scale
-    near_pole = 0.5 * (1 - 1e-12)
-    point = brentq(
-        lambda s: np.sum(weights / (1 - 2 * s * weights)) - x,
-        near_pole / weights.min(),
-        near_pole / weights.max(),
-    )
+    low, high = 0.5 / weights.min(), 0.5 / weights.max()
+    for _ in range(48):  # the saddlepoint, by bisection between the two poles
+        point, mean = (low + high) / 2, 0.0
+        for weight in weights:
+            mean += weight / (1 - 2 * point * weight)
+        low, high = (point, high) if mean < x else (low, point)
     if abs(point) < 1e-5:  # at the mean the formula is 0 / 0, and this is its limit
-        skewness = 8 * np.sum(weights**3) / (2 * np.sum(weights**2)) ** 1.5
-        return float(ndtr(-skewness / 6))
-    root = np.sign(point) * np.sqrt(2 * point * x + np.sum(np.log1p(-2 * point * weights)))
-    wald = point * np.sqrt(2 * np.sum((weights / (1 - 2 * point * weights)) ** 2))
-    return float(ndtr(-root - np.log(wald / root) / root))
+        z = 8 * np.sum(weights**3) / (2 * np.sum(weights**2)) ** 1.5 / 6
+    else:
+        root = np.sign(point) * np.sqrt(2 * point * x + np.sum(np.log1p(-2 * point * weights)))
+        wald = point * np.sqrt(2 * np.sum((weights / (1 - 2 * point * weights)) ** 2))
+        z = root + np.log(wald / root) / root
+    return math.erfc(z / math.sqrt(2)) / 2

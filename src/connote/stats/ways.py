@@ -5,6 +5,7 @@ and each cell of cluster by period. One sorted array of codes tells these rows a
 estimates line up with each other in the same manner whether they have one way or three.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -41,12 +42,14 @@ def net(sums: list[np.ndarray]) -> np.ndarray:
 
 def unbiased_variance(sums: list[np.ndarray]) -> np.ndarray:
     """The net, unless it is not positive."""
+    if len(sums) == 1:
+        return sums[CLUSTER]
     return np.where(net(sums) > 0, net(sums), cautious_variance(sums))
 
 
 def cautious_variance(sums: list[np.ndarray]) -> np.ndarray:
     """For tests and intervals: a second way of clustering never makes a result look surer."""
-    return np.max([net(sums), *sums[:CELL]], axis=0)
+    return reduce(np.maximum, sums[:CELL], net(sums))
 
 
 def effective_count(variances: np.ndarray, codes: np.ndarray) -> float:
