@@ -35,6 +35,8 @@ def trend():
         ),
         ("--show test --reps 99", lambda t: t.test(reps=99)),
         ("--show test --distance", lambda t: t.test(t.distance())),
+        ("--at 1944,1948", lambda t: t.test(at=[1944, 1948])),
+        ("--breaks 2 --distance", lambda t: t.test(t.distance(), breaks=2)),
         ("--show neighbors -n 2", lambda t: t.neighbors(2)),
         ("--show ranks -n 2", lambda t: t.ranks(2)),
         ("--show network -n 3", lambda t: t.network(3)),
@@ -60,6 +62,14 @@ def test_the_readable_series_ends_with_its_verdict(command, files):
     assert short.status == 0 and "Not tested" in short.out
 
 
+def test_an_event_in_words(command, files):
+    options = ["trend", "empire", *files, "--time", "year", "--by", "country", "--at", "1948"]
+    out = command(*options).out
+    assert "UK, empire: no unusual jump at 1948" in out
+    assert "US, empire: a larger jump at 1948 than at other dates (p = 0.048)" in out
+    assert "p cannot fall below 0.07" in command(*options, "--span", "5").out
+
+
 def test_changed(command, files):
     done = command("changed", *files, "--time", "year", "--at", "1950", "--format", "json")
     first = json.loads(done.out)[0]
@@ -73,6 +83,10 @@ def test_changed(command, files):
         ("--time year --period month", "needs dates"),
         ("--time year --period 100", "only one period"),
         ("--time year --base 1066", "no period"),
+        ("--time year --at 1940,1066", "no period"),
+        ("--time year --at 1948 --breaks 2", "Choose one"),
+        ("--time year --span 2", "with --at"),
+        ("--time year --at 1948 --show ranks", "gives no test"),
         ("--time year --words a --distance", "Choose one series"),
         ("--time year --positive a", "both --positive and --negative"),
         ("--time year --distance", "--by"),

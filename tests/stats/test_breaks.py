@@ -4,10 +4,11 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import signal
+from scipy import linalg, signal
 
 import connote as cn
-from connote.stats.breaks import likeliest_shift
+from connote.stats.breaks import likeliest_shift, several_shifts
+from connote.stats.persistence import autocorrelations
 
 
 def shift(series, sizes=None, reps=99, seed=0):
@@ -41,13 +42,60 @@ def test_vectors_pool_their_squares_over_dimensions(width):
 
 @pytest.mark.parametrize(
     ("count", "width", "phi", "low", "high"),
-    [(60, 1, 0, 0.02, 0.08), (60, 10, 0, 0.02, 0.08), (60, 1, 0.3, 0, 0.12), (10, 1, 0, 0, 0.09)],
+    [
+        (60, 1, 0, 0.02, 0.08),
+        (60, 10, 0, 0.02, 0.08),
+        (8, 1, 0.6, 0, 0.08),
+        (20, 1, 0.6, 0.02, 0.08),
+        (12, 10, 0.6, 0, 0.08),
+    ],
 )
 def test_false_alarms(count, width, phi, low, high):
     random = np.random.default_rng(0)
     noise = signal.lfilter([1], [1, -phi], random.normal(size=(500, count, width)), axis=1)
-    p_values = [shift(series, seed=seed).p_value for seed, series in enumerate(noise)]
+    p_values = [shift(series, reps=39, seed=seed).p_value for seed, series in enumerate(noise)]
     assert low <= np.mean(np.less_equal(p_values, 0.05)) <= high
+
+
+def test_a_thin_periods_shock_may_persist_without_being_a_break():
+    random = np.random.default_rng(0)
+    sizes = np.geomspace(1, 100, 8)[random.integers(0, 8, (400, 10))]
+    noise = signal.lfilter([1], [1, -0.6], random.normal(size=sizes.shape) / np.sqrt(sizes))
+    p_values = [shift(series, own, 39).p_value for series, own in zip(noise, sizes, strict=True)]
+    assert np.mean(np.less_equal(p_values, 0.05)) <= 0.08
+
+
+@pytest.mark.parametrize(("count", "width", "step"), [(20, 1, 4), (12, 10, 1.5)])
+def test_a_large_break_in_a_short_series_is_still_found(count, width, step):
+    noise = np.random.default_rng(0).normal(size=(60, count, width))
+    draws = noise + step * (np.arange(count) >= count // 2)[:, None]
+    assert np.mean([shift(series).p_value <= 0.05 for series in draws]) > 0.75
+
+
+def test_the_autocorrelations_are_quantiles_of_the_restricted_likelihood():
+    series = signal.lfilter([1], [1, -0.5], np.random.default_rng(0).normal(size=15))
+    sides, grid = np.eye(2)[np.arange(15) // 8], np.linspace(-1, 1, 4_001)[1:-1]
+
+    def density(phi):
+        covariance = linalg.toeplitz(phi ** np.arange(15)) / (1 - phi**2)
+        fit = sm.GLS(series, sides, sigma=covariance).fit()
+        determinants = linalg.det(covariance) / linalg.det(fit.normalized_cov_params)
+        return (determinants * fit.ssr**13 * (1 - phi**2)) ** -0.5
+
+    grid = np.sin(np.pi / 2 * grid[::10])
+    mass = np.cumsum([density(phi) * np.sqrt(1 - phi**2) for phi in grid])
+    expected = np.interp([0.1, 0.3, 0.5, 0.7, 0.9], mass / mass[-1], grid)
+    assert autocorrelations(series[:, None], sides, 5) == pytest.approx(expected, abs=0.01)
+
+
+def test_several_breaks_are_dated_and_a_needless_one_is_not_significant():
+    levels = np.repeat([[0, 0], [3, 0], [3, 2]], [20, 15, 25], axis=0)
+    series = np.tile(levels, 4) + np.random.default_rng(0).normal(size=(60, 8))
+    first, second, third = several_shifts(series, np.ones(60), 3, 199, 0)
+    assert (first.position, second.position) == (20, 35)
+    assert first.p_value <= second.p_value <= 0.05 < third.p_value
+    assert second.before == pytest.approx(series[second.start : 35].mean(axis=0))
+    assert len(several_shifts(series[14:26], np.ones(12), 3, 9, 0)) == 1
 
 
 def test_thin_noisy_periods_do_not_hide_or_move_a_break():

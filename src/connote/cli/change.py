@@ -48,7 +48,12 @@ class TimeOptions:
         }
 
     def prepare(
-        self, source: CorpusOptions, model: ModelOptions, pattern: Any, columns: list[str], at: Any
+        self,
+        source: CorpusOptions,
+        model: ModelOptions,
+        pattern: Any,
+        columns: list[str],
+        moments: list[Any],
     ) -> "tuple[Corpus, Encoder]":
         """The corpus and its encoder. Times that cannot be read are refused before training."""
         from connote.files.columns import find_column
@@ -61,8 +66,8 @@ class TimeOptions:
             column = corpus.meta[find_column(source.time, corpus.meta.columns)]
             periods = Periods.of(column, period, source.dayfirst)
             periods.check_several()
-            if at is not None:
-                periods.locate(at)
+            for moment in filter(None, moments):
+                periods.locate(moment)
         return corpus, model.alc(corpus, source.threads)
 
 
@@ -109,21 +114,50 @@ class SeriesOptions:
         return trend.drift(self.base, **options)
 
 
+@dataclass
+class ChangeTestOptions:
+    at: Annotated[
+        str | None, text_option("Test for a jump here; several switch on and off.", "TIMES")
+    ] = None
+    span: Annotated[int | None, count_option("Periods on each side of --at (up to 3).")] = None
+    breaks: Annotated[
+        int | None, count_option("Or search for so many (1 in a table, 3 in words).")
+    ] = None
+    reps: Reps = 999
+
+    @property
+    def dates(self) -> list[str]:
+        return split([self.at]) if self.at else []
+
+    def check(self, show: str) -> None:
+        if show not in ("series", "test") and (self.at or self.span or self.breaks):
+            raise ConnoteError(f"--show {show} gives no test, so it takes no --at or --breaks.")
+        if self.at and self.breaks:
+            raise ConnoteError("--at names the dates, and --breaks searches for them. Choose one.")
+        if self.span and not self.at:
+            raise ConnoteError("--span is for an event. Name its date with --at.")
+
+    def arguments(self, in_words: bool) -> dict[str, Any]:
+        if self.at:
+            return {"at": self.dates, "span": self.span, "reps": self.reps}
+        return {"breaks": self.breaks or (3 if in_words else 1), "reps": self.reps}
+
+
 def trend(
     target: Target,
     source: CorpusOptions,
     when: TimeOptions,
     series: SeriesOptions,
+    testing: ChangeTestOptions,
     model: ModelOptions,
     out: Output,
     by: Annotated[list[str] | None, text_option("Give each group a series.", "COLUMNS")] = None,
     rolling: Annotated[int, count_option("Pool this many periods around each.")] = 1,
     show: Annotated[
-        Literal["series", "test", "neighbors", "ranks", "network", "groups"],
-        Option(help="The table to give."),
-    ] = "series",
+        Literal["series", "test", "neighbors", "ranks", "network", "groups"] | None,
+        Option(help="The table to give: by default the series, or with --at the test."),
+    ] = None,
     n: Neighbors = 10,
-    reps: Reps = 999,
     debias: Debias = True,
     conf_level: ConfLevel = 0.95,
 ) -> None:
@@ -132,6 +166,7 @@ def trend(
     \b
     connote trend freedom speeches.csv --time year --period 20 --cluster doc_id --words slavery
     connote trend empire debates.csv --time date --by country --distance --cluster speaker
+    connote trend terrorism debates.csv --time year --cluster country --at 2001
     connote trend . debate.csv --time turn --cluster doc_id --show test
     """
     from connote.model.target import parse_target
@@ -139,11 +174,13 @@ def trend(
 
     pattern = parse_target(target)
     columns, kind = split(by or []), series.chosen()
+    show = show or ("test" if testing.at or testing.breaks else "series")
+    testing.check(show)
     if kind == "--distance" and not columns:
         raise ConnoteError("A distance needs groups. Name their column with --by.")
     if kind and show not in ("series", "test") and (show, kind) != ("ranks", "--words"):
         raise ConnoteError(f"--show {show} gives no series, so it has no use for {kind}.")
-    corpus, alc = when.prepare(source, model, pattern, columns, series.base)
+    corpus, alc = when.prepare(source, model, pattern, columns, [series.base, *testing.dates])
     found = connote.trend(
         alc.embed(corpus, pattern), by=columns, rolling=rolling, **when.arguments(source)
     )
@@ -151,7 +188,7 @@ def trend(
 
     def test() -> "pd.DataFrame":
         tested = series.read(found, **options) if kind else None
-        return found.test(tested, reps=reps, seed=model.seed)
+        return found.test(tested, seed=model.seed, **testing.arguments(out.is_readable))
 
     tables: dict[str, Callable[[], pd.DataFrame]] = {
         "series": lambda: series.read(found, **options),
@@ -191,7 +228,7 @@ def changed(
     """
     if source.time is None:
         raise ConnoteError("Name the column of years or dates with --time.")
-    corpus, alc = when.prepare(source, model, None, [], at)
+    corpus, alc = when.prepare(source, model, None, [], [at])
     table = connote.changed_words(
         corpus,
         alc,

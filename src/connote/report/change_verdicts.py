@@ -12,21 +12,24 @@ from connote.report.verdicts import LEVEL
 
 @dataclass(frozen=True)
 class ChangeVerdict:
-    """A test for a break, in words of three lengths.
+    """A test for a break or an event, in words of three lengths.
 
     Attributes:
         start: The first period after the likeliest break.
-        note: Why there was no test, if `p_value` is missing.
+        note: Why there was no test, if `p_value` is missing, or why it could detect nothing.
+        dates: The periods of an event; empty if a break was searched for.
     """
 
     p_value: float
     start: str
     note: str
+    dates: str = ""
 
     @classmethod
     def of(cls, test: Mapping[Any, Any]) -> "ChangeVerdict":
         """From a row of `Trend.test` or `find_break`."""
-        return cls(test["p_value"], level_text(test["period"]), test.get("note", ""))
+        note, dates = (_text(test.get(column)) for column in ("note", "dates"))
+        return cls(test["p_value"], level_text(test["period"]), note, dates)
 
     @property
     def is_tested(self) -> bool:
@@ -41,6 +44,8 @@ class ChangeVerdict:
         if not self.is_tested:
             return "not tested"
         subject = "whole meaning: " if of_whole_vector else ""
+        if self.dates:
+            return subject + self._event()
         if not self.is_clear:
             return f"{subject}no clear change {self._p}"
         return f"{subject}not constant {self._p}, break at {self.start}"
@@ -49,9 +54,16 @@ class ChangeVerdict:
         """For a terminal, after the name of what was tested."""
         if not self.is_tested:
             return f"not tested ({self.note})."
+        if self.dates:
+            return f"{self._event()}."
         if not self.is_clear:
             return f"no evidence of change {self._p}."
         return f"not constant {self._p}; the likeliest break is at the start of {self.start}."
+
+    def further_line(self) -> str:
+        """Likewise, for a break that was found after the first."""
+        doubt = "" if self.is_clear else ", though chance or slow drift could give it"
+        return f"the next likeliest is at the start of {self.start} {self._p}{doubt}."
 
     def paragraph(self) -> str:
         """For the page."""
@@ -68,6 +80,13 @@ class ChangeVerdict:
             "a change of style or speakers that moves every word."
         )
 
+    def _event(self) -> str:
+        if self.note:
+            return f"a jump at {self.dates} cannot be judged: {self.note}"
+        if self.is_clear:
+            return f"a larger jump at {self.dates} than at other dates {self._p}"
+        return f"no unusual jump at {self.dates} {self._p}"
+
     @property
     def _p(self) -> str:
         return f"(p = {p_text(self.p_value)})"
@@ -75,12 +94,23 @@ class ChangeVerdict:
 
 def change_lines(tests: pd.DataFrame, by: list[str]) -> str:
     """A verdict for each row of `Trend.test`, with the words on each side of a clear break."""
-    lines = []
-    for test in tests.to_dict("records"):
-        name = ", ".join(str(test[column]) for column in [*by, "word"] if column in test)
-        verdict = ChangeVerdict.of(test)
+    lines, keys = [], [column for column in [*by, "word"] if column in tests]
+    for values, rows in tests.groupby(keys, sort=False, dropna=False, observed=True):
+        name, (first, *further) = ", ".join(map(str, values)), rows.to_dict("records")
+        verdict = ChangeVerdict.of(first)
         lines.append(f"{name}: {verdict.line()}")
-        for side in ("before", "after"):
-            if verdict.is_clear and test[f"words_{side}"]:
-                lines.append(f"  {side}: {test[f'words_{side}']}")
+        if verdict.is_clear:
+            lines += _details(first)
+            for test in further:
+                lines += [f"{name}: {ChangeVerdict.of(test).further_line()}", *_details(test)]
     return "\n".join(lines)
+
+
+def _details(test: Mapping[Any, Any]) -> list[str]:
+    sides = (side for side in ("before", "after") if test[f"words_{side}"])
+    return [f"  {side}: {test[f'words_{side}']}" for side in sides]
+
+
+def _text(value: Any) -> str:
+    """A table that was saved and read again has missing values for its empty texts."""
+    return "" if pd.isna(value) else level_text(value)

@@ -18,7 +18,8 @@ _MAX_CELLS = 200_000
 _OUR_COLUMNS = [
     *("period", "side", "word", "a", "b", "source", "target", "kind", "rank", "note"),
     *("estimate", "std_error", "conf_low", "conf_high", "n_uses", "n_clusters"),
-    *("p_value", "statistic", "before", "after", "autocorrelation", "n_periods"),
+    *("p_value", "statistic", "before", "after", "autocorrelation", "n_periods", "dates"),
+    *("is_event", "words_before", "words_after"),
 ]
 
 

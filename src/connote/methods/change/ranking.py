@@ -8,7 +8,7 @@ import pandas as pd
 
 from connote.encode.encoder import Encoder
 from connote.errors import ConnoteError, check_count
-from connote.methods.change.breaks import telling_words
+from connote.methods.change.words import telling_words
 from connote.methods.scan import scan
 from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.periods import Period, Periods

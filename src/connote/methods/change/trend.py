@@ -1,17 +1,20 @@
 """A target's meaning in each period, and the series that can be read from it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, check_choice, check_count, check_share
+from connote.errors import ConnoteError, check_choice, check_count, check_share, listing, warn
 from connote.files.columns import find_column
-from connote.methods.change.breaks import break_table, find_break, telling_words
+from connote.methods.change.breaks import search
+from connote.methods.change.events import Dates, jump_table, rank_jumps
+from connote.methods.change.lines import Change, Line, Lines, lines_of
 from connote.methods.change.neighbors import edge_list, rank_table
 from connote.methods.change.panel import Panel
+from connote.methods.change.words import telling_words
 from connote.model import comparisons
 from connote.model.clusters import Cluster, Clustering
 from connote.model.comparisons import DistanceMeasure
@@ -121,6 +124,12 @@ class Trend(Meanings):
                 f"The base period {periods.labels[first]} cannot be estimated: "
                 f"{groups.gaps[first * width]}. groups() shows which periods can."
             )
+        if len(lost := np.flatnonzero(usable.any(axis=0) & ~usable[first])):
+            names = (", ".join(map(str, self._panel.groups.iloc[line])) for line in lost)
+            warn(
+                f"The whole line is lost for {listing(names, 5)}, since the base period "
+                f"{periods.labels[first]} cannot be estimated there. Choose another base."
+            )
         blocks = []
         for period, line in np.ndindex(usable.shape):
             if period == first:
@@ -146,33 +155,66 @@ class Trend(Meanings):
         table.insert(table.columns.get_loc("a"), "word", pairs)
         return table.drop(columns=["a", "b"])
 
-    def test(self, series: Any = None, *, reps: int = 999, seed: int = 0) -> pd.DataFrame:
-        """Is it constant? Gives `find_break`'s table, with `words_before` and `words_after`.
+    def test(
+        self,
+        series: Any = None,
+        *,
+        at: Any = None,
+        span: int | None = None,
+        breaks: int = 1,
+        reps: int = 999,
+        seed: int = 0,
+    ) -> pd.DataFrame:
+        """Is it constant? Or, with `at`, did it jump at a known date more than at others?
 
         Args:
             series: One of this trend's series. By default the whole vector is tested, so that a
                 change in any direction counts.
-            reps: Bootstrap draws behind each p-value.
+            at: The year, number or date of an event; its period counts as after it. A list of
+                them is a policy that switches on and off in turn.
+            span: How many periods on each side of an event are compared; by default up to three.
+            breaks: Without `at`, how many breaks to look for, as for `find_break`.
+            reps: Random draws behind each p-value. One date needs none.
             seed: Fixes those draws.
+
+        Returns:
+            `find_break`'s table, with `words_before` and `words_after`. For an event, `dates` names
+            its periods and `statistic` is its squared jump over the median at other dates.
         """
-        if series is None:
-            table = self._test_vectors(reps, seed)
-        elif self._rolling > 1:
-            raise ConnoteError(
-                "A rolling series cannot be tested, since its periods share their uses. Call "
-                "test() without a series, or make the trend without rolling."
-            )
+        if at is None and span is not None:
+            raise ConnoteError("span is for an event. Name its date with at=.")
+        if at is not None and breaks != 1:
+            raise ConnoteError("at= names the dates, and breaks= searches for them. Choose one.")
+        if at is None:
+            table, changes = search(self._lines(series), breaks, reps, seed)
         else:
-            table = find_break(series, reps=reps, seed=seed)
-        words = [self._words_around(row) for row in table.to_dict("records")]
+            dates = Dates.of(self._panel.periods, at, span)
+            table, changes = rank_jumps(self._lines(series), dates, reps, seed)
+        words = list(map(self._words_around, self._groups_tested(table), changes))
         return table.join(pd.DataFrame(words, columns=["words_before", "words_after"]))
+
+    def jumps(self, at: Any, series: Any = None, *, span: int | None = None) -> pd.DataFrame:
+        """The jump at every date, among which `test` ranks an event's.
+
+        Args:
+            at, series, span: As for `test`.
+
+        Returns:
+            `period`, the `by` columns, `word`, `estimate` (the squared jump over its median) and
+            `is_event`.
+        """
+        return jump_table(self._lines(series), Dates.of(self._panel.periods, at, span))
 
     def split(self, at: Any) -> Meanings:
         """The meanings on each `side`: "before" the period that holds `at`, and "after" its start.
 
         Periods are the clusters here, as they are in `test`.
         """
-        return self._split(self._panel, at)
+        periods = self._panel.periods
+        if (first := periods.locate(at)) == 0:
+            raise ConnoteError(f"No period comes before {periods.labels[0]}. Split at a later one.")
+        spans = self._panel.spans(_SIDES, np.array([0, first]), np.array([first, len(periods)]))
+        return self._by_period(*spans)
 
     def ranks(
         self,
@@ -230,35 +272,49 @@ class Trend(Meanings):
         span = f"{len(labels):,} periods of {self.time}, {labels[0]} to {labels[-1]}"
         return f"Trend of {self.target}: {span}"
 
-    def _test_vectors(self, reps: int, seed: int) -> pd.DataFrame:
+    @cached_property
+    def _unpooled(self) -> Groups:
         groups = self._groups
-        if self._rolling > 1:
-            groups = _pooled(groups.uses, self._panel, 1, groups.clustering, self._weights)
+        if self._rolling == 1:
+            return groups
+        return _pooled(groups.uses, self._panel, 1, groups.clustering, self._weights)
+
+    def _lines(self, series: Any) -> Lines:
+        if series is not None and self._rolling > 1:
+            raise ConnoteError(
+                "A rolling series cannot be tested, since its periods share their uses. Call "
+                "test() without a series, or make the trend without rolling."
+            )
+        if series is not None:
+            return lines_of(series)
+        groups = self._unpooled
         sizes = groups.counts["n_clusters"].to_numpy()
         cells = np.arange(len(groups)).reshape(len(self.periods), -1).T
         used = (own[sizes[own] > 0] for own in cells)
-        lines = ((groups.labels["period"][u], groups.matrix[u], sizes[u]) for u in used)
-        return break_table(self._panel.groups.assign(word=self.target), lines, reps, seed)
+        lines = [Line(groups.labels["period"][u], groups.matrix[u], sizes[u]) for u in used]
+        return Lines(self._panel.groups.assign(word=self.target), lines)
 
-    def _split(self, panel: Panel, at: Any) -> Meanings:
-        periods = panel.periods
-        if (first := periods.locate(at)) == 0:
-            raise ConnoteError(f"No period comes before {periods.labels[0]}. Split at a later one.")
-        spans = panel.spans(_SIDES, np.array([0, first]), np.array([first, len(periods)]))
-        by_period = Clustering("period", panel.period, periods.starts)
-        return Meanings(group_means(self._groups.uses, *spans, by_period))
-
-    def _words_around(self, found: dict[Any, Any]) -> tuple[str, str]:
+    def _groups_tested(self, table: pd.DataFrame) -> Iterator[np.ndarray]:
+        """For each row, the groups behind it: one, or several for a distance between them."""
         groups = self._panel.groups
-        own = np.ones(len(groups), bool)
-        for column in found.keys() & set(self.by):
-            own &= np.asarray(groups[column] == found[column])
-        if pd.isna(found["period"]) or not own.any():
+        for row in table.to_dict("records"):
+            own = np.ones(len(groups), bool)
+            for column in row.keys() & set(self.by):
+                own &= np.asarray(groups[column] == row[column])
+            yield np.flatnonzero(own)
+
+    def _by_period(self, labels: pd.DataFrame, members: list[np.ndarray]) -> Meanings:
+        by_period = Clustering("period", self._panel.period, self._panel.periods.starts)
+        return Meanings(group_means(self._groups.uses, labels, members, by_period))
+
+    def _words_around(self, groups: np.ndarray, change: Change) -> tuple[str, str]:
+        if change.before is None or len(groups) == 0:
             return "", ""
-        rows = np.concatenate([self._panel.members[group] for group in np.flatnonzero(own)])
-        rows = rows[np.argsort(self._panel.period[rows], kind="stable")]
-        line = replace(self._panel, groups=pd.DataFrame(index=range(1)), members=[rows])
-        return telling_words(self._split(line, found["period"]))
+        panel = self._panel
+        rows = np.concatenate([panel.members[group] for group in groups])
+        sides = (panel.periods.starts.isin(side) for side in (change.before, change.after))
+        members = [rows[is_on_side[panel.period[rows]]] for is_on_side in sides]
+        return telling_words(self._by_period(_SIDES, members))
 
 
 def _pooled(

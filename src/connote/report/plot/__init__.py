@@ -2,6 +2,7 @@
 
 from connote.report.plot.canvas import save
 from connote.report.plot.change import network, ranks, series
+from connote.report.plot.events import event
 from connote.report.plot.maps import dendrogram, scree, uses, word_map
 from connote.report.plot.meanings import contrast, neighbors, similarity
 from connote.report.plot.models import loss, model_grid, sensitivity, turing
@@ -13,6 +14,7 @@ __all__ = [
     "coefficients",
     "contrast",
     "dendrogram",
+    "event",
     "loss",
     "model_grid",
     "neighbors",

@@ -10,7 +10,7 @@ from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, listing, warn
 from connote.methods.change.breaks import find_break
 from connote.report.change_verdicts import ChangeVerdict
 from connote.report.plot.canvas import WIDE, WIDTH, canvas, extent, grid_shape, label_axes, panels
@@ -44,7 +44,7 @@ def series(
     Args:
         table: A series from a `Trend` or from `PeriodModels`.
         breaks: From `trend.test` or `find_break`; True runs `find_break`. Each line then gets a
-            panel with its p-value. If that is 0.05 or less, the likeliest break is drawn.
+            panel with its p-value. Breaks with one of 0.05 or less are drawn.
         ax: The Axes to draw on; by default, those of a new figure.
 
     Example:
@@ -54,6 +54,7 @@ def series(
     table = table_of(
         table, ["period", "word", "estimate"], "a trend's similarity, drift or the like"
     )
+    table = _without_empty_lines(table)
     columns, words, title = measured(table)
     groups = [name for name in columns if name != "period"]
     panel, lines = panels_and_series(words, row_labels(table, groups))
@@ -64,18 +65,19 @@ def series(
     if breaks is None or breaks is False:
         return line_chart(ax, table, panel=panel, series=lines, **chart)
 
-    tests, of_whole = _test_of_each_row(table, breaks, groups)
-    verdicts = [ChangeVerdict.of(test) for test in tests.to_dict("records")]
+    tests, of_whole = _tests_of_each_row(table, breaks, groups)
+    headings = [ChangeVerdict.of(own.iloc[0]).heading(of_whole) for own in tests]
     names = row_labels(table, ["word", *groups] if words.nunique() > 1 else groups)
-    panel = (names + "\n" + [verdict.heading(of_whole) for verdict in verdicts]).str.strip()
-    clear = pd.Series([verdict.is_clear for verdict in verdicts])
-    key = {"Likeliest break": Line2D([], [], **_BREAK)} if clear.any() else {}
-    if tests["before"][clear].notna().any():
+    panel = (names + "\n" + headings).str.strip()
+    parts = [part for _, part in table.groupby(panel, sort=False)]
+    clear = [_clear_breaks(tests[part.index[0]]) for part in parts]
+    key = {"Likeliest break": Line2D([], [], **_BREAK)} if any(map(len, clear)) else {}
+    if any(own["before"].notna().any() for own in clear):
         key["Mean on each side"] = Line2D([], [], **_LEVEL)
     ax = line_chart(ax, table, panel=panel, key=key, **chart)
-    for each, (_, own) in zip(ax.child_axes or [ax], tests.groupby(panel, sort=False), strict=True):
-        if clear[own.index[0]]:
-            _draw_break(each, table.loc[own.index].dropna(subset="estimate")["period"], own.iloc[0])
+    for each, part, own in zip(ax.child_axes or [ax], parts, clear, strict=True):
+        found = tests[part.index[0]]["period"].dropna()
+        _draw_breaks(each, part.dropna(subset="estimate")["period"], own, found)
     return ax
 
 
@@ -187,9 +189,21 @@ def _draw_ranks(ax: Axes, grid: pd.DataFrame, cell: float) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def _test_of_each_row(
+def _without_empty_lines(table: pd.DataFrame) -> pd.DataFrame:
+    columns, words, _ = measured(table)
+    keys = [name for name in columns if name != "period"] + ["word"] * (words.nunique() > 1)
+    lines = row_labels(table, keys)
+    is_empty = table["estimate"].isna().groupby(lines).transform("all")
+    if is_empty.all():
+        raise ConnoteError("The series has no value in any period, so there is nothing to plot.")
+    if is_empty.any():
+        warn(f"The whole line is missing for {listing(lines[is_empty].unique())}, and not drawn.")
+    return table[~is_empty].reset_index(drop=True)
+
+
+def _tests_of_each_row(
     table: pd.DataFrame, breaks: Any, groups: list[str]
-) -> tuple[pd.DataFrame, bool]:
+) -> tuple[list[pd.DataFrame], bool]:
     """Also whether these test the whole vector, and so belong to all of a group's words."""
     if breaks is True:
         breaks, of_whole = find_break(table), False
@@ -197,20 +211,31 @@ def _test_of_each_row(
         columns = ["period", "p_value", "before", "after"]
         breaks = table_of(breaks, columns, "trend.test or find_break")
         of_whole = bool(breaks["before"].isna().all())  # a vector has no one mean to report
+    if any(ChangeVerdict.of(test).dates for test in breaks.to_dict("records")):
+        raise ConnoteError("This is the test of an event. Draw it with plot.event(trend, at).")
     keys = [name for name in (groups if of_whole else [*groups, "word"]) if name in breaks]
     own, theirs = row_labels(table, keys), row_labels(breaks, keys)
-    if theirs.duplicated().any() or not own.isin(theirs).any():
+    lines = row_labels(breaks, grouping_columns(breaks, "period"))
+    if lines.groupby(theirs).nunique().max() > 1 or not own.isin(theirs).any():
         raise ConnoteError("These breaks are not this series'. Pass trend.test(series), or True.")
-    return breaks.set_axis(theirs).reindex(own).set_axis(table.index), of_whole
+    found, untested = dict(list(breaks.groupby(theirs))), breaks.reindex([-1])
+    return [found.get(name, untested) for name in own], of_whole
 
 
-def _draw_break(ax: Any, periods: pd.Series, test: pd.Series) -> None:
-    """At the start of the first period after it, which is where the heading puts it."""
-    at = test["period"]
-    ax.axvline(at, **_BREAK)
-    if pd.notna(test["before"]):
-        ax.plot([periods.min(), at], [test["before"]] * 2, **_LEVEL)
-        ax.plot([at, periods.max()], [test["after"]] * 2, **_LEVEL)
+def _clear_breaks(tests: pd.DataFrame) -> pd.DataFrame:
+    return tests[[ChangeVerdict.of(test).is_clear for test in tests.to_dict("records")]]
+
+
+def _draw_breaks(ax: Any, periods: pd.Series, clear: pd.DataFrame, found: pd.Series) -> None:
+    """At the start of the first period after each, with its means as far as the next one found."""
+    edges = [periods.min(), *found, periods.max()]
+    for at, before, after in clear[["period", "before", "after"]].itertuples(index=False):
+        ax.axvline(at, **_BREAK)
+        if pd.notna(before):
+            start = max((edge for edge in edges if edge < at), default=at)
+            stop = min((edge for edge in edges if edge > at), default=at)
+            ax.plot([start, at], [before] * 2, **_LEVEL)
+            ax.plot([at, stop], [after] * 2, **_LEVEL)
 
 
 def _draw_ring(ax: Axes, edges: pd.DataFrame, earlier: set[str], room: float) -> None:
