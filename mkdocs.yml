@@ -46,6 +46,7 @@ nav:
       - large-corpora.md
   - Groups:
       - Regression: regression.md
+      - The word or the language: own-difference.md
       - Readings: readings.md
       - Scan and senses: scan.md
       - Inference: inference.md

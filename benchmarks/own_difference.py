@@ -1,11 +1,14 @@
 """Does a word's own difference keep its promises, and find what is particular to the word?"""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 
 import connote as cn
 from benchmarks.harness import DATA
 from benchmarks.samples import addresses, bundestag, dealt, debates, percent
+from connote.model.neighbors import default_min_count
 
 DRAWS = 600
 # Chosen by a model, as the commonest English words with no topic.
@@ -154,7 +157,10 @@ def own_donors(trials=200):
     late = np.bincount(corpus.ids[is_late & (corpus.ids >= 0)], minlength=len(corpus.words))
     is_content = np.argsort(np.argsort(-corpus.counts, kind="stable")) >= 100
     targets = np.flatnonzero(is_content & (late >= 50) & (corpus.counts - late >= 50))
-    random, found = np.random.default_rng(0), {"total": [], "own": []}
+    common = [
+        corpus.words[word] for word in np.flatnonzero(corpus.counts >= default_min_count(corpus))
+    ]
+    random, found = np.random.default_rng(0), []
     for target in random.choice(targets, trials, replace=False):
         donors = np.flatnonzero(is_content & (late >= late[target]))
         donor = random.choice(donors[donors != target] if len(donors) > 1 else targets)
@@ -162,11 +168,17 @@ def own_donors(trials=200):
         ids = corpus.ids.copy()
         ids[random.permutation(places)[: late[target]]] = target
         planted = cn.Corpus(ids, corpus.offsets, corpus.words, corpus.meta, corpus.cluster)
-        periods = alc.embed(planted, corpus.words[target]).by("period")
-        for kind, meanings in (("total", periods), ("own", periods.own())):
-            nearest = alc.vectors.neighbors(meanings.matrix[1] - meanings.matrix[0])["word"]
-            found[kind].append(corpus.words[donor] in set(nearest))
-    yield {f"Found by the {kind} difference, %": percent(own) for kind, own in found.items()}
+        uses = alc.embed(planted, corpus.words[target])
+        for weights, pool in itertools.product(("unit", "use"), (common, None)):
+            periods, row = uses.by("period", weights=weights), {}
+            for kind, meanings in (("Total, %", periods), ("Own, %", periods.own())):
+                gap = meanings.matrix[1] - meanings.matrix[0]
+                nearest = alc.vectors.neighbors(gap, candidates=pool)["word"]
+                row[kind] = corpus.words[donor] in set(nearest)
+            among = "those above the default floor" if pool else "all"
+            found.append({"Weights": weights, "Words": among, **row})
+    rates = pd.DataFrame(found).groupby(["Weights", "Words"], sort=False).agg(percent)
+    yield from rates.reset_index().to_dict("records")
 
 
 def own_dwug():
