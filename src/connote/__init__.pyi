@@ -7,9 +7,9 @@ from .encode.transformer.encoder import read_transformer as read_transformer
 from .errors import ConnoteError as ConnoteError
 from .errors import ConnoteWarning as ConnoteWarning
 from .files.tables import read_table as read_table
-from .files.tables import write_table as write_table
 from .files.wordlists import read_pairs as read_pairs
 from .files.wordlists import read_words as read_words
+from .files.writing import write_table as write_table
 from .methods.change.breaks import find_break as find_break
 from .methods.change.ranking import changed_words as changed_words
 from .methods.change.trend import Trend as Trend

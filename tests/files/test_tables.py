@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import connote as cn
-from connote.files.tables import to_csv_text
+from connote.files.writing import to_csv_text
 from tests.files.cells import cells
 
 pytestmark = pytest.mark.filterwarnings("error::connote.ConnoteWarning")
@@ -76,6 +76,11 @@ def test_ambiguous_numbers_and_dates_stay_text_and_can_be_settled(read):
 def test_columns_that_fall_back_to_labels_say_so(read, written, message):
     with pytest.warns(cn.ConnoteWarning, match=message):
         assert read("x\n" + written.replace("|", "\n"))["x"] == written.split("|")
+
+
+def test_a_spreadsheets_counts_of_days_are_pointed_out(read):
+    with pytest.warns(cn.ConnoteWarning, match="'Date' .* 43538.*counts of days"):
+        assert read("Date,votes\n43538,43538\n") == {"Date": [43538], "votes": [43538]}
 
 
 def test_columns_of_one_name_all_lose_it(read):
@@ -268,7 +273,7 @@ def test_no_written_cell_is_a_formula(label):
 
 @pytest.mark.parametrize("suffix", [".csv", ".json", ".jsonl"])
 def test_a_table_is_written_in_pieces(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr("connote.files.tables._WRITTEN_AT_ONCE", 50_000)
+    monkeypatch.setattr("connote.files.writing._WRITTEN_AT_ONCE", 50_000)
     table = pd.DataFrame({"text": ["word " * 2000] * 399 + ["é"], "at": pd.Timestamp("2020-01-01")})
     table.loc[399, "at"] = pd.Timestamp("2020-01-01 09:30")
     tracemalloc.start()

@@ -70,15 +70,17 @@ def test_r_matrices(name):
 @pytest.mark.parametrize("name", ["sentences.rds", "tokens.rds"])
 def test_sentences_are_clustered_by_their_document(name):
     meta = cn.read_corpus(FROM_R / name).meta
-    assert list(meta[default_cluster(meta)]) == list("aabbcc")
+    assert list(meta[default_cluster(meta, None, ())]) == list("aabbcc")
     assert list(meta["party"]) == list("RRLLRR")
+    twice = cn.Corpus.concat([cn.read_corpus(FROM_R / name)] * 2)
+    assert twice.meta["parent_doc_id"].nunique() == 6
 
 
 def test_a_speaker_still_outranks_the_parent_document():
     meta = pd.DataFrame({"doc_id": range(80), "parent_doc_id": np.arange(80) // 2})
-    assert default_cluster(meta.assign(title=meta["parent_doc_id"])) == "parent_doc_id"
+    assert default_cluster(meta.assign(title=meta["parent_doc_id"]), None, ()) == "parent_doc_id"
     with pytest.raises(cn.ConnoteError, match=r'speaker \(10 levels\)\..*"parent_doc_id" if'):
-        default_cluster(meta.assign(speaker=np.arange(80) // 8))
+        default_cluster(meta.assign(speaker=np.arange(80) // 8), None, ())
 
 
 def test_quanteda_tokens_keep_their_gaps_and_take_the_options_for_words(tmp_path):
@@ -159,6 +161,6 @@ def test_odd_columns_stop_nothing(tmp_path):
         pq.write_table(pa.table({"text": ["tax a", "tax b"], **odd}), tmp_path / f"{name}.parquet")
     corpus = cn.read_corpus(tmp_path, missing="?")
     assert (list(corpus.meta)[1:], corpus.meta["decimal"][0]) == (list(odd), 1.5)
-    assert default_cluster(corpus.meta) == "doc_id"
+    assert default_cluster(corpus.meta, None, ()) == "doc_id"
     corpus.save(tmp_path / "saved")
     assert len(cn.read_corpus(tmp_path / "saved")) == 4

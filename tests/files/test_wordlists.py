@@ -85,6 +85,8 @@ def test_a_first_row_that_could_be_either_is_pointed_out(tmp_path):
         assert len(cn.read_pairs(saved(tmp_path, "p.csv", "positive,negative\n" + ROWS))) == 4
     with pytest.warns(cn.ConnoteWarning, match="as a header"):
         assert cn.read_words(saved(tmp_path, "w.csv", "target\nmissile\n")) == ["missile"]
+    with pytest.warns(cn.ConnoteWarning, match="'Total', as a word"):
+        assert len(cn.read_words(saved(tmp_path, "w.csv", "word,n\ntax,1\nTotal,1\n"))) == 2
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ class Output:
     def show(self, table: "pd.DataFrame", readable: str | None = None) -> None:
         """Print or write the table. `readable` stands in for it in the table format."""
         from connote.files.atomic import write_text
-        from connote.files.tables import to_csv_text, write_table
+        from connote.files.writing import to_csv_text, write_table
 
         is_json = self.format == "json" if self.format else str(self.output).endswith(".json")
         if self.is_readable:

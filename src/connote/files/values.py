@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, listing, warn
-from connote.files.columns import TEXT
+from connote.files.columns import TEXT, plain_name
 from connote.files.dates import AmbiguousDatesError, looks_like_dates, parse_dates
 from connote.files.rows import Number, ReadOptions
 
@@ -110,6 +110,7 @@ class _Column:
         try:
             if self.marks:
                 values = self._numbers(self.mark(options.decimal, certain, semicolons))
+                self._report_serial_days(values)
             elif self.is_dates:
                 values = self._dates(options.dayfirst)
             elif len(self.values) and self.values.str.fullmatch("(?i)true|false").all():
@@ -123,6 +124,14 @@ class _Column:
             warn(f"{error} Until then the column is read as labels.")
         values = (self._labels() if values is None else values).reindex(self.levels.index).array
         return values if self.codes is None else values.take(self.codes)
+
+    def _report_serial_days(self, numbers: pd.Series | None) -> None:
+        named = "date" in plain_name(self.name).split("_")
+        if named and numbers is not None and numbers.between(10_000, 60_000).all():
+            warn(
+                f"The column {self.name!r} holds numbers such as {numbers.iloc[0]}, and was read "
+                "so. If they are a spreadsheet's counts of days, format them there as dates."
+            )
 
     def _report_strays(self) -> None:
         strays = self.values[~self.is_number]

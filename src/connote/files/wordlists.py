@@ -50,6 +50,8 @@ def read_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
         if len(header) == 1 and header[0] not in ("word", "words", "x"):
             warn(f"Read {header[0]!r} in {file} as a header. If it is a word, put `word` above it.")
         words = [cell for _, row in rows[1:] for cell in row[named[0] : named[0] + 1]]
+        if len(header) > 1 and words[-1:] == ["Total"]:
+            warn(f"Read the last row of {file}, 'Total', as a word. If it is a sum, delete it.")
     else:
         _check_is_list(file, [row for _, row in rows])
         words = [cell for _, row in rows for cell in row if len(row) == 1 or not _is_number(cell)]

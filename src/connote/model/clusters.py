@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError
+from connote.files.columns import PARENT
 from connote.stats.ways import Recoding
 from connote.text.corpus import Corpus
 from connote.text.metadata import Cluster as Cluster
@@ -142,10 +143,13 @@ def chosen_cluster(
 
 def default_cluster(documents: pd.DataFrame, time: Time, covariates: Collection[str]) -> str:
     """The document, unless some column could be the speaker: guessing among those goes wrong."""
+    unit = "doc_id"
+    if PARENT in documents and not documents[PARENT].hasnans:  # sentences, cut from documents
+        unit, documents = PARENT, documents.drop_duplicates(PARENT)
     candidates = {}
     for name in documents.columns.drop(time_column(time, documents) or []):
         present = documents[name].dropna()
-        levels = (present.astype(str) if present.dtype == object else present).nunique()
+        levels = (present.map(str) if present.dtype == object else present).nunique()
         fewest = _MIN_COVARIATE_LEVELS if name in covariates else _MIN_LEVELS
         if levels >= fewest and len(present) >= _MIN_DOCUMENTS_A_LEVEL * levels:
             candidates[name] = levels
@@ -155,7 +159,7 @@ def default_cluster(documents: pd.DataFrame, time: Time, covariates: Collection[
             "Say which documents belong together. Those from one speaker are not independent, and "
             "treating them so makes chance differences look significant. These columns could "
             f'group them: {shown}. Add cluster="COLUMN" (--cluster COLUMN in the command) for the '
-            'one that identifies the speaker or source, or cluster="doc_id" if documents are '
+            f'one that identifies the speaker or source, or cluster="{unit}" if documents are '
             "independent."
         )
-    return "doc_id"
+    return unit

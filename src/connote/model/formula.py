@@ -20,6 +20,7 @@ from formulaic.utils.stateful_transforms import stateful_eval
 
 from connote.errors import ConnoteError, listing
 from connote.files.columns import find_column, plain_name
+from connote.files.values import check_unambiguous
 from connote.model.coefficients import Coefficient, Part
 from connote.model.expressions import CONTEXT, Aliases
 from connote.model.variables import Variable
@@ -288,6 +289,7 @@ class Covariates:
 def as_covariate(column: pd.Series) -> pd.Series:
     """Numbers as floats or integers, dates as years with a fraction, and the rest as levels."""
     column = column.infer_objects()
+    check_unambiguous(column)
     if pd.api.types.is_bool_dtype(column) and not isinstance(column.dtype, pd.CategoricalDtype):
         return column.astype(bool)
     if pd.api.types.is_datetime64_any_dtype(column):

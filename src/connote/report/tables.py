@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from connote.errors import ConnoteError, check_choice, check_type
-from connote.files.tables import to_csv_text
+from connote.files.writing import to_csv_text
 from connote.model.fit import Fit
 from connote.model.printing import interval_text, number, p_text
 from connote.report.wording import check_term_labels, percent

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, listing, suggestion, warn
-from connote.files.columns import as_text, find_column, holds_long_ids, plain_name
+from connote.files.columns import PARENT, as_text, find_column, holds_long_ids, plain_name
 from connote.files.dates import parse_dates
 from connote.files.tables import stack_tables
 from connote.words.spelling import APOSTROPHES
@@ -126,7 +126,9 @@ def stack(metas: list[pd.DataFrame]) -> pd.DataFrame:
     meta = stack_tables(metas)
     if not meta["doc_id"].is_unique or len({part["doc_id"].dtype.kind for part in metas}) > 1:
         numbers = pd.Series(np.repeat(np.arange(len(metas)) + 1, [len(part) for part in metas]))
-        meta["doc_id"] = numbers.astype(str) + ":" + meta["doc_id"].astype(str)
+        for name in meta.columns.intersection(["doc_id", PARENT]):
+            ids = numbers.astype(str) + ":" + meta[name].astype(str)
+            meta[name] = ids.where(meta[name].notna())
     return meta
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from connote.files.archive import open_archive, save_archive
 from connote.files.atomic import PathLike
-from connote.files.tables import with_one_type_a_column
+from connote.files.writing import with_one_type_a_column
 from connote.text.metadata import Cluster, Time
 from connote.text.storage import Texts
 from connote.text.tokenizer import GIVEN, Tokenizer

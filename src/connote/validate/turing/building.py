@@ -12,7 +12,7 @@ import pandas as pd
 
 from connote.errors import ConnoteError, check_count, listing
 from connote.files.atomic import PathLike, as_path, write_text
-from connote.files.tables import to_csv_text
+from connote.files.writing import to_csv_text
 from connote.validate.cues import Associates, Cues, common_cues, read_associates
 from connote.validate.turing.design import CueLists, Item, deal_key
 from connote.validate.word_tables import as_shown
