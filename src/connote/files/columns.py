@@ -10,7 +10,10 @@ import pyarrow as pa
 
 from connote.errors import ConnoteError, check_column, listing
 
-TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+if pd.__version__.startswith("2.2."):
+    TEXT = pd.StringDtype("pyarrow_numpy")  # its name for the same type
+else:
+    TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 PARENT = "parent_doc_id"  # the column that says which document a sentence was cut from
 
 
