@@ -34,6 +34,7 @@ WEB = [
     ("a <!-- b <script> c", "a b script c"),
     ("(https://a.org/tax?q=é#x), WWW.TAX.ORG bit.ly/tax pic.twitter.com/tax a", "a"),
     ("write:tax.man+1@tax-office.gov.uk now [cut](http://t.co/tax)", "write now cut"),
+    ("crisis'https://t.co/tax #votehttp://t.co/tax", "crisis #vote"),
     ("HealthCare.gov won.It and/or U.S./Mexico", "healthcare.gov won it and or u s mexico"),
     ("#Tax#cut .@Ann's #1 C# ＃tax @a.bsky.social", "#tax #cut @ann s 1 c #tax @a.bsky.social"),
     ("amig@s @ home @ann@mastodon.social", "amig@s home @ann@mastodon.social"),

@@ -1,10 +1,11 @@
 """A corpus's parts from tables of texts or from lists of tokens, a shard at a time."""
 
 import re
+from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import repeat
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from connote.runtime.progress import progress
 from connote.text.metadata import Cluster, resolve_cluster, with_doc_ids
 from connote.text.saving import Parts
 from connote.text.segmenters import segment_texts
+from connote.text.spellings import Spellings, as_list
 from connote.text.splitting import Shard, number_tokens, scan_texts, utf8_buffer
 from connote.text.storage import Spool, Texts, batches, offsets_of
 from connote.text.tokenizer import AS_GIVEN, BUILT_IN, SEGMENTERS, Tokenizer
@@ -30,7 +32,6 @@ from connote.text.unspaced import segment_unspaced
 SHARD_BYTES = 4 << 20
 _SLOW_SHARD_BYTES = 128 << 10  # so that even a small corpus keeps every core's segmenter busy
 _SHARD_TOKENS = 1 << 20
-_UNSEEN = -2
 _HAN_OR_HIRAGANA = "\u3041-\u309f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 
@@ -83,18 +84,18 @@ class _WordNumbering:
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._by_spelling: dict[str, int] = {}
+        self._spellings, self._word_ids = Spellings(1 << 15), array("i")
         self.index: dict[str, int] = {}
 
     def tokens_of(self, shard: Shard) -> Tokens:
         """A shard's tokens under the shared ids. Each spelling is normalised only once."""
-        known, index = self._by_spelling, self.index
-        ids = np.fromiter(map(known.get, shard.spellings, repeat(_UNSEEN)), np.int32)
-        unseen = np.flatnonzero(ids == _UNSEEN)
-        new = [shard.spellings[i] for i in unseen.tolist()]
-        for spelling, word in zip(new, self._tokenizer.words(new), strict=True):
-            known[spelling] = GAP if word is None else index.setdefault(word, len(index))
-        ids[unseen] = [known[spelling] for spelling in new]
+        n_known, (data, bounds) = len(self._spellings), utf8_buffer(shard.spellings)
+        spelling_ids = self._spellings.number(data, bounds[:-1], bounds[1:])
+        words, index = self._tokenizer.words(as_list(self._spellings.array(n_known))), self.index
+        self._word_ids.extend(
+            [GAP if word is None else index.setdefault(word, len(index)) for word in words]
+        )
+        ids = np.frombuffer(self._word_ids, np.intc)[spelling_ids]
         return Tokens(shard.ids, shard.offsets, shard.sentence_starts).renumber(ids)
 
 
@@ -223,6 +224,8 @@ def _without_rare_words(
 def _check_spaces(tokens: Tokens, words: list[str]) -> None:
     """Refuse text in which whole clauses came out as words. Text already segmented passes."""
     unspaced = re.compile(f"[{_HAN_OR_HIRAGANA}{_SOUTHEAST_ASIAN}]")
+    if not unspaced.search("".join(filterfalse(str.isascii, words))):
+        return
     foreign = [i for i, word in enumerate(words) if not word.isascii() and unspaced.search(word)]
     clause = re.compile(f"(?:[{_HAN_OR_HIRAGANA}][\u30a0-\u30ff]*){{5}}|[{_SOUTHEAST_ASIAN}]{{15}}")
     clauses = [i for i in foreign if clause.search(words[i])]

@@ -148,6 +148,9 @@ def _mark_suspects(data: np.ndarray, bounds: np.ndarray, suspect: np.ndarray) ->
             # These are the last two bytes of each hyphen beyond ASCII.
             rare = (before == 0xC2) & ((here == 0xAC) | (here == 0xAD))
             rare |= (before == 0x80) & (here == 0x90) | (before == 0xB8) & (here == 0x97)
-            breaks = (here == _HYPHEN) & (before != _SPACE) & ((after <= _SPACE) | (after == 0xE2))
+            # A line may end in spaces, but "Ein- und" is no break. 0xE2 starts a line separator.
+            ends_line = (here < _SPACE) | (here == 0xE2)
+            ends_line |= (here == _SPACE) & ((after <= _SPACE) | (after == 0xE2))
+            breaks = (before == _HYPHEN) & ends_line
             found |= opens | rare | breaks
         suspect[document] = found

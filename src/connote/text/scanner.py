@@ -1,4 +1,4 @@
-"""Compiled loops over UTF-8 bytes that find and number chunks.
+"""Compiled loops over UTF-8 bytes that find chunks.
 
 A chunk runs from a letter to the last one before a space. Most are one word; `word_rules` splits
 the others, once for each spelling.
@@ -20,7 +20,6 @@ UNSEEN, LOWER, UPPER, CASELESS, TAG, ACCENT, HYPHEN, SIGN, COMMA, PERIOD, STOP =
 UNSPACED_STOP, SPACE, OTHER = range(11, 14)
 # What lies between a chunk and the one before it.
 SAME_SENTENCE, AFTER_PERIOD, NEW_SENTENCE = range(3)
-_NEWLINE = ord("\n")
 
 _PATTERNS = {
     LOWER: r"\p{Ll}",
@@ -70,24 +69,11 @@ def find_chunks(
     return starts[:n], stops[:n], breaks[:n], offsets
 
 
-def number_chunks(
-    data: np.ndarray, starts: np.ndarray, stops: np.ndarray
-) -> tuple[np.ndarray, list[str], list[int]]:
-    """An id for each chunk, in order of first appearance, and the spelling of each id.
-
-    Last come the ids of those that are not plainly one word.
-    """
-    ids = np.empty(len(starts), np.int32)
-    spellings, ends = np.empty(len(data) + len(starts), np.uint8), np.zeros(len(ids) + 1, np.int64)
-    # Few chunks are distinct as a rule, and a table that stays in the processor's cache is quicker.
-    for n_slots in (64 + len(starts) // 4, 2 * len(starts)):
-        slots = np.zeros(1 << n_slots.bit_length(), np.int32)
-        n_types = _number_chunks(read_only(data), starts, stops, slots, ids, spellings, ends)
-        if n_types >= 0:
-            break
-    spellings, odd = read_only(spellings[: ends[n_types]]), np.zeros(n_types, np.bool_)
-    _mark_odd(spellings, ends, _KINDS, odd)
-    return ids, str(spellings.data, "utf-8").split("\n")[:-1], np.flatnonzero(odd).tolist()
+def odd_chunks(data: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Which of the chunks `data[bounds[i]:bounds[i + 1]]` are not plainly one word."""
+    odd = np.zeros(len(bounds) - 1, np.bool_)
+    _mark_odd(read_only(data), read_only(bounds), _KINDS, odd)
+    return np.flatnonzero(odd)
 
 
 def chunks_to_words(
@@ -213,56 +199,14 @@ def _chunks_to_words(
 
 
 @kernel(_nrt=False)
-def _number_chunks(
-    data: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
-    slots: np.ndarray,
-    ids: np.ndarray,
-    spellings: np.ndarray,
-    ends: np.ndarray,
-) -> int:
-    """Open addressing on an FNV-1a hash. A slot holds an id plus one; spellings end in newlines.
-
-    Returns the number of distinct chunks, or -1 if they would fill half the slots.
-    """
-    mask, one, n_types = np.uint64(len(slots) - 1), np.uint64(1), 0
-    for token in range(len(starts)):
-        start, length = np.uint64(starts[token]), np.uint64(stops[token] - starts[token])
-        code = np.uint64(0xCBF29CE484222325)
-        for i in range(length):
-            code = (code ^ np.uint64(data[start + i])) * np.uint64(0x100000001B3)
-        slot = (code ^ code >> np.uint64(32)) & mask
-        while slots[slot]:
-            known = np.uint64(ends[slots[slot] - 1])
-            if np.uint64(ends[slots[slot]]) - known == length + one:
-                differs = 0
-                for i in range(length):
-                    differs |= spellings[known + i] ^ data[start + i]
-                if not differs:
-                    break
-            slot = (slot + one) & mask
-        if not slots[slot]:
-            if 2 * n_types >= len(slots):
-                return -1
-            free = np.uint64(ends[n_types])
-            for i in range(length):
-                spellings[free + i] = data[start + i]
-            spellings[free + length] = _NEWLINE
-            n_types += 1
-            ends[n_types], slots[slot] = free + length + one, n_types
-        ids[token] = slots[slot] - 1
-    return n_types
-
-
-@kernel(_nrt=False)
 def _mark_odd(spellings: np.ndarray, ends: np.ndarray, kinds: np.ndarray, odd: np.ndarray) -> None:
     """Mark the chunks that are more than letters and accents, after at most a # or @."""
     for chunk in range(len(odd)):
         code, at = _decode(spellings, ends[chunk])
         if kinds[code] == TAG:
-            code, at = _decode(spellings, at)
+            if at < ends[chunk + 1]:
+                code, at = _decode(spellings, at)
             odd[chunk] = kinds[code] > UPPER
-        while at < ends[chunk + 1] - 1 and not odd[chunk]:
+        while at < ends[chunk + 1] and not odd[chunk]:
             code, at = _decode(spellings, at)
             odd[chunk] = kinds[code] == TAG or kinds[code] > ACCENT

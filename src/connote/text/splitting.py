@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from connote.errors import ConnoteError
 from connote.text import scanner
 from connote.text.markup import Cleaned, clean_texts
+from connote.text.spellings import as_list, number_spans
 from connote.text.storage import offsets_of
 from connote.text.word_rules import WordRules
 
@@ -29,7 +31,7 @@ class Shard:
     """Consecutive documents, with ids of their own: id i is `spellings[i]`, and -1 is a gap."""
 
     ids: np.ndarray
-    spellings: list[str]
+    spellings: pa.Array
     offsets: np.ndarray
     sentence_starts: np.ndarray
     text: np.ndarray | None = None
@@ -59,7 +61,7 @@ def scan_text(text: str, rules: WordRules) -> tuple[Shard, np.ndarray, np.ndarra
 def sentence_bytes(data: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """The bytes at which sentences start, in texts whose words another splitter finds."""
     starts, stops, breaks, _ = scanner.find_chunks(data, bounds)
-    ids, chunks, _ = scanner.number_chunks(data, starts, stops)
+    ids, chunks = number_spans(data, starts, stops)
     return starts[_sentence_starts(breaks, ids, chunks)]
 
 
@@ -69,18 +71,21 @@ class _Scan:
     def __init__(self, data: np.ndarray, bounds: np.ndarray, rules: WordRules) -> None:
         self._data = data
         self._starts, stops, self._breaks, self._offsets = scanner.find_chunks(data, bounds)
-        self._ids, self._chunks, odd = scanner.number_chunks(data, self._starts, stops)
-        self._split = {chunk: rules.words(self._chunks[chunk]) for chunk in odd}
+        self._ids, self._chunks = number_spans(data, self._starts, stops)
+        odd = scanner.odd_chunks(*utf8_buffer(self._chunks))
+        splits = list(map(rules.words, as_list(self._chunks.take(odd))))
+        self._parts = [word for words in splits for word in words]
         self._n_words = np.ones(len(self._chunks), np.int32)
-        self._n_words[list(self._split)] = list(map(len, self._split.values()))
+        self._n_words[odd] = list(map(len, splits))
+        # Word ids follow the chunks' ids. Each word is a whole chunk, or the next of the parts.
+        self._chunk_of_word = np.repeat(np.arange(len(self._chunks)), self._n_words)
+        self._is_part = np.isin(self._chunk_of_word, odd, kind="table")
 
     def shard(self) -> Shard:
-        spellings, done = [], 0
-        for chunk, words in self._split.items():
-            spellings += self._chunks[done:chunk]
-            spellings += [spelling for spelling, _, _ in words]
-            done = chunk + 1
-        spellings += self._chunks[done:]
+        parts = pa.array([spelling for spelling, _, _ in self._parts], pa.large_string())
+        sources = self._chunk_of_word.copy()
+        sources[self._is_part] = len(self._chunks) + np.arange(len(parts))
+        spellings = pa.concat_arrays([self._chunks, parts]).take(sources)
         ids, breaks, offsets = scanner.chunks_to_words(
             self._ids, self._breaks, self._offsets, offsets_of(self._n_words)
         )
@@ -88,27 +93,25 @@ class _Scan:
 
     def places(self, word_ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The characters at which the shard's words start and stop."""
-        firsts = offsets_of(self._n_words)
-        starts = np.zeros(firsts[-1], np.int64)
-        stops = np.repeat(np.fromiter(map(len, self._chunks), np.int64), self._n_words)
-        for chunk, words in self._split.items():
-            for number, (_, start, stop) in enumerate(words, firsts[chunk]):
-                starts[number], stops[number] = start, stop
+        stops = np.asarray(pc.utf8_length(self._chunks))[self._chunk_of_word]
+        starts = np.zeros_like(stops)
+        starts[self._is_part] = [start for _, start, _ in self._parts]
+        stops[self._is_part] = [stop for _, _, stop in self._parts]
         continuation_bytes = np.flatnonzero(self._data & 0xC0 == 0x80)
         chunk_starts = self._starts - np.searchsorted(continuation_bytes, self._starts)
         chunk_starts = np.repeat(chunk_starts, self._n_words[self._ids])
         return chunk_starts + starts[word_ids], chunk_starts + stops[word_ids]
 
 
-def _sentence_starts(breaks: np.ndarray, ids: np.ndarray, spellings: list[str]) -> np.ndarray:
+def _sentence_starts(breaks: np.ndarray, ids: np.ndarray, spellings: pa.Array) -> np.ndarray:
     """The words that follow a stop, unless it is the point of an abbreviation."""
     starts = np.flatnonzero(breaks != scanner.SAME_SENTENCE)
     last_ids, which = np.unique(ids[starts - 1], return_inverse=True)
-    last_words = [spellings[word].lower() for word in last_ids.tolist()]
+    last_words = [word.lower() for word in as_list(spellings.take(last_ids))]
     abbreviated = np.array([_is_abbreviation(word) for word in last_words], bool)[which]
     needs_number = np.array([word in _BEFORE_NUMBERS for word in last_words], bool)[which]
-    for at in np.flatnonzero(needs_number).tolist():
-        abbreviated[at] = spellings[ids[starts[at]]][0].isdigit()
+    next_words = as_list(spellings.take(ids[starts[needs_number]]))
+    abbreviated[needs_number] = [word[0].isdigit() for word in next_words]
     return starts[(breaks[starts] == scanner.NEW_SENTENCE) | ~abbreviated]
 
 
@@ -122,12 +125,14 @@ def number_tokens(documents: list[list[str | None]]) -> Shard:
     """Number tokens that are already split. A sentence starts after a token that is a stop."""
     try:
         tokens = pa.array(
-            [token for document in documents for token in document], pa.string(), from_pandas=True
+            [token for document in documents for token in document],
+            pa.large_string(),
+            from_pandas=True,
         )
     except (pa.ArrowException, UnicodeError) as error:
         raise ConnoteError(f"Each token must be a string, or None for a gap ({error}).") from error
     encoded = tokens.dictionary_encode()
-    ids, spellings = encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
-    is_stop = np.array([*(word in _STOP_TOKENS for word in spellings), False])
+    ids, spellings = encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary
+    is_stop = np.array([*(word in _STOP_TOKENS for word in as_list(spellings)), False])
     offsets = offsets_of([len(document) for document in documents])
     return Shard(ids, spellings, offsets, np.flatnonzero(is_stop[ids]) + 1)

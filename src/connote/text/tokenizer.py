@@ -12,6 +12,7 @@ import numpy as np
 from connote.errors import ConnoteError, check_choice, check_count, listing, suggestion
 from connote.files.atomic import as_path
 from connote.text import segmenters, unspaced, version_1
+from connote.text.spellings import as_list
 from connote.text.splitting import scan_text
 from connote.text.word_rules import WILDCARD_LETTERS, WordRules
 from connote.words.lookup import names_file, word_list
@@ -130,7 +131,7 @@ class Tokenizer:
         if self.rules == 1:
             return version_1.locate_words(text, self.split_apostrophes)
         shard, starts, stops = scan_text(text, self.word_rules)
-        return [shard.spellings[word] for word in shard.ids.tolist()], starts, stops
+        return as_list(shard.spellings.take(shard.ids)), starts, stops
 
     def fold(self, word: str) -> str:
         """The word's one spelling, short of its stem. Tokens that were given stay as they are."""

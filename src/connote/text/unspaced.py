@@ -14,9 +14,9 @@ import pyarrow as pa
 
 from connote.errors import import_extra
 from connote.runtime.jit import kernel
-from connote.text import scanner
 from connote.text.markup import clean_texts
 from connote.text.segmenters import HAS_WORD, Located, locate_with, with_marks
+from connote.text.spellings import as_list, number_spans
 from connote.text.splitting import Shard, sentence_bytes, utf8_buffer
 
 _SPACE = ord(" ")
@@ -88,14 +88,16 @@ def segment_unspaced(texts: pa.Array, language: str) -> Shard:
     documents = [_LINK.sub(lambda link: b" " * len(link[0]), document) for document in documents]
     spaced = b" ".join(_spaced(language, document.decode()) for document in documents)
     starts, stops = _places(b"".join(documents), spaced)
-    ids, spellings, _ = scanner.number_chunks(data, starts, stops)
-    is_word = np.array([HAS_WORD(spelling) is not None for spelling in spellings], np.bool_)
+    ids, spellings = number_spans(data, starts, stops)
+    is_word = np.array(
+        [HAS_WORD(spelling) is not None for spelling in as_list(spellings)], np.bool_
+    )
     kept = is_word[ids]
     ids, starts, stops = ids[kept], starts[kept], stops[kept]
     offsets = np.searchsorted(starts, bounds)
     return Shard(
         (np.cumsum(is_word, dtype=np.int32) - 1)[ids],
-        [spellings[word] for word in np.flatnonzero(is_word).tolist()],
+        spellings.filter(is_word),
         offsets,
         np.searchsorted(stops, sentence_bytes(data, bounds), "right"),
         with_marks(data, starts, stops),

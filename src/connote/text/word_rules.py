@@ -23,7 +23,7 @@ _APOSTROPHE = f"[{APOSTROPHES}]"
 _HOST = rf"(?:{_INSIDE}[{_INSIDE}-]{{0,62}}+\.){{1,8}}"
 _SITE = rf"{_HOST}(?:com|org|net|gov|edu|int|info|social|io|eu|uk|fr|ch|ru|nl|au){_END}(?!\.\w)"
 _ADDRESS = rf"""
-    (?i:(?:https?|s?ftp|file)://|www\d?\.|mailto:).*
+    (?i:(?:s?ftp|file)://|www\d?\.|mailto:).*
   | {_HOST}(?<=\p{{L}}\w\.|\bt\.)(?:[a-z]{{2}}|com|org|net|gov|edu|int|info|social)(?::\d+)?/.*
   | {LETTER_OR_DIGIT}[\w.+%-]{{0,63}}+@{_HOST}\p{{L}}{{2,}}
 """
@@ -43,6 +43,7 @@ _ACRONYM = rf"""
 """
 _JOINS = rf"[_·{APOSTROPHES}](?={_INSIDE}) | (?<=\d)[.,](?=\d) | @(?=s{_END})"
 _WORD = rf"{LETTER_OR_DIGIT}(?:{_INSIDE}++|{_JOINS}|{_INCLUSIVE}|{_ACRONYM})*+"
+_LINK = regex.compile(r"(?i)https?://")
 _TOKEN = regex.compile(
     rf"""(?P<address>{_ADDRESS})
       | (?:[@＠]\w++)?[@＠]{_SITE} | {_SITE}
@@ -90,7 +91,8 @@ class WordRules(NamedTuple):
         return [(spelled[start:stop], start, stop) for start, stop in self._spans(chunk)]
 
     def _spans(self, chunk: str) -> Iterator[tuple[int, int]]:
-        for token in _TOKEN.finditer(chunk):
+        link = _LINK.search(chunk)  # it often follows a word with no space
+        for token in _TOKEN.finditer(chunk, 0, link.start() if link else None):
             if token["address"]:
                 continue
             if not _APOSTROPHE_AT.search(token[0]):
