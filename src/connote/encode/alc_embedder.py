@@ -10,7 +10,7 @@ from connote.encode.pooling import ContextVectors, Pooling, pool_each
 from connote.encode.totals import merged_totals, unit_totals
 from connote.encode.word_contexts import sorted_positions
 from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows
-from connote.model.printing import counted
+from connote.model.printing import counted, coverage_sentence
 from connote.stats.units import compacted
 from connote.text.corpus import Corpus
 from connote.text.patterns import Spans
@@ -63,6 +63,10 @@ class ALCEmbedder(Embedder):
     @property
     def vector_rows(self) -> np.ndarray:
         return self.context.rows
+
+    @property
+    def coverage(self) -> float:
+        return self.context.coverage(self.corpus)
 
     def on(self, corpus: Corpus) -> "ALCEmbedder":
         same_words = corpus.words is self.corpus.words
@@ -159,7 +163,7 @@ class ALCEmbedder(Embedder):
             what += ", multiplied by an à la carte transform (Khodak et al. 2018)."
         else:
             what += ", with no transform."
-        sentences = [*_describe_vectors(self.vectors), what]
+        sentences = [*_describe_vectors(self.vectors), coverage_sentence(self.coverage), what]
         if options.full_windows:
             sentences.append("Only uses with a full window on both sides were kept.")
         if options.transform:

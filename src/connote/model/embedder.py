@@ -115,6 +115,11 @@ class Embedder(ABC):
     def vector_rows(self) -> np.ndarray:
         """The row in `vectors` for each word of the corpus, or -1."""
 
+    @property
+    def coverage(self) -> float | None:
+        """The share of the corpus's tokens that have a vector; None if no word can lack one."""
+        return None
+
     @abstractmethod
     def embed(self, spans: Spans) -> Embedded:
         """One vector for each span."""

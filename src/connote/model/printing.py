@@ -79,3 +79,7 @@ def aligned_text(table: pd.DataFrame, left: Collection[str]) -> str:
         width = max(map(len, texts))
         columns.append([(t.ljust if name in left else t.rjust)(width) for t in texts])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
+def coverage_sentence(coverage: float) -> str:
+    return f"Word vectors cover {coverage:.1%} of the corpus's tokens."
