@@ -12,13 +12,15 @@ from connote.files.columns import find_column
 from connote.model.groups import Groups
 from connote.model.levels import find_level, matching_levels
 from connote.model.neighbors import Directions, union
+from connote.model.spread import of_directions
 from connote.model.tables import Columns, Reading
 from connote.stats import cosines
 from connote.stats.estimates import Estimate
 from connote.stats.norms import MISSING, Interval
+from connote.stats.spread import mean_distance
 
 ContrastMeasure = Literal["difference", "ratio"]
-DistanceMeasure = Literal["cosine", "squared"]
+DistanceMeasure = Literal["cosine", "squared", "pairwise"]
 _MAX_PAIRS = 500_000
 
 
@@ -117,7 +119,7 @@ def distances(
     else:
         pairs = list(itertools.combinations(levels, 2))
 
-    blocks, used = [], []
+    blocks, used, groups = [], [], measurable(groups, measure)
     for stratum, pair in itertools.product(strata, pairs):
         places = pairing.places(stratum, pair)
         interval = distance(groups.present(places), measure, debias, conf_level)
@@ -171,6 +173,11 @@ def _contrast_columns(
     return {name: values[order] for name, values in columns.items()}
 
 
+def measurable(groups: Groups, measure: DistanceMeasure) -> Groups:
+    """The groups whose estimates `distance` needs for this measure."""
+    return of_directions(groups) if measure == "pairwise" else groups
+
+
 def distance(
     estimates: Sequence[Estimate], measure: DistanceMeasure, debias: bool, conf_level: float
 ) -> Interval:
@@ -182,7 +189,8 @@ def distance(
         return cosines.squared_distance(first, second, conf_level)
     if measure == "squared":
         return cosines.plain_squared_distance(first, second).interval(conf_level)
-    # Like a debiased norm, this can fall below zero; clipping there would bias a series upward.
-    interval = cosines.cosine_distance(first, second, debias).interval(conf_level)
+    # Like a debiased norm, these can fall below zero; clipping there would bias a series upward.
+    between = mean_distance if measure == "pairwise" else cosines.cosine_distance
+    interval = between(first, second, debias).interval(conf_level)
     # Without an interval, a length that noise all but cancels has made it arbitrarily large.
     return MISSING if debias and np.isnan(interval.std_error) else interval

@@ -38,6 +38,7 @@ class Groups:
     Attributes:
         background: Works out the same estimates for the language at large.
         removed: Once `own` has taken the shared shift away, the vector that each group lost.
+        mean_of: Given another matrix for the uses and a group's rows, it takes the same mean.
     """
 
     uses: UseTable
@@ -47,6 +48,7 @@ class Groups:
     clustering: Clustering
     background: Callable[[], Shared] | None = None
     removed: np.ndarray | None = None
+    mean_of: Callable[[np.ndarray, np.ndarray], Estimate] | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -160,20 +162,25 @@ def group_means(
     grouped = np.zeros(len(uses), bool)
     grouped[np.concatenate(members)] = True
     cluster_sizes = np.bincount(clustering.codes[grouped])
-
-    periods = None if clustering.crossing is None else clustering.crossing.codes
-
-    def mean(rows: np.ndarray) -> Estimate:
-        units = Units(rows, *clustering.unit_codes)
-        table = mean_table(units, periods)
-        fit = table.solve(units.outcomes(uses.matrix), weights, cluster_sizes=cluster_sizes)
-        return fit.estimate(fit.design.mean, two_way=True)
-
-    estimates = [mean(rows) if len(rows) else None for rows in members]
+    mean_of = partial(_mean, clustering, weights, cluster_sizes)
+    estimates = [mean_of(uses.matrix, rows) if len(rows) else None for rows in members]
     background = None
     if sorting is not None:
         background = partial(group_background, uses, sorting, clustering, weights)
-    return Groups(uses, labels, members, estimates, clustering, background)
+    return Groups(uses, labels, members, estimates, clustering, background, mean_of=mean_of)
+
+
+def _mean(
+    clustering: Clustering,
+    weights: Weighting,
+    cluster_sizes: np.ndarray,
+    matrix: np.ndarray,
+    rows: np.ndarray,
+) -> Estimate:
+    units = Units(rows, *clustering.unit_codes)
+    table = mean_table(units, None if clustering.crossing is None else clustering.crossing.codes)
+    fit = table.solve(units.outcomes(matrix), weights, cluster_sizes=cluster_sizes)
+    return fit.estimate(fit.design.mean, two_way=True)
 
 
 def group_members(

@@ -210,6 +210,8 @@ class Meanings:
         Args:
             a, b: By default all pairs; with `a`, from that level to each; with both, just those.
             measure: The "cosine" distance, or the "squared" one, which is a regression's scale.
+                "pairwise" is the mean cosine distance between a use from each group; set it beside
+                `spread`, which is what it would be if the groups were alike.
             column: The grouping column to compare, if several could be.
             debias, conf_level: As for `neighbors`.
 
@@ -219,6 +221,30 @@ class Meanings:
         return comparisons.distances(
             self._groups, (a, b), column, measure, debias, conf_level
         ).frame()
+
+    def spread(self, *, debias: bool = True, conf_level: float = 0.95) -> pd.DataFrame:
+        """How varied each group's uses are: the mean cosine distance between two of them.
+
+        Args:
+            debias: Count only pairs from different clusters. False counts all, even a use with
+                itself, so that small groups seem less varied.
+            conf_level: The level of the intervals.
+
+        Returns:
+            The groups, `word` ("spread"), `estimate`, `std_error`, `conf_low`, `conf_high`,
+            `n_uses` and `n_clusters`.
+
+        Example:
+            >>> alc.embed(corpus, "power").by("party").spread()
+        """
+        check_share("conf_level", conf_level)
+        groups, blocks = comparisons.measurable(self._groups, "pairwise"), []
+        groups.report_gaps(range(len(self)), debias)
+        for group in range(len(self)):
+            pair = groups.present([group, group])
+            interval = comparisons.distance(pair, "pairwise", debias, conf_level)
+            blocks.append({"word": "spread", **interval._asdict()})
+        return self._reading(blocks, "pairwise").frame()
 
     def passages(
         self,

@@ -42,18 +42,23 @@ def ratio(top: Jackknifed, bottom: Jackknifed, conf_level: float) -> Interval:
     return Interval(value, np.sqrt(variance) / np.abs(denominator), middle - reach, middle + reach)
 
 
-def cosine_distance(first: Estimate, second: Estimate, debias: bool) -> Jackknifed:
-    """1 - cosine between two estimates, less the noise that shared clusters give them in common."""
-    one, other, *squares = aligned(
-        linear(first), linear(second), *(squared_length(side, debias) for side in (first, second))
-    )
+def inner_product(first: Estimate, second: Estimate, debias: bool) -> Jackknifed:
+    """Of two estimates, less the noise that shared clusters give them in common."""
+    one, other = aligned(linear(first), linear(second))
     product, left_out = one.full @ other.full, row_dots(one.left_out, other.left_out)
     if debias:
         common, common_left_out = _common_noise(first, second, one.clusters)
         product, left_out = product - common, left_out - common_left_out
+    return one.with_values(product, left_out)
+
+
+def cosine_distance(first: Estimate, second: Estimate, debias: bool) -> Jackknifed:
+    """1 - cosine between two estimates."""
+    product = inner_product(first, second, debias)
+    one, other = aligned(squared_length(first, debias), squared_length(second, debias))
     return one.with_values(
-        1 - product / (_root(squares[0].full) * _root(squares[1].full)),
-        1 - left_out / (_root(squares[0].left_out) * _root(squares[1].left_out)),
+        1 - product.full / (_root(one.full) * _root(other.full)),
+        1 - product.left_out / (_root(one.left_out) * _root(other.left_out)),
     )
 
 

@@ -37,6 +37,8 @@ def raw(encoder, corpus, target, window=None):
             "tax*",
             ['"We cut the {Taxes}," he said!', "Then the {tax} rose."],
         ),
+        ("<p>Cut &amp; <b>tax</b> them.</p>", {}, "tax", ["Cut & {tax} them."]),
+        ("Who pays l'état's tax?", {}, "état", ["Who pays l'{état}'s tax?"]),
         ("Raise the income tax now.", {}, "income tax", ["Raise the {income tax} now."]),
         ("A tax on a tax.", {}, "tax", ["A {tax} on a tax.", "A tax on a {tax}."]),
         ("They are taxing us.", {"stem": "english"}, "taxes", ["They are {taxing} us."]),

@@ -10,6 +10,7 @@ import numpy as np
 
 from connote.model.embedder import Windows
 from connote.text.corpus import Corpus
+from connote.text.markup import Cleaned
 from connote.text.passages import _TracedText
 from connote.text.scanner import STOPS, UNSPACED_STOPS
 
@@ -75,7 +76,7 @@ def _between_sentences(traced: _TracedText, word: int) -> int:
 
 
 def _tidied(passage: Passage) -> Passage:
-    """Line breaks, runs of spaces and decomposed accents would each change a model's pieces."""
+    """Markup, line breaks, runs of spaces and decomposed accents would each change a model's pieces."""
     text, rows, starts, stops = passage
     if _tidy(text) != text:
         edges = np.unique([0, *starts, *stops, len(text)])
@@ -88,4 +89,4 @@ def _tidied(passage: Passage) -> Passage:
 
 
 def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", _SPACES.sub(" ", text).replace("\u00ad", ""))
+    return unicodedata.normalize("NFC", _SPACES.sub(" ", Cleaned(text).text).replace("\u00ad", ""))

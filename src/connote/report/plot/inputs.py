@@ -67,6 +67,8 @@ def measured(table: pd.DataFrame) -> Measured:
         title = _distance_title(words)
     elif words.str.startswith("drift from ").all():
         title = words[0].replace("drift", "Distance", 1) if one_word else "Drift"
+    elif set(words) == {"spread"} and "rank" not in table:
+        title = "Spread"
     elif set(words) == {"sentiment"}:
         title = "Sentiment"
     else:
