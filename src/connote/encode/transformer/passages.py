@@ -76,7 +76,7 @@ def _between_sentences(traced: _TracedText, word: int) -> int:
 
 
 def _tidied(passage: Passage) -> Passage:
-    """Markup, line breaks, runs of spaces and decomposed accents would each change a model's pieces."""
+    """Markup, line breaks, extra spaces and decomposed accents would change a model's pieces."""
     text, rows, starts, stops = passage
     if _tidy(text) != text:
         edges = np.unique([0, *starts, *stops, len(text)])
