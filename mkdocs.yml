@@ -5,14 +5,14 @@ exclude_docs: |
   __pycache__/
 
 theme:
-  name: material
+  variant: classic
   font: false
   features: [navigation.sections, content.code.copy]
 
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
-  - toc: { permalink: true, toc_depth: 3 }
+  - toc: { permalink: true, toc_depth: 4 }
 
 plugins:
   - search
@@ -24,17 +24,17 @@ plugins:
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false
+            show_root_members_full_path: true  # so that a search finds Class.method
             show_source: false
             separate_signature: true
             members_order: source
             filters: ["!^_"]
             docstring_section_style: list
-            docstring_options: { warnings: false }
+            docstring_options: { warnings: false, returns_multiple_items: false }
             extensions: [docs/show_examples.py]
 
 validation:
   anchors: warn
-  omitted_files: warn
 
 nav:
   - index.md

@@ -1,8 +1,11 @@
 """Open a local page in headless Chromium, and record what it should not do."""
 
 import shutil
+import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -34,7 +37,7 @@ class Visit:
 
 @contextmanager
 def open_page(path, viewport=DESKTOP, **context_options):
-    """Yield a Visit to an HTML file. Options, such as `color_scheme`, go to the browser context."""
+    """Yield a Visit to an HTML file, or an address from `serving`. Options go to its context."""
     sync_api = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not on PATH")
@@ -43,14 +46,27 @@ def open_page(path, viewport=DESKTOP, **context_options):
         try:
             context = browser.new_context(viewport=viewport, **context_options)
             visit = Visit(context.new_page())
-            _watch(context, visit)
-            visit.page.goto(Path(path).resolve().as_uri())
+            address = path if str(path).startswith("http:") else Path(path).resolve().as_uri()
+            _watch(context, visit, (*_LOCAL, address))
+            visit.page.goto(address)
             yield visit
         finally:
             browser.close()
 
 
-def _watch(context, visit):
+@contextmanager
+def serving(folder):
+    """Yield the address of a folder, for pages that fetch their own files."""
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def _watch(context, visit, allowed):
     def stop(route):
         visit.outside_requests.append(route.request.url)
         route.abort()
@@ -59,6 +75,6 @@ def _watch(context, visit):
         if message.type == "error":
             visit.errors.append(message.text)
 
-    context.route(lambda url: not url.startswith(_LOCAL), stop)
+    context.route(lambda url: not url.startswith(allowed), stop)
     visit.page.on("console", note)
     visit.page.on("pageerror", lambda error: visit.errors.append(str(error)))
