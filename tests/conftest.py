@@ -56,6 +56,14 @@ def toy():
 
 
 @pytest.fixture(scope="session")
+def long_toy():
+    """The same kind, with enough other text for "tax" to have an own difference."""
+    from tests.toy import make_toy
+
+    return make_toy(n_filler=1_000)
+
+
+@pytest.fixture(scope="session")
 def client():
     """A Dask cluster of two worker processes on this machine."""
     from distributed import Client, LocalCluster

@@ -10,8 +10,11 @@ import connote as cn
 WORDS = [f"w{number}" for number in range(60)]
 
 
-def make_toy(seed=0, n_speakers=24, n_documents=144):
-    """Around "tax", party R favours w0-w9 and party D w10-w19. "the" is used alike by both."""
+def make_toy(seed=0, n_speakers=24, n_documents=144, n_filler=0):
+    """Around "tax", party R favours w0-w9 and party D w10-w19. "the" is used alike by both.
+
+    Without filler words, the corpus looks as if it had been collected by searching for "tax".
+    """
     random = np.random.default_rng(seed)
     speaker = np.arange(n_documents) % n_speakers
     meta = pd.DataFrame(
@@ -32,7 +35,7 @@ def make_toy(seed=0, n_speakers=24, n_documents=144):
             around = random.permutation(around).tolist()
             plain = random.choice(WORDS, 12).tolist()
             tokens += [*around[:6], "tax", *around[6:], *plain[:6], "the", *plain[6:]]
-        lists.append(tokens)
+        lists.append(tokens + random.choice(WORDS, n_filler).tolist())
     corpus = cn.Corpus.from_tokens(lists, meta, cluster="speaker")
     vectors = cn.Vectors([*WORDS, "tax", "the"], random.normal(0.3, 1, (62, 8)))
     alc = cn.ALC(vectors, np.eye(8) + random.normal(0, 0.2, (8, 8)))

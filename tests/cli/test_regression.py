@@ -10,6 +10,11 @@ import connote as cn
 
 
 @pytest.fixture(scope="module")
+def toy(long_toy):
+    return long_toy
+
+
+@pytest.fixture(scope="module")
 def files(toy, tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     table = toy.corpus.meta.assign(speech=[" ".join(tokens) for tokens in toy.lists])
@@ -40,8 +45,64 @@ def test_regress_prints_what_the_library_gives(run, toy):
     fit = cn.regress("tax ~ party + year", toy.corpus, toy.alc)
     assert run("regress", "tax ~ party + year").out == f"{fit}\n"
     records = json.loads(run("regress", "tax ~ party + year", "--format", "json").out)
-    assert records == fit.tidy().replace({float("nan"): None}).to_dict("records")
-    assert_prints(run("regress", "tax ~ party + year", "--format", "csv"), fit.tidy())
+    table = fit.tidy().join(fit.yardstick()[["percentile", "n_words", "note"]])
+    table["verdict"] = ["an unusual difference", "no clear difference"]
+    assert records == table.replace({float("nan"): None}).to_dict("records")
+    assert_prints(run("regress", "tax ~ party + year", "--format", "csv"), table)
+    assert "percentile" not in run("regress", "tax ~ party", "--no-percentiles").out
+
+
+@pytest.mark.parametrize("name", ["neighbors", "contrast"])
+def test_readings_say_whether_the_groups_differ(run, toy, name):
+    [answer] = cn.regress("tax ~ party", toy.corpus, toy.alc).summary(True).answers
+    assert "unusual: larger than that of 100%" in answer
+    assert " ".join(run(name, "tax", "--by", "party").out.split()).startswith(answer)
+    assert answer in run(name, "tax", "--by", "party", "--format", "json").err
+
+
+def test_own_readings_are_the_librarys(run, toy):
+    own, csv = toy.alc.embed(toy.corpus, "tax").by("party").own(), ("--own", "--format", "csv")
+    assert_prints(run("neighbors", "tax", "--by", "party", *csv), own.neighbors())
+    assert_prints(run("contrast", "tax", "--by", "party", *csv), own.contrast("R", "D"))
+
+
+def test_a_contrast_tests_its_own_pair_within_the_other_columns(run, toy):
+    pair = toy.corpus.subset(region=["north", "west"])
+    p_value = cn.regress("tax ~ region | party", pair, toy.alc).tidy()["p_value"][0]
+    out = run("contrast", "tax", "--by", "region,party", "-a", "north", "-b", "west").out
+    assert out.startswith(f"region: west vs north. No difference is detected (p = {p_value:.3f})")
+
+
+def test_a_scan_says_how_many_words_differ_and_how_many_unusually(run, toy):
+    table = cn.scan("party", toy.corpus, toy.alc).query("q_value <= 0.05")
+    out = " ".join(run("scan", "party").out.split())
+    assert out.startswith(f"{len(table)} of 63 words differ")
+    assert f"unusual for {len(table.query('percentile >= 95 and own_p_value <= 0.05'))} of" in out
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        ("regress", "tax ~ party"),
+        ("neighbors", "tax", "--by", "party", "--own"),
+        ("contrast", "tax", "--by", "party", "--own"),
+        ("report", "tax ~ party", "--time", "false", "-n", 2),
+    ],
+)
+def test_a_searched_corpus_gives_the_reason_until_it_has_a_background(
+    command, files, question, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    table = pd.read_csv(files / "speeches.csv")
+    found = table.assign(speech=table["speech"].str.findall(r"(?:\w+ ){6}tax(?: \w+){6}"))
+    found.explode("speech").drop(columns="doc_id").to_csv("found.csv", index=False)
+    options = ("found.csv", "--text", "speech", "--cluster", "speaker")
+    arguments = (*question[:2], *options, *question[2:], "--transform", files / "toy.alc")
+    alone, helped = command(*arguments), command(*arguments, "--background", files / "speeches.csv")
+    assert (alone.status, helped.status) == (0, 0), alone.err + helped.err
+    alone, helped = (" ".join((done.out + done.err).split()) for done in (alone, helped))
+    assert "collected by searching" in alone and "of like frequency" not in alone
+    assert "collected by searching" not in helped and "of like frequency" in helped
 
 
 def test_readings_print_what_the_library_gives(run, toy):
@@ -90,6 +151,8 @@ def test_a_drop_is_reported_once(command, files, tmp_path):
         (("regress", "tax ~ parti"), "The columns are"),
         (("regress", "tax ~ exit()"), "may hold only"),
         (("contrast", "tax", "--by", "region"), "Name the two to compare"),
+        (("neighbors", "tax", "--own"), "Name them with --by"),
+        (("regress", "tax ~ party", "--background", "absent.csv"), "absent.csv"),
         (("neighbors", "tax", "--where", "party=I"), "no level 'I'"),
     ],
 )

@@ -8,19 +8,26 @@ from tests.report.looking import page_data, plain_text
 
 
 @pytest.fixture
-def folder(toy, tmp_path, monkeypatch):
+def folder(long_toy, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    toy.corpus.meta.assign(text=[" ".join(tokens) for tokens in toy.lists]).to_csv("toy.csv")
-    toy.alc.save("toy.alc")
+    long_toy.corpus.meta.assign(text=list(map(" ".join, long_toy.lists))).to_csv("toy.csv")
+    long_toy.alc.save("toy.alc")
     return tmp_path
 
 
 def test_it_writes_a_page_named_for_the_word(command, folder):
     options = ["--cluster", "speaker", "--transform", "toy.alc", "--yardstick", "the"]
     done = command("report", "tax ~ party", "toy.csv", *options, "--period", 2, "--by", "region")
-    assert (done.status, done.out.split(". ")[0]) == (0, "Wrote tax-report.html")
+    assert done.status == 0
+    assert done.out.startswith("party: R vs D. The word's contexts differ")
+    assert done.out.splitlines()[-1].startswith("Wrote tax-report.html")
     text = plain_text(folder / "tax-report.html")
-    for expected in ("party: a difference", "regression on “the”", "by region", "2004-2005"):
+    for expected in (
+        "party: an unusual difference",
+        "regression on “the”",
+        "by region",
+        "2004-2005",
+    ):
         assert expected in text
 
 
@@ -37,7 +44,7 @@ def test_time_yardstick_and_passages_can_be_left_out(command, folder):
         *options,
     )
     assert done.status == 0
-    assert not re.search("Over time|The yardstick is", plain_text(folder / "a.html"))
+    assert not re.search("Over time|percentile", plain_text(folder / "a.html"))
     assert page_data(folder / "a.html")["passages"] == []
 
 
@@ -85,7 +92,6 @@ def test_raw_text_in_other_languages_becomes_a_report(
     source, file = data / "corpora" / f"{name}.parquet", tmp_path / "a.html"
     done = command("report", formula, source, *options, "-o", file)
     assert done.status == 0, done.err
-    assert "yardstick" not in done.err
     assert "font" not in done.err or "No installed font" in done.err
 
     target, passages = formula.split()[0], page_data(file)["passages"]
@@ -96,4 +102,4 @@ def test_raw_text_in_other_languages_becomes_a_report(
         "".join(passage[:3]).strip() in whole for passage in passages[:: len(passages) // 10]
     )
     figures = re.findall(r"base64,([^\"]+)", file.read_text(encoding="utf-8"))
-    assert target in base64.b64decode(figures[0]).decode()
+    assert any(target in base64.b64decode(figure).decode() for figure in figures)

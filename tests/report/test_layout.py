@@ -31,7 +31,7 @@ def long_word(word):
 
 
 def make_case(groups, rename):
-    toy = make_toy(n_speakers=48, n_documents=576)
+    toy = make_toy(n_speakers=48, n_documents=576, n_filler=200)
     names = {word: rename(word) for word in toy.vectors.words[:60]}
     meta = toy.corpus.meta.assign(
         group=np.array(groups)[np.arange(576) % len(groups)], year=2000 + np.arange(576) // 48
@@ -77,6 +77,7 @@ PLOTS = {
     "coefficients many": lambda c: [
         cn.regress_many(["tax", c.words[0]], "group", c.corpus, c.alc, yardstick="the", reps=9)
     ],
+    "yardstick": lambda c: [fit := c.uses.regress("group", reps=9), fit._names[:2]],
     "neighbors": lambda c: [c.by.neighbors(4)],
     "contrast": lambda c: [c.by.contrast(c.groups[0], c.groups[1], n=5)],
     "similarity dots": lambda c: [c.by.similarity(c.words[:2])],

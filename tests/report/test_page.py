@@ -35,30 +35,30 @@ def judged(fit, yardstick):
     return findings(fit, beside_yardstick(fit, yardstick))
 
 
-def test_a_real_difference_is_told_with_its_numbers(uses):
-    fit = uses.regress("party")
+def test_a_real_difference_is_told_with_its_numbers(long_toy):
+    fit = long_toy.alc.embed(long_toy.corpus, "tax").regress("party")
     [finding], row = judged(fit, ["the"]), fit.tidy().iloc[0]
-    assert finding.verdict == "a difference, larger than function words show"
+    assert finding.verdict == "an unusual difference"
     assert (
         f"“R” and “D” is {row.estimate:#.3g} (95% interval {row.conf_low:#.3g} to" in finding.text
     )
     assert "p = 0.001, the least that 999 draws can give" in finding.text
+    assert f"unusual: larger than that of 100% of {fit.yardstick()['n_words'][0]} " in finding.text
+    assert "The same regression on “the” gives" in finding.text
 
 
-@pytest.mark.parametrize(
-    ("factor", "verdict"), [(1.01, "but no larger than"), (0.99, "not clearly larger than")]
-)
-def test_a_difference_that_function_words_share_is_not_called_meaning(uses, factor, verdict):
-    fit = uses.regress("party")
-    own = beside_yardstick(fit, False)
-    other = own.assign(role="yardstick", target="the", estimate=own["estimate"] * factor)
-    [finding] = findings(fit, pd.concat([own, other]))
-    assert verdict in finding.verdict
-    assert "style" in finding.text
+def test_comparison_words_do_not_sway_the_verdict(long_toy):
+    fit = long_toy.alc.embed(long_toy.corpus, "tax").regress("party")
+    own = beside_yardstick(fit)
+    other = own.assign(role="yardstick", target="budget", estimate=own["estimate"] * 9)
+    assert findings(fit, pd.concat([own, other]))[0].verdict == "an unusual difference"
 
 
-def test_a_difference_without_a_yardstick_says_so(uses):
-    assert "no function words to set beside it" in judged(uses.regress("party"), False)[0].text
+def test_without_a_percentile_nothing_is_called_unusual(long_toy):
+    assert (
+        judged(long_toy.alc.embed(long_toy.corpus, "tax").regress("party"), False)[0].verdict
+        == "a difference"
+    )
 
 
 def test_a_negative_estimate_is_explained_and_absence_is_not_claimed(toy):
@@ -74,7 +74,6 @@ def test_a_factor_is_judged_by_its_joint_test(uses):
     fit = uses.regress("region + party")
     region, _ = judged(fit, False)
     assert f"p = {fit.joint_tests()['p_value'][0]:.3f}" in region.text
-    assert "no adjustment for the number of tests" in region.text
 
 
 def test_every_group_that_differs_is_named_with_the_reference(uses):
@@ -83,6 +82,7 @@ def test_every_group_that_differs_is_named_with_the_reference(uses):
     differing = [term[7:-1] for term in fit.tidy().query("p_value <= 0.05")["term"]]
     sentence = judged(fit, False)[0].text.split("Taken one")[1].split(". ")[0]
     assert len(differing) > 2
+    assert "no adjustment for the number of tests" in sentence
     assert re.findall("“(.*?)”", sentence) == ["Dnorth", *differing]
 
 
@@ -182,7 +182,7 @@ def test_the_methods_give_settings_counts_versions_and_works(page, uses):
 def test_passages_come_from_the_group_and_hold_the_word_if_any_does(page, toy):
     data, checked = page_data(page), 0
     for entry in data["entries"]:
-        for part in (part for part in entry["parts"] if part["label"] in ("D", "R")):
+        for part in (p for p in entry["parts"] if p["label"] in ("D", "R") and entry["word"]):
             own = [
                 t
                 for t, p in zip(toy.lists, toy.corpus.meta["party"], strict=True)

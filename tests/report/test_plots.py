@@ -37,11 +37,62 @@ def sizes(row):
     return pytest.approx([row["estimate"], row["conf_low"], row["conf_high"]])
 
 
-def test_coefficients_stand_beside_the_same_regression_on_function_words(toy, uses):
-    ax = cn.plot.coefficients(uses.regress("party"), yardstick=["the"])
-    table = cn.regress_many(["tax"], "party", toy.corpus, toy.alc, yardstick=["the"])
-    assert dots(ax) == {row["target"]: sizes(row) for _, row in table.iterrows()}
-    assert "party: R vs D" in words_in(ax)
+def test_coefficients_show_total_own_and_percentile_beside_comparison_words(long_toy):
+    ax = cn.plot.coefficients(
+        long_toy.alc.embed(long_toy.corpus, "tax").regress("party"), yardstick=["the"]
+    )
+    table = cn.regress_many(["tax"], "party", long_toy.corpus, long_toy.alc, yardstick=["the"])
+    rows = table[["estimate", "own", "conf_low", "conf_high", "own_low", "own_high"]].to_numpy()
+    assert dots(ax) == {"tax": pytest.approx(rows[0]), "the (comparison)": pytest.approx(rows[1])}
+    assert {"party: R vs D", "100th"} <= set(words_in(ax))
+    assert not {"100th", "the (comparison)"} & set(
+        words_in(cn.plot.coefficients(table, yardstick=False))
+    )
+    with pytest.raises(cn.ConnoteError, match="Give yardstick= to regress_many"):
+        cn.plot.coefficients(table, yardstick=["w1"])
+
+
+def test_an_array_is_drawn_with_its_total_and_the_reason(uses):
+    fit = cn.Uses.from_array(uses.matrix, uses.meta, cluster="speaker").regress("party")
+    ax = cn.plot.coefficients(fit)
+    assert dots(ax) == {"party: R vs D": sizes(fit.tidy().iloc[0])}
+    assert "No own difference: these uses come from an array" in ax.get_xlabel().replace("\n", " ")
+    for draw in (cn.plot.yardstick, lambda fit: cn.plot.coefficients(fit, yardstick=["the"])):
+        with pytest.raises(cn.ConnoteError, match="come from an array"):
+            draw(fit)
+
+
+def test_the_target_is_drawn_among_its_reference_words(long_toy):
+    fit = long_toy.alc.embed(long_toy.corpus, "tax").regress("party + score")
+    ax, words = cn.plot.yardstick(fit, n=2), fit.reference_words()
+    for panel, row in zip(ax.child_axes, fit.yardstick().itertuples(), strict=True):
+        others, target, rule = (np.array(line.get_xdata()) for line in panel.lines)
+        assert others == pytest.approx(words[words["term"] == row.term]["size"])
+        assert 100 * np.mean(others < target) == pytest.approx(row.percentile)
+        assert np.mean(others < rule[0]) == pytest.approx(0.95, abs=0.02)
+    assert {"party: R vs D: 100th percentile", "tax", words["word"][0]} <= set(words_in(ax))
+    assert faults(ax) == []
+    assert not cn.plot.yardstick(fit, "score").child_axes
+    with pytest.raises(cn.ConnoteError, match="but the fit has"):
+        cn.plot.yardstick(fit, "party")
+
+
+def test_a_scan_shows_own_differences_or_else_totals(long_toy):
+    table = cn.scan("party", long_toy.corpus, long_toy.alc)
+    ax = cn.plot.scan(table)
+    ordinary, unusual = (list(line.get_ydata()) for line in ax.lines[:2])
+    assert sorted(ordinary + unusual) == sorted(table["own"])
+    assert table.set_index("word")["own"]["tax"] in unusual
+    assert len(unusual) <= (table["percentile"] >= 95).sum()
+    ax = cn.plot.scan(table.assign(own=np.nan, note="no text"))
+    assert max(ax.lines[1].get_ydata()) == table["estimate"].max()
+    assert "No own difference: no text" in ax.get_xlabel()
+
+
+def test_words_are_marked_by_their_adjusted_p_values(uses):
+    table = uses.by("party").contrast("R", "D", words=["w1"]).assign(conf_low=0.1, estimate=0.2)
+    assert "Nearer to R" in words_in(cn.plot.contrast(table.assign(p_adjusted=0.05)))
+    assert "Nearer to R" not in words_in(cn.plot.contrast(table.assign(p_adjusted=0.06)))
 
 
 def test_the_base_level_is_the_one_that_the_formula_chose(uses):
@@ -60,7 +111,7 @@ def test_a_small_slope_gets_its_own_scale(uses):
 
 def test_of_two_levels_a_vague_one_does_not_flatten_the_other(uses):
     fit = uses.regress("region")
-    table = fit.tidy().assign(estimate=[0.3, 1], conf_low=[0.1, -10], conf_high=[0.8, 37])
+    table = fit.tidy()[["term"]].assign(estimate=[0.3, 1], conf_low=[0.1, -10], conf_high=[0.8, 37])
     assert draw_coefficients(table, fit).child_axes[0].get_xlim()[1] < 1
 
 
@@ -113,7 +164,7 @@ def test_a_covariate_of_single_uses_has_no_yardstick(uses):
     assert list(table["role"]) == ["target"]
 
 
-def test_a_very_common_function_word_is_sampled(monkeypatch):
+def test_a_very_common_comparison_word_is_sampled(monkeypatch):
     monkeypatch.setattr(yardstick, "MAX_USES", 100)
     toy = make_toy(n_documents=1_200)
     table = yardstick.beside_yardstick(cn.regress("tax ~ party", toy.corpus, toy.alc), ["the"])
@@ -144,6 +195,7 @@ def test_a_large_difference_is_not_drawn_as_a_ratio(uses, tmp_path, through_csv)
     table = uses.by("party").contrast("R", "D", words=["tax"])
     # A debiased cosine past 1 is clipped, so the two cosines need not give the difference.
     table = table.assign(estimate=0.56, conf_low=0.3, conf_high=0.82, cosine_a=1.0, cosine_b=0.7)
+    table = table.assign(p_adjusted=0.001)
     if through_csv:
         table.to_csv(tmp_path / "contrast.csv")
         table = pd.read_csv(tmp_path / "contrast.csv")

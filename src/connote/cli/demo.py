@@ -4,23 +4,22 @@ from typing import Annotated
 
 import connote
 from connote.cli.options import text_option
-from connote.cli.output import printable, table_text
+from connote.cli.output import printable, table_text, wrapped
 
-_TARGETS = ("freedom", "government", "tax*")
+_TARGETS = ("energy", "freedom")
 _FORMULA = "party + period"
-_MIN_COUNT = 30
 
 
 def demo(
     output: Annotated[
         str | None,
-        text_option("By default freedom-report.html, numbered if taken.", "FILE", "--output", "-o"),
+        text_option("By default energy-report.html, numbered if taken.", "FILE", "--output", "-o"),
     ] = None,
 ) -> None:
     """See a whole analysis of the State of the Union.
 
-    It trains vectors, asks whether the parties mean different things by three words, and writes a
-    report on one of them. It needs no network.
+    It trains vectors, asks whether two words' meanings differ by party or have changed since 1945,
+    and writes a report on one of them. It needs no network.
 
     \b
     connote demo
@@ -36,19 +35,22 @@ def demo(
         flush=True,
     )
     alc = connote.fit_alc(corpus, connote.train_word2vec(corpus))
-    table = connote.regress_many(_TARGETS, _FORMULA, corpus, alc, yardstick=["also"])
-    print(f"\nword ~ {_FORMULA}, clustered by president_full\n")
-    print(table_text(table.drop(columns=["raw", "std_error"])))
+    fits = [connote.regress(f"{target} ~ {_FORMULA}", corpus, alc) for target in _TARGETS]
+    for fit in fits:
+        table = fit.tidy().join(fit.yardstick()["percentile"])
+        print(f"\n{fit.formula}, clustered by president\n")
+        print(
+            table_text(table[["term", "estimate", "p_value", "own", "own_p_value", "percentile"]])
+        )
+        print(f"\n{wrapped(fit.summary(percentiles=True).answers)}")
     print(
         "\nestimate is the squared distance between the groups' meanings, less what noise adds.\n"
-        "The yardstick is a function word: its estimates show how far style alone moves a word.\n"
+        "own is what is left without the shift that all words share. From percentile 95 it is "
+        f"unusual.\n\nWhat is particular to {_TARGETS[0]!r}: its nearest words, without that shift"
     )
-    for target in _TARGETS:
-        print(f"Nearest to {target}")
-        nearest = alc.embed(corpus, target).by("party").neighbors(8, min_count=_MIN_COUNT)
-        for party, words in nearest.groupby("party")["word"]:
-            print(f"  {party}: {', '.join(words)}")
+    nearest = fits[0].uses.by("period").own().neighbors(8)
+    for period, words in nearest.groupby("period")["word"]:
+        print(f"  {period}: {', '.join(words)}")
 
-    fit = connote.regress(f"{_TARGETS[0]} ~ {_FORMULA}", corpus, alc)
-    file = connote.write_report(fit, output, min_count=_MIN_COUNT)
+    file = connote.write_report(fits[0], output, by="period")
     print(printable(f"\nWrote {file}. Open it in a web browser to explore {_TARGETS[0]!r}."))

@@ -1,18 +1,20 @@
 """Options that commands share. They are named as the library's arguments are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from typer import Argument, Option
 
 import connote
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 
 if TYPE_CHECKING:
-    from connote import Corpus, Uses
+    from connote import Corpus, Meanings, Uses
     from connote.encode.encoder import Encoder
     from connote.model.regression import Inference
+
+AnyMeanings = TypeVar("AnyMeanings", bound="Meanings")
 
 
 def text_option(help_text: str, metavar: str, *names: str) -> Any:
@@ -39,6 +41,13 @@ PeriodText = Annotated[
     str | None,
     text_option("decade, year, month, day...; a width: 5; or edges: 1946,1990,2025.", "PERIOD"),
 ]
+Background = Annotated[
+    str | None,
+    text_option(
+        "The groups' other text, if the corpus was found by searching for the word.", "FILE"
+    ),
+]
+Own = Annotated[bool, flag("--own", "Leave out the shift that all words share.")]
 VectorsFile = Annotated[
     str | None, text_option("Word vectors. By default they are trained on the corpus.", "FILE")
 ]
@@ -114,6 +123,10 @@ class CorpusOptions:
         if self.save_corpus:
             corpus.save(self.save_corpus)
         return corpus
+
+    def read_background(self, file: str | None) -> "Corpus | None":
+        """Other text, read as the corpus is."""
+        return replace(self, corpus=file, cluster=None, save_corpus=None).read() if file else None
 
 
 @dataclass
@@ -239,12 +252,30 @@ def prepare(
     return corpus, model.alc(corpus, source.threads)
 
 
-def embedded(target: str, source: CorpusOptions, model: ModelOptions, *columns: str) -> "Uses":
+def embedded(
+    target: str,
+    source: CorpusOptions,
+    model: ModelOptions,
+    *columns: str,
+    background: str | None = None,
+) -> "Uses":
     from connote.model.target import parse_target
 
-    pattern = parse_target(target)
+    pattern, other_text = parse_target(target), source.read_background(background)
     corpus, alc = prepare(source, model, pattern, columns=columns)
-    return alc.embed(corpus, pattern)
+    return alc.embed(corpus, pattern, background=other_text)
+
+
+def own_if_asked(total: AnyMeanings, is_asked: bool) -> tuple[AnyMeanings, str]:
+    """What `--own` gives, with a line to head it. Failing that, the total, and a note says why."""
+    from connote.model.language import NoBackgroundError
+
+    if is_asked:
+        try:
+            return total.own(), "Without the shift that all words share:\n"
+        except NoBackgroundError as error:
+            warn(f"{error} This is the total.")
+    return total, ""
 
 
 def check_poles(what: str, positive: str | None, negative: str | None, pairs: str | None) -> None:

@@ -4,6 +4,8 @@ import io
 import os
 import re
 import sys
+import textwrap
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -11,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from connote.cli.options import text_option
+from connote.errors import warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,14 +38,22 @@ class Output:
         """Whether the result is for a person, not a program."""
         return self.format == "table" or not (self.format or self.output)
 
-    def show(self, table: "pd.DataFrame", readable: str | None = None) -> None:
-        """Print or write the table. `readable` stands in for it in the table format."""
+    def show(
+        self, table: "pd.DataFrame", readable: str | None = None, answers: Sequence[str] = ()
+    ) -> None:
+        """Print or write the table. `readable` stands in for it in the table format.
+
+        `answers` say what it all comes to. They head that format, and are notes to the others.
+        """
         from connote.files.atomic import write_text
         from connote.files.writing import to_csv_text, write_table
 
+        for answer in () if self.is_readable else answers:
+            warn(answer)
         is_json = self.format == "json" if self.format else str(self.output).endswith(".json")
         if self.is_readable:
-            text = printable(table_text(table) if readable is None else readable) + "\n"
+            body = table_text(table) if readable is None else readable
+            text = printable(f"{wrapped(answers)}\n\n{body}" if answers else body) + "\n"
         elif is_json:
             text = _json(table)
         elif self.output and not self.format:
@@ -78,16 +89,23 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
+def wrapped(paragraphs: Sequence[str]) -> str:
+    return "\n".join(textwrap.fill(each, 100, subsequent_indent="  ") for each in paragraphs)
+
+
 def table_text(table: "pd.DataFrame") -> str:
     import pandas as pd
 
+    from connote.model.answers import percentile_text
     from connote.model.printing import aligned_text, number, p_text
 
     def cell(value: Any, column: str) -> str:
         if pd.isna(value) is True:
             return ""
-        if column in ("p_value", "q_value"):
+        if column in ("p_value", "own_p_value", "p_adjusted", "q_value"):
             return p_text(value)
+        if column == "percentile" and isinstance(value, float):
+            return percentile_text(value, 1)
         if isinstance(value, float):
             return str(int(value)) if value.is_integer() and abs(value) > 2 else number(value)
         text = " ".join(str(value).split()).removesuffix(" 00:00:00")

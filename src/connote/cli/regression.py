@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import connote
 from connote.cli.options import (
+    Background,
     CorpusOptions,
     Formula,
     InferenceOptions,
@@ -14,6 +15,7 @@ from connote.cli.options import (
     ModelOptions,
     NeighborOptions,
     Neighbors,
+    Own,
     PeriodText,
     ScanOptions,
     Target,
@@ -21,12 +23,13 @@ from connote.cli.options import (
     embedded,
     flag,
     is_false,
+    own_if_asked,
     prepare,
     split,
     text_option,
     word_option,
 )
-from connote.cli.output import Output, printable, table_text
+from connote.cli.output import Output, printable, table_text, wrapped
 from connote.errors import ConnoteError, warn
 
 
@@ -36,6 +39,8 @@ def regress(
     source: CorpusOptions,
     model: ModelOptions,
     out: Output,
+    background: Background = None,
+    percentiles: Annotated[bool, Option(help="Rank among words of like frequency.")] = True,
 ) -> None:
     """Test whether a word's meaning differs between groups.
 
@@ -45,13 +50,16 @@ def regress(
     """
     from connote.model.fit import Fit
     from connote.model.target import split_formula
+    from connote.report.verdicts import verdict_table
 
     inference = settings.checked(model.seed)
     pattern, right = split_formula(formula)
+    other_text = source.read_background(background)
     corpus, alc = prepare(source, model, pattern, formula=right)
     with warnings.catch_warnings(record=True) as caught:
-        fit = Fit(alc.embed(corpus, pattern), right, None, inference)
-    out.show(fit.tidy(), str(fit))
+        fit = Fit(alc.embed(corpus, pattern, background=other_text), right, None, inference)
+    summary = str(fit.summary(percentiles)) if out.is_readable else None
+    out.show(verdict_table(fit, percentiles), summary)
     for note in (str(warning.message) for warning in caught):
         if not (out.is_readable and note in fit.notes):  # the summary holds these already
             warn(note)
@@ -67,6 +75,8 @@ def neighbors(
         list[str] | None, text_option("The columns that make the groups.", "COLUMNS")
     ] = None,
     passages: Annotated[bool, flag("--passages", "Show nearest passages, not words.")] = False,
+    own: Own = False,
+    background: Background = None,
 ) -> None:
     """List each group's nearest words or passages.
 
@@ -74,14 +84,19 @@ def neighbors(
     connote neighbors immigration speeches.csv --by party --cluster speaker
     connote neighbors "border security" speeches.csv --by party --cluster speaker --passages
     """
+    from connote.report.verdicts import group_verdicts
+
     columns = split(by or [])
-    meanings = embedded(target, source, model, *columns).by(*columns)
+    if not columns and (own or background):
+        raise ConnoteError("--own and --background are for comparing groups. Name them with --by.")
+    uses = embedded(target, source, model, *columns, background=background)
+    meanings, heading = own_if_asked(uses.by(*columns), own)
     if passages:
         table = meanings.passages(chosen.n)
         brief = table[[*meanings.labels, "estimate", "doc_id", "before", "match", "after"]]
-        out.show(table, table_text(brief))
     else:
-        out.show(meanings.neighbors(**chosen.arguments()))
+        table = brief = meanings.neighbors(**chosen.arguments())
+    out.show(table, heading + table_text(brief), group_verdicts(uses, list(meanings.labels)))
 
 
 def contrast(
@@ -105,19 +120,23 @@ def contrast(
     words: Annotated[
         str | None, text_option("By default, both groups' neighbours.", "WORDS|FILE")
     ] = None,
+    own: Own = False,
+    background: Background = None,
 ) -> None:
     """Say which words set two groups' meanings apart.
 
     \b
-    connote contrast immigration speeches.csv --by party -a R -b D --cluster speaker
+    connote contrast immigration speeches.csv --by party -a R -b D --cluster speaker --own
     connote contrast tax speeches.csv --by party,year --words cut,fair --cluster speaker
     """
     from connote.model.levels import two_levels
+    from connote.report.verdicts import group_verdicts
 
     columns = split(by)
     if not columns:
         raise ConnoteError("--by is empty. Name the column that holds the two groups.")
-    meanings = embedded(target, source, model, *columns).by(*columns)
+    uses = embedded(target, source, model, *columns, background=background)
+    meanings, heading = own_if_asked(uses.by(*columns), own)
     first, second = two_levels(meanings.labels.iloc[:, 0], a, b)
     table = meanings.contrast(
         first,
@@ -128,7 +147,10 @@ def contrast(
         **chosen.arguments(),
     )
     brief = table.drop(columns=["a", "b", "measure"])
-    out.show(table, f"a is {first} and b is {second}\n\n{table_text(brief)}")
+    column, *within = meanings.labels
+    pair = uses.subset(uses.meta[column].isin([first, second]))
+    readable = f"{heading}a is {first} and b is {second}. Judge words by p_adjusted.\n\n"
+    out.show(table, readable + table_text(brief), group_verdicts(pair, [column], within))
 
 
 def scan(
@@ -148,7 +170,8 @@ def scan(
 
     corpus, alc = prepare(source, model, formula=formula)
     table = connote.scan(formula, corpus, alc, threads=source.threads, **chosen.arguments())
-    out.show(table, f"{scan_verdict(table)}\n\n{table_text(table.head(chosen.n))}")
+    brief = table.drop(columns=["std_error", "conf_low", "conf_high", "p_value", "distance"])
+    out.show(table, table_text(brief.head(chosen.n)), [scan_verdict(table)])
 
 
 def report(
@@ -167,9 +190,10 @@ def report(
     n: Neighbors = 10,
     min_count: MinCount = None,
     yardstick: Annotated[
-        str | None, text_option("Function words to compare with; or false.", "WORDS|FILE")
+        str | None, text_option("Comparison words; or false, for no percentiles.", "WORDS|FILE")
     ] = None,
     passages: Annotated[int, count_option("Passages behind each word; 0 quotes no text.")] = 3,
+    background: Background = None,
 ) -> None:
     """Write a page about a word for co-authors to open.
 
@@ -186,6 +210,7 @@ def report(
     from connote.model.target import split_formula
     from connote.report.page.timeline import time_column
     from connote.report.page.writing import check_options
+    from connote.report.verdicts import fit_verdicts
     from connote.words.lookup import word_list
 
     inference = settings.checked(model.seed)
@@ -199,8 +224,10 @@ def report(
         words = False
     elif yardstick is not None:
         words = word_list(word_option(yardstick) or [], corpus.index)
+    other_text = source.read_background(background)
 
-    fit = Fit(model.alc(corpus, source.threads).embed(corpus, pattern), right, None, inference)
+    uses = model.alc(corpus, source.threads).embed(corpus, pattern, background=other_text)
+    fit = Fit(uses, right, None, inference)
     file = connote.write_report(
         fit,
         output,
@@ -213,4 +240,5 @@ def report(
         passages=passages,
     )
     quotes = " It quotes the corpus, so share it with care." if passages else ""
-    print(printable(f"Wrote {file}. Open it in a web browser.{quotes}"))
+    answers = fit_verdicts(fit, ranked=words is not False)
+    print(printable(f"{wrapped(answers)}\n\nWrote {file}. Open it in a web browser.{quotes}"))

@@ -1,7 +1,8 @@
-"""A coefficient in plain words: do the groups differ, how much of that does all their language
-share, and is the rest unusual for a word like this?"""
+"""A result in plain words: do the groups differ, how much of that does all their language share,
+and is the rest unusual for a word like this?"""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +22,23 @@ class Answer:
     n_words: int
     alpha: float
 
+    @classmethod
+    def together(
+        cls, parts: Sequence["Answer"], p_value: float, percentile: float, n_words: int
+    ) -> "Answer":
+        """For a term of several coefficients, given its joint test and its joint percentile.
+
+        Its sizes add up the coefficients that differ, or one vague group would set the share.
+        """
+        owned = [part for part in parts if not np.isnan(part.own)]
+        if not owned:
+            return replace(parts[0], estimate=np.nan, p_value=p_value)
+        ordered = np.sort([part.own_p_value for part in owned])
+        simes = float(np.min(ordered * len(owned) / np.arange(1, len(owned) + 1)))
+        summed = [part for part in owned if part.differs] or owned
+        estimate, own = sum(part.estimate for part in summed), sum(part.own for part in summed)
+        return cls(estimate, p_value, own, simes, percentile, n_words, parts[0].alpha)
+
     @property
     def differs(self) -> bool:
         return bool(self.p_value <= self.alpha)
@@ -37,18 +55,32 @@ class Answer:
         """With enough text every word has a difference of its own, so its rank must show it too."""
         return bool(self.own_p_value <= self.alpha and self.percentile >= UNUSUAL)
 
+    @property
+    def verdict(self) -> str:
+        """In a few words."""
+        if np.isnan(self.p_value):
+            return "cannot be tested"
+        if not self.differs:
+            return "no clear difference" + " in all, but an unusual own one" * self.is_unusual
+        if self.is_unusual:
+            return "an unusual difference"
+        if self.own_p_value > self.alpha:
+            return "a difference, but none clearly the word's own"
+        return "a difference" if np.isnan(self.percentile) else "an ordinary difference"
+
     def sentences(self) -> list[str]:
         if np.isnan(self.p_value):
             return ["It cannot be tested."]
         opening = "The word's contexts differ" if self.differs else "No difference is detected"
-        sentences = [f"{opening} (p = {p_text(self.p_value)})."]
+        return [f"{opening} (p = {p_text(self.p_value)}).", *self.own_sentences()]
+
+    def own_sentences(self) -> list[str]:
+        """What follows the test of the total; nothing if neither it nor the rank shows anything."""
         if np.isnan(self.own) or not (self.differs or self.is_unusual):
-            return sentences
-        if self.shared > 0:
-            sentences.append(f"About {self.shared:.0%} of that is shared by the whole language.")
-        elif self.differs:
-            sentences.append("None of that is shared by the whole language.")
-        return [*sentences, self._rest()]
+            return []
+        if np.isnan(self.shared):
+            return [self._rest()]
+        return [f"{share_text(self.shared)} of that is shared by the whole language.", self._rest()]
 
     def _rest(self) -> str:
         rest = "The word's own difference"
@@ -56,6 +88,20 @@ class Answer:
             return f"{rest} cannot be told from zero (p = {p_text(self.own_p_value)})."
         if np.isnan(self.percentile):
             return f"{rest} is not zero (p = {p_text(self.own_p_value)}), as is true of most words."
-        beaten = int(self.percentile)
-        standing = f"larger than that of {beaten}% of {self.n_words} words of like frequency"
+        beaten = f"{percentile_text(self.percentile)}% of {self.n_words}"
+        standing = f"larger than that of {beaten} words of like frequency"
         return f"{rest} is {'unusual' if self.is_unusual else 'not unusual'}: {standing}."
+
+
+def share_text(share: float) -> str:
+    """To open a sentence. A ratio of two noisy sizes is good to about five points."""
+    points = 5 * round(20 * share)
+    return {0: "Little or none", 100: "Nearly all"}.get(points, f"About {points}%")
+
+
+def percentile_text(percentile: float, digits: int = 0) -> str:
+    """Rounded, but never up to a mark that it has not reached."""
+    if np.isnan(percentile):
+        return ""
+    caps = [mark - 10.0**-digits for mark in (UNUSUAL, 100) if percentile < mark]
+    return f"{min([percentile, *caps]):.{digits}f}"

@@ -1,5 +1,6 @@
 """An embedding regression."""
 
+import copy
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -41,7 +42,7 @@ class Fit(Generic[AnyUses]):
     Attributes:
         formula: The whole formula.
         target: Its left side.
-        uses: The uses that were regressed.
+        uses: The uses that were regressed, with the fit's clusters and background.
         n_uses, n_units, n_clusters: What the fit rests on.
         dropped: How many uses were left out, by reason.
     """
@@ -52,6 +53,9 @@ class Fit(Generic[AnyUses]):
         self.target = uses._origin.target if uses._origin else "."
         self.formula = f"{self.target} ~ {right.text}"
         clustering = uses._clustering(cluster, right.covariates.values())
+        if uses.cluster != clustering.as_given:  # so that readings of `uses` are clustered alike
+            self.uses = copy.copy(uses)
+            self.uses.cluster = clustering.as_given
         self._layout = Layout(uses.meta, right, clustering, uses._time)
         self._regression = Regression(uses.matrix, self._layout, inference)
         self._model, self._names = self._regression.model, self._regression.names
@@ -138,7 +142,7 @@ class Fit(Generic[AnyUses]):
             summary.sample_lines(layout, inference.weights),
             tables,
             [*summary.joint_test_lines(self._joint_tests), *self.notes, " ".join(legend)],
-            summary.answer_lines(layout, answers),
+            summary.answer_lines(layout, self._term_answers(ranked)),
         )
 
     def coef(self) -> pd.DataFrame:
@@ -264,3 +268,19 @@ class Fit(Generic[AnyUses]):
             table = table.assign(percentile=np.nan, n_words=0)
         alpha = round(1 - self._inference.conf_level, 12)
         return [Answer(*row) for row in table.assign(alpha=alpha).itertuples(index=False)]
+
+    def _term_answers(self, ranked: bool = True) -> dict[str, Answer]:
+        """One for each term of the formula, from all its coefficients."""
+        answers, found = self._answers(ranked), {}
+        for term, columns in self._layout.covariates.terms.items():
+            parts = [answers[column] for column in columns]
+            if len(parts) == 1:
+                found[term] = parts[0]
+                continue
+            rank = np.nan, 0
+            if not np.isnan([part.percentile for part in parts]).all():
+                sizes = self._yardstick["size"].to_numpy()[columns]
+                rank = reference.joint_percentile(sizes, self._checked_own().word_sizes[:, columns])
+            p_value = self._joint_tests.set_index("term")["p_value"][term]
+            found[term] = Answer.together(parts, p_value, *rank)
+        return found

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from connote.model.background import Background
 from connote.model.embedder import Embedder, Origin, UnitMeans
@@ -55,6 +56,19 @@ def percentile(size: float, others: np.ndarray) -> tuple[float, int]:
     if np.isnan(size) or len(measured) < MIN_WORDS:
         return np.nan, len(measured)
     return 100 * float(np.mean(measured < size)), len(measured)
+
+
+def joint_percentile(sizes: np.ndarray, others: np.ndarray) -> tuple[float, int]:
+    """One rank for several coefficients; `others` is words by coefficients.
+
+    The best of several percentiles would pass 95 far too often. So each word's are combined as
+    Fisher combines p-values, and the target is ranked by that.
+    """
+    table = pd.DataFrame(np.vstack([sizes, others])[:, ~np.isnan(sizes)])
+    surprise = -np.log((table.rank(ascending=False) - 0.5) / table.count())
+    # A word that lacks some coefficients has a noisier mean, so the sum is standardised.
+    scores = ((surprise - 1).sum(axis=1, min_count=1) / np.sqrt(surprise.count(axis=1))).to_numpy()
+    return percentile(scores[0], scores[1:])
 
 
 class _Question(NamedTuple):

@@ -1,11 +1,11 @@
 """What a printed fit says of its sample and its tests."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from connote.errors import listing
-from connote.model.answers import Answer
+from connote.model.answers import Answer, percentile_text
 from connote.model.layout import Layout
 from connote.model.printing import interval_text, number, p_text
 from connote.model.timing import MIN_PERIODS
@@ -13,7 +13,6 @@ from connote.stats.units import Weighting
 
 _WEIGHTS = {"unit": "units", "use": "uses", "cluster": "clusters"}
 _MAX_LEVELS_SHOWN = 15
-_MAX_ANSWERS = 8
 
 
 def sample_lines(layout: Layout, weights: Weighting, noun: str = "use") -> list[str]:
@@ -87,19 +86,20 @@ def own_table(table: pd.DataFrame, answers: Sequence[Answer], conf_level: float)
             "own": table["own"].map(number),
             f"{conf_level * 100:g}% interval": list(intervals),
             "own_p_value": table["own_p_value"].map(p_text),
-            "percentile": ["" if pd.isna(a.percentile) else f"{a.percentile:.1f}" for a in answers],
+            "percentile": [percentile_text(answer.percentile, 1) for answer in answers],
         }
     )
     return shown if shown["percentile"].any() else shown.drop(columns="percentile")
 
 
-def answer_lines(layout: Layout, answers: Sequence[Answer]) -> list[str]:
-    if len(answers) > _MAX_ANSWERS:
-        return []
-    return [
-        f"{coefficient.label}. {' '.join(answer.sentences())}"
-        for coefficient, answer in zip(layout.covariates.coefficients, answers, strict=True)
-    ]
+def answer_lines(layout: Layout, answers: Mapping[str, Answer]) -> list[str]:
+    """One for each term."""
+    lines = []
+    for term, (first, *others) in layout.covariates.terms.items():
+        coefficient = layout.covariates.coefficients[first]
+        name = f"{coefficient.term_label}, as a whole" if others else coefficient.label
+        lines.append(f"{name}. {' '.join(answers[term].sentences())}")
+    return lines
 
 
 def joint_test_lines(tests: pd.DataFrame) -> list[str]:

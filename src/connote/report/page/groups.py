@@ -6,13 +6,18 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError
+from connote.model.background import Sorting
 from connote.model.clusters import level_codes
-from connote.model.groups import Gap
+from connote.model.fit import Fit
+from connote.model.groups import group_means
+from connote.model.language import NoBackgroundError
 from connote.model.meanings import Meanings
 from connote.model.printing import counted
+from connote.model.timing import with_time
 from connote.model.uses import Uses
 from connote.report import plot
-from connote.report.page.parts import Card, Entries, PageContext, Picture, picture
+from connote.report.page.contrasts import Contrast, chosen_contrast
+from connote.report.page.parts import Card, Entries, PageContext, Picture, own_or_reason, picture
 from connote.report.page.passages import LabelledUses
 from connote.report.plot.inputs import is_continuous
 from connote.report.wording import level_text
@@ -23,9 +28,55 @@ _MAX_DOTS = 1_500
 _MIN_NUMBERS_TO_CUT = 7
 
 
+@dataclass(frozen=True)
+class Division:
+    """A column's values sorted into the groups that the page shows.
+
+    Attributes:
+        levels: The values that the uses have, in order.
+        group_of_level: Each one's place in `titles`, or -1 if it is not shown.
+        is_cut: Whether groups are stretches of a scale.
+    """
+
+    column: str
+    levels: pd.Index
+    group_of_level: np.ndarray
+    titles: list[str]
+    is_cut: bool
+
+    def codes(self, values: pd.Series) -> np.ndarray:
+        """The group of each use or document, or -1. A stretch holds the values between levels."""
+        own, found = level_codes(values)
+        places = self.levels.get_indexer(found)
+        if self.is_cut:
+            inside = np.asarray(found <= self.levels[-1], bool)
+            places = np.where(inside, self.levels.searchsorted(found, "right") - 1, -1)
+        return np.append(np.where(places < 0, -1, self.group_of_level[places]), -1)[own]
+
+    def meanings(self, fit: Fit) -> Meanings:
+        """Group means, with the fit's clusters, weights and background."""
+        uses, codes = fit.uses, self.codes(fit.uses.meta[self.column])
+        clustering = with_time(uses._clustering(), uses.meta, uses._time, {self.column: codes})
+        codes = np.where(clustering.codes < 0, -1, codes)
+        members = [np.flatnonzero(codes == group) for group in range(len(self.titles))]
+        labels, sorting = pd.DataFrame({"group": self.titles}), Sorting([self.column], self._cells)
+        weights = fit._inference.weights
+        return Meanings(group_means(uses, labels, members, clustering, weights, sorting))
+
+    def _cells(self, documents: pd.DataFrame) -> tuple[np.ndarray, list[np.ndarray]]:
+        if self.column not in documents:
+            raise NoBackgroundError(f"{self.column} describes single uses, and not their documents")
+        return self.codes(documents[self.column]), list(np.arange(len(self.titles))[:, None])
+
+
 @dataclass
 class GroupSection:
-    """`labels` holds each use's group, or is missing if that is not shown."""
+    """`labels` holds each use's group, or is missing if that is not shown.
+
+    Attributes:
+        has_own: Whether the contrast shows what is particular to the word.
+        passages: The number of the entry that holds the contrasted groups' nearest passages.
+    """
 
     column: str
     labels: pd.Series
@@ -33,92 +84,89 @@ class GroupSection:
     notes: list[str]
     cards: list[Card] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
+    has_own: bool = False
+    passages: int | None = None
     map: Picture | None = None
 
 
 def group_section(page: PageContext, column: str) -> GroupSection:
-    section = _labelled(page.fit.uses.meta[column])
-    uses = page.uses(group=section.labels)
-    meanings = uses.by("group", weights=page.fit._inference.weights)
-    titles = list(meanings.labels["group"])
+    uses = page.fit.uses
+    division, notes = divide(uses.meta[column])
+    titles = division.titles
+    labels = pd.Series(pd.Categorical.from_codes(division.codes(uses.meta[column]), titles))
+    section = GroupSection(column, labels, division.is_cut, notes)
+    meanings = division.meanings(page.fit)
     section.cards = page.cards(meanings, titles, titles)
     section.notes += page.added_uses(meanings)
-    if pair := _pair(meanings, section.is_cut):
-        _add_contrast(page, section, meanings, pair)
-    if uses.matrix.shape[1] > 1 and section.labels.count() > 2:
-        section.map = _map(uses, len(titles) <= _MAX_MAPPED_GROUPS, int(section.labels.count()))
+    if contrast := chosen_contrast(page, meanings, division.is_cut):
+        _add_contrast(page, section, contrast)
+    if uses.matrix.shape[1] > 1 and labels.count() > 2:
+        labelled = uses.assign(group=labels)
+        section.map = _map(labelled, len(titles) <= _MAX_MAPPED_GROUPS, int(labels.count()))
     return section
 
 
-def _labelled(values: pd.Series) -> GroupSection:
-    """Levels as they are; a number or date with many values is cut into thirds."""
+def divide(values: pd.Series) -> tuple[Division, list[str]]:
+    """Levels as they are; a number or date with many values is cut into thirds. Gives notes too."""
     name, notes = str(values.name), []
     codes, levels = level_codes(values)
     if not len(levels):
         raise ConnoteError(f"The column {name!r} is empty for these uses, so it makes no groups.")
+    counts = np.bincount(codes[codes >= 0])
     is_cut = is_continuous(values, least=_MIN_NUMBERS_TO_CUT)
     if is_cut:
-        codes, titles = _thirds(codes, levels)
+        groups, titles = _thirds(counts, levels)
         notes.append(f"Here {name} is cut into stretches with about equally many uses.")
     else:
-        titles = [level_text(level) for level in levels]
+        shown = np.sort(np.argsort(-counts, kind="stable")[:_MAX_GROUPS])
+        groups = pd.Index(shown).get_indexer(pd.RangeIndex(len(levels)))
+        titles = [level_text(level) for level in levels[shown]]
     if is_cut or pd.api.types.is_numeric_dtype(values):
         titles = [f"{name} {title}" for title in titles]
     if lost := int(np.sum(codes < 0)):
         notes.append(f"Left out: {counted(lost, 'use')} with no {name}.")
-    if len(titles) > _MAX_GROUPS:
-        largest = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:_MAX_GROUPS]
-        codes = np.where(np.isin(codes, largest), codes, -1)
-        notes.append(f"Of {len(titles):,} groups, the {_MAX_GROUPS} with the most uses are shown.")
+    if -1 in groups:
+        notes.append(f"Of {len(levels):,} groups, the {_MAX_GROUPS} with the most uses are shown.")
     earlier = pd.Series(titles).groupby(titles).cumcount()  # levels can differ only in spacing
     titles = [
         f"{title} ({n + 1})" if n else title for title, n in zip(titles, earlier, strict=True)
     ]
-    labels = pd.Categorical.from_codes(codes, titles).remove_unused_categories()
-    return GroupSection(name, pd.Series(labels), is_cut, notes)
+    return Division(name, levels, groups, titles, is_cut), notes
 
 
-def _thirds(codes: np.ndarray, levels: pd.Index) -> tuple[np.ndarray, list[str]]:
-    """Each use's stretch of levels, and the stretches' names. A level is never divided."""
-    counts = np.bincount(codes[codes >= 0])
+def _thirds(counts: np.ndarray, levels: pd.Index) -> tuple[np.ndarray, list[str]]:
+    """Each level's stretch, and the stretches' names. A level is never divided."""
     middles = counts.cumsum() - counts / 2
     _, third = np.unique((3 * middles / counts.sum()).astype(int), return_inverse=True)
     titles = []
     for each in range(third.max() + 1):
         first, last = map(level_text, levels[third == each][[0, -1]])
         titles.append(first if first == last else f"{first} to {last}")
-    return np.where(codes < 0, -1, third[codes]), titles
+    return third, titles
 
 
-def _pair(meanings: Meanings, is_cut: bool) -> tuple[int, int] | None:
-    """The two ends of a scale, or else the two groups that are most surely apart."""
-    usable = [place for place, gap in enumerate(meanings._groups.gaps) if gap is Gap.NONE]
-    if len(usable) < 2:
-        return None
-    if is_cut or len(usable) == 2:
-        return usable[-1], usable[0]
-    places = {meanings.labels["group"][place]: place for place in usable}
-    pairs = meanings.distances(measure="squared")
-    pairs = pairs[pairs["a"].isin(list(places)) & pairs["b"].isin(list(places))]
-    best = pairs.loc[pairs["conf_low"].idxmax()]
-    return places[best["b"]], places[best["a"]]
-
-
-def _add_contrast(
-    page: PageContext, section: GroupSection, meanings: Meanings, pair: tuple[int, int]
-) -> None:
-    a, b = (LabelledUses(meanings.labels["group"][g], meanings._groups.members[g]) for g in pair)
-    table = page.contrast(meanings, a.label, b.label, page.n)
-    words = list(table["word"])
-    entries = page.passages.link(words, a, b)
-    caption = f"How much nearer each word lies to {a.label} than to {b.label}"
-    if len(meanings) > 2 and not section.is_cut:
-        caption += ", the pair that is most surely apart"
-    caption += (
-        ". These are the two groups' own nearest words, picked from the same texts, so some will "
-        "lean one way by chance; the intervals do not allow for that."
+def _add_contrast(page: PageContext, section: GroupSection, contrast: Contrast) -> None:
+    groups, table = contrast.meanings._groups, contrast.table
+    a, b = (
+        LabelledUses.of(groups, place, groups.labels["group"][place]) for place in contrast.pair
     )
-    section.pictures.append(picture("contrast", plot.contrast(table), caption, entries))
+    words = list(table["word"].unique())
+    entries = page.passages.link(words, a, b)
+    section.has_own = not contrast.why_no_own
+    title = "Particular to each group" if section.has_own else "Nearest to each group"
+    section.passages = page.passages.link_nearest(title, groups.matrix[list(contrast.pair)], a, b)
+
+    caption, counted_in = f"How much nearer each word lies to {a.label} than to {b.label}", "words"
+    if contrast.n_pairs > 1:
+        caption += ", the pair that is most surely apart"
+        counted_in = f"words and for the {contrast.n_pairs} pairs of groups"
+    if section.has_own:
+        caption += ": first without the shift that all words share, then with it"
+    caption += (
+        ". These are the two groups' nearest words. A filled mark passes a test at 5% that allows "
+        f"for the number of {counted_in}; the intervals do not. {contrast.why_no_own}"
+    )
+    section.pictures.append(picture("contrast", plot.contrast(table), caption.strip(), entries))
     if section.is_cut:
         _add_predictions(page, section, [words[0], words[-1]], entries)
 
@@ -139,13 +187,16 @@ def _add_predictions(
     values = page.fit.uses.meta[section.column].iloc[layout.units.rows]
     at = values.quantile(np.linspace(0.02, 0.98, 40), interpolation="nearest").unique()
     try:
-        along = page.fit.predict({name: list(at)}).similarity(words, conf_level=page.conf_level)
+        total = page.fit.predict({name: list(at)})
+        own, _ = own_or_reason(total)
+        along = (own or total).similarity(words, conf_level=page.conf_level)
     except ConnoteError as error:
         section.notes.append(f"There is no figure along {name}: {error}")
         return
+    less = ", without the shift that all words share" if own else ""
     caption = (
-        f"The regression's predictions along {name}, for the first and last word of the "
-        "figure above. The formula sets the shape of these curves."
+        f"The regression's predictions along {name}, for the first and last word of the figure "
+        f"above{less}. The formula sets the shape of these curves."
     )
     section.pictures.append(picture("along", plot.similarity(along), caption, entries))
 

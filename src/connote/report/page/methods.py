@@ -41,13 +41,15 @@ _WEIGHTS = {
     "unit": "Uses were averaged within each cluster and combination of covariates, and these "
     "{units:,} units weighed equally.",
     "use": "Each use weighed equally.",
-    "cluster": "Each cluster weighed equally.",
+    "cluster": "Each cluster weighed equally, and each use equally within it.",
 }
 _INTERVALS = {"inverted": "invert a z test", "jackknife": "come from a jackknife over clusters"}
 
 
-def methods_paragraph(fit: Fit, origin: Origin) -> str:
-    parts = _texts(origin.corpus), _embedding(fit, origin), _inference(fit)
+def methods_paragraph(fit: Fit, origin: Origin, is_ranked: bool = False) -> str:
+    """`is_ranked` says whether percentiles were worked out."""
+    own = _own_differences(fit, origin, is_ranked)
+    parts = _texts(origin.corpus), _embedding(fit, origin), _inference(fit), own
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pandas"))
     software = (
         f"The software was connote {connote.__version__} on Python {platform.python_version()} "
@@ -126,6 +128,7 @@ def _inference(fit: Fit) -> Iterator[str]:
         f"{fit.n_uses:,} uses {sample}."
     )
     if cluster is not None:
+        yield from _second_clustering(fit)
         yield _WEIGHTS[inference.weights].format(units=fit.n_units)
     yield (
         "Estimates are the coefficients' squared norms less the trace of their "
@@ -136,3 +139,40 @@ def _inference(fit: Fit) -> Iterator[str]:
         f"p-values come from a wild cluster bootstrap with {inference.reps:,} draws (seed "
         f"{inference.seed})."
     )
+
+
+def _second_clustering(fit: Fit) -> Iterator[str]:
+    layout, crossed = fit._layout, fit._regression.two_way_terms
+    labels = {each.term: each.term_label for each in layout.covariates.coefficients}
+    if crossed:
+        others = in_words(label for term, label in labels.items() if term not in crossed)
+        yield (
+            f"Variances for {in_words(labels[term] for term in crossed)} were clustered two ways, "
+            f"by {layout.clustering.column} and by {layout.clustering.crossing} "
+            f"({layout.n_periods:,} clusters)"
+            + (others and f"; those for {others} by {layout.clustering.column} alone")
+            + "."
+        )
+
+
+def _own_differences(fit: Fit, origin: Origin, is_ranked: bool) -> Iterator[str]:
+    if fit._table["own"].isna().all():
+        reason = max(fit._table["own_note"], key=len).partition(". ")[0]
+        yield f"No own difference was estimated: {reason}."
+        return
+    text = "the corpus"
+    if origin.background is not None:
+        text = f"a background corpus of {counted(len(origin.background.corpus), 'document')}"
+    yield (
+        f"The same regression was run on the mean over all words of {text}. The word's own "
+        "difference is each coefficient less its projection on that background coefficient; its "
+        "size, interval and test allow for the noise in both."
+    )
+    if is_ranked:
+        yield (
+            "Its percentile is the rank of that size, as a share of the word's squared length, "
+            f"among the {fit._yardstick['n_words'].max():,} words nearest in frequency that could "
+            "be measured under the same regression."
+        )
+        if any(len(columns) > 1 for columns in fit._layout.covariates.terms.values()):
+            yield "A term with several coefficients was ranked on Fisher's combination of theirs."

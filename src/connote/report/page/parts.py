@@ -1,11 +1,10 @@
 """What the page's sections are made of: cards of words, and figures whose words can be clicked."""
 
 import base64
-import copy
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,16 +13,18 @@ from matplotlib.text import Text
 
 from connote.model.fit import Fit
 from connote.model.groups import Gap
+from connote.model.language import NoBackgroundError
 from connote.model.meanings import Meanings
 from connote.model.printing import counted
 from connote.model.tables import Columns
-from connote.model.uses import Uses
 from connote.report.page.passages import LabelledUses, PassageIndex
 from connote.report.plot.canvas import write_figure
 from connote.report.plot.style import fitted
 
 Entries = Mapping[str, int | None]
 """For each word, the number of the entry that holds its passages, if it has one."""
+
+AnyMeanings = TypeVar("AnyMeanings", bound=Meanings)
 
 _FEW_USES = 20
 _CAUTIONS = {
@@ -83,17 +84,6 @@ class PageContext:
     def is_clustered(self) -> bool:
         return self.fit._layout.clustering.column is not None
 
-    def uses(self, **columns: Any) -> Uses:
-        """The fit's uses with just these columns, so that the user's names cannot clash."""
-        uses, codes = copy.copy(self.fit.uses), self.fit._layout.clustering.codes
-        own = {"doc_id": uses.meta["doc_id"], "cluster": np.where(codes < 0, np.nan, codes)}
-        if (time := uses._time) is not None:
-            own["time"] = uses.meta[time]
-        uses.meta = pd.DataFrame({**own, **columns})
-        uses.cluster = "cluster" if self.is_clustered else False
-        uses.time = False if time is None else "time"
-        return uses
-
     def added_uses(self, meanings: Meanings) -> list[str]:
         """Why a section counts more uses than the findings do, if it does."""
         layout, members = self.fit._layout, meanings._groups.all_members
@@ -128,6 +118,14 @@ class PageContext:
             caution = _caution(n_uses, groups.gaps[place])
             cards.append(Card(titles[place], counts, caution, _listed(entries, blocks[place])))
         return cards
+
+
+def own_or_reason(meanings: AnyMeanings) -> tuple[AnyMeanings | None, str]:
+    """The meanings less what all words share, or else a sentence on why they cannot be had."""
+    try:
+        return meanings.own(), ""
+    except NoBackgroundError as error:
+        return None, str(error)
 
 
 def picture(name: str, ax: Axes, caption: str, entries: Entries | None = None) -> Picture:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.model.embedder import Origin
+from connote.model.groups import Groups
 from connote.model.uses import Uses
 from connote.report.wording import level_text
 from connote.stats.sums import row_dots
@@ -25,10 +26,20 @@ _ABSOLUTE_PATH = re.compile(r"(?:[A-Za-z]:|~|file:/*)?[/\\].*[/\\]")
 
 @dataclass(frozen=True)
 class LabelledUses:
-    """Some uses, such as a group's, under a heading."""
+    """Some uses, such as a group's, under a heading.
+
+    Attributes:
+        shared: The shift that the group's words all have, to be left out in choosing passages.
+    """
 
     label: str
     rows: np.ndarray
+    shared: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, groups: Groups, place: int, label: str) -> "LabelledUses":
+        shared = None if groups.removed is None else groups.removed[place]
+        return cls(label, groups.members[place], shared)
 
 
 @dataclass
@@ -57,6 +68,19 @@ class PassageIndex:
             self._entries.append({"word": word, "parts": own})
         return numbers
 
+    def link_nearest(self, title: str, points: np.ndarray, *pair: LabelledUses) -> int | None:
+        """The number of an entry with the uses that lie nearest to each of two groups' vectors,
+        and furthest from the other's."""
+        if not self.each:
+            return None
+        directions, parts = points / np.linalg.norm(points, axis=1, keepdims=True), []
+        for group, order in zip(pair, ([0, 1], [1, 0]), strict=True):
+            near, far = self._cosines(group, directions[order]).T
+            top = self._top(group.rows, 2 * near - far, np.zeros(len(near), bool))
+            parts.append({"label": group.label, "uses": len(near), "holding": None, "rows": top})
+        self._entries.append({"word": None, "title": title, "parts": parts})
+        return len(self._entries) - 1
+
     def data(self) -> dict[str, Any]:
         parts = [part for entry in self._entries for part in entry["parts"]]
         for each in range(self.each, -1, -1):  # fewer for each word, until they fit
@@ -76,25 +100,31 @@ class PassageIndex:
     def _best(self, words: list[str], group: LabelledUses) -> list[dict[str, Any]]:
         """Uses with the word in their context come first; then those whose vectors are nearest."""
         vectors, rows = self.uses._word_vectors, group.rows
-        wanted, matrix = vectors.rows(words), self.uses.matrix[rows]
-        cosines = matrix @ unit_rows(vectors, wanted).T.astype(matrix.dtype)
-        cosines /= np.sqrt(row_dots(matrix, matrix))[:, None]
-        windows = self.origin.windows[rows]
-        is_target = np.isin(wanted, self._vector_rows(windows.start))
+        wanted = vectors.rows(words)
+        cosines = self._cosines(group, unit_rows(vectors, wanted))
+        is_target = np.isin(wanted, self._vector_rows(self.origin.windows[rows].start))
         is_target |= self.origin.is_whole_documents
         holds = self._in_context(rows, wanted) & ~is_target
-        documents = self.origin.corpus.documents_at(windows.start)
         parts = []
         for column, scores in enumerate((cosines + 2 * holds).T):  # no cosine makes up 2
-            top = np.argpartition(-scores, min(_SHORTLIST, len(rows) - 1))[:_SHORTLIST]
-            top = top[np.argsort(-scores[top], kind="stable")]
-            repeats = np.ones(len(top), bool)  # one document should not speak for a group
-            repeats[np.unique(documents[top], return_index=True)[1]] = False
-            top = top[np.lexsort((repeats, ~holds[top, column]))][: self.each]
             count = None if is_target[column] else int(holds[:, column].sum())
-            found = {"uses": len(rows), "holding": count, "rows": rows[top].tolist()}
-            parts.append({"label": group.label, **found})
+            top = self._top(rows, scores, holds[:, column])
+            parts.append({"label": group.label, "uses": len(rows), "holding": count, "rows": top})
         return parts
+
+    def _cosines(self, group: LabelledUses, directions: np.ndarray) -> np.ndarray:
+        matrix = self.uses.matrix[group.rows]
+        if group.shared is not None:
+            matrix = matrix - group.shared.astype(matrix.dtype)
+        products = matrix @ directions.T.astype(matrix.dtype)
+        return products / np.sqrt(row_dots(matrix, matrix))[:, None]
+
+    def _top(self, rows: np.ndarray, scores: np.ndarray, comes_first: np.ndarray) -> list[int]:
+        top = np.argpartition(-scores, min(_SHORTLIST, len(rows) - 1))[:_SHORTLIST]
+        top = top[np.argsort(-scores[top], kind="stable")]
+        repeats = np.ones(len(top), bool)  # one document should not speak for a group
+        repeats[np.unique(self.origin.documents[rows[top]], return_index=True)[1]] = False
+        return rows[top[np.lexsort((repeats, ~comes_first[top]))][: self.each]].tolist()
 
     def _in_context(self, rows: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         windows, holds = self.origin.windows[rows], np.zeros((len(rows), len(wanted)), bool)

@@ -21,6 +21,7 @@ function wordPattern(word) {
 }
 
 function withWordInBold(text, pattern) {
+  if (!pattern) return [text];
   return text.split(pattern).map((piece, i) => (i % 2 ? element("b", "", piece) : piece));
 }
 
@@ -40,6 +41,7 @@ function passage([before, match, after, source], pattern) {
 
 function howChosen({ uses, holding, rows }, word) {
   const all = `${uses.toLocaleString("en")} use${uses === 1 ? "" : "s"}`;
+  if (word === null) return `Of ${all}, these are most like this group and unlike the other.`;
   const nearest = `the ones closest to “${word}” in meaning`;
   const within = `“${word}” within ${data.window} words`;
   if (holding === null) return `Of ${all}, these are ${nearest}.`;
@@ -50,9 +52,9 @@ function howChosen({ uses, holding, rows }, word) {
 }
 
 function showPassages(number) {
-  const { word, parts } = data.entries[number];
-  const pattern = wordPattern(word);
-  document.getElementById("passages-title").textContent = word;
+  const { word, title, parts } = data.entries[number];
+  const pattern = word && wordPattern(word);
+  document.getElementById("passages-title").textContent = title ?? word;
   document.getElementById("parts").replaceChildren(
     ...parts.flatMap((part) => [
       element("h3", "", part.label),

@@ -96,8 +96,8 @@ def time_section(
     times = fit.uses.meta[column]
     period = choose_period(times, period, fit._layout.clustering.codes)
     options: dict[str, Any] = {"period": period, "weights": fit._inference.weights}
-    uses = page.uses(when=times, group=groups.labels)
-    whole = trend(uses, "when", **options)
+    uses = fit.uses
+    whole = trend(uses, column, **options)
     labels, sizes = list(whole.periods["label"]), whole._groups.counts["n_uses"]
     cards = page.cards(whole, ["All texts"] * len(labels), labels)
     stops = [
@@ -106,8 +106,14 @@ def time_section(
     ]
     n_groups = len(groups.labels.cat.categories)
     has_room = n_groups <= _MAX_COLUMNS and len(labels) * (n_groups + 1) * page.n <= _MAX_LISTED
-    if has_room and n_groups > 1 and not groups.is_cut and groups.column != column:
-        _add_group_cards(page, stops, trend(uses, "when", by="group", **options))
+    # Groups that are themselves stretches of time would leave one card empty and repeat the other.
+    share_times = (groups.labels.groupby(times, observed=True).nunique() > 1).any()
+    if has_room and share_times and not groups.is_cut:
+        name = "group"
+        while name in uses.meta:  # it must not replace a cluster or time of that name
+            name += "_"
+        by_group = trend(uses.assign(**{name: groups.labels}), column, by=name, **options)
+        _add_group_cards(page, stops, by_group, name)
 
     section = TimeSection(column, stops)
     if lost := len(uses) - int(sizes.sum()):
@@ -118,10 +124,12 @@ def time_section(
     return section
 
 
-def _add_group_cards(page: PageContext, stops: list[SliderStop], by_group: Trend) -> None:
+def _add_group_cards(
+    page: PageContext, stops: list[SliderStop], by_group: Trend, column: str
+) -> None:
     stop_at = dict(zip(by_group.periods["period"], stops, strict=True))
     own = [stop_at[start] for start in by_group.labels["period"]]
-    titles = list(by_group.labels["group"])
+    titles = list(by_group.labels[column])
     headings = [f"{title}, {stop.label}" for title, stop in zip(titles, own, strict=True)]
     for stop, card in zip(own, page.cards(by_group, titles, headings), strict=True):
         stop.cards.append(card)

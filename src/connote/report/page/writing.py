@@ -17,10 +17,12 @@ from connote.errors import ConnoteError, ConnoteWarning, check_count, check_type
 from connote.files.atomic import PathLike, as_path, write_text
 from connote.files.columns import find_column
 from connote.methods.yardstick import beside_yardstick
+from connote.model.answers import percentile_text
 from connote.model.fit import Fit
 from connote.model.neighbors import default_min_count
 from connote.model.periods import Period
 from connote.model.printing import counted, p_text
+from connote.report import plot
 from connote.report.page.groups import group_section
 from connote.report.page.methods import methods_paragraph, references
 from connote.report.page.parts import PageContext, Picture, picture
@@ -35,6 +37,7 @@ from connote.report.wording import in_words, percent, quoted, signed, slope_name
 MAX_WORDS = 25
 MAX_PASSAGES = 10
 _MAX_DRAWN_TERMS = 30
+_MAX_RANKED_TERMS = 4
 _MAX_LISTED_TERMS = 500
 
 
@@ -65,8 +68,8 @@ def write_report(
         n: Words in each list, from 1 to 25.
         min_count: List only words that the corpus has this often; by default, 20 in a million
             tokens, up to 100.
-        yardstick: The function words to set beside the target; True for those of `regress_many`,
-            or False for none.
+        yardstick: True ranks each own difference among words of like frequency, and False spares
+            the time. A list of comparison words adds their regressions too.
         passages: How many stand behind each word, up to 10. With 0, the page quotes no text.
 
     Example:
@@ -89,10 +92,12 @@ def write_report(
     shown = dict.fromkeys(filter(None, [by, layout.clustering.column, when, "doc_id"]))
     page = PageContext(fit, n, min_count, PassageIndex(fit.uses, origin, list(shown), passages))
 
-    beside, paragraph = beside_yardstick(fit, yardstick), methods_paragraph(fit, origin)
+    beside = beside_yardstick(fit, yardstick)
+    is_ranked = bool(beside["percentile"].notna().any())
+    paragraph = methods_paragraph(fit, origin, is_ranked)
     with off_screen(), _only_font_warnings():
         groups = group_section(page, by)
-        sizes = _size_pictures(fit, beside)
+        sizes = [*_size_pictures(fit, beside), *_yardstick_pictures(fit, beside)]
         timeline = None if when is None else time_section(page, when, period, groups)
     html = _render(
         fit=fit,
@@ -101,12 +106,14 @@ def write_report(
         cluster=layout.clustering.column,
         left_out=in_words(f"{n:,} more for {reason}" for reason, n in layout.dropped.items()),
         has_effects=bool(layout.right.effects),
-        n_coefficients=len(layout.covariates.names),
+        n_listed=_MAX_LISTED_TERMS if len(layout.covariates.names) > _MAX_LISTED_TERMS else None,
         level=percent(page.conf_level),
         min_count=counted(min_count, "time"),
         findings=findings(fit, beside),
         sizes=sizes,
-        table=_table(fit),
+        table=_table(fit, beside[beside["role"] == "target"]),
+        has_own=bool(beside["own"].notna().any()),
+        is_ranked=is_ranked,
         groups=groups,
         timeline=timeline,
         methods=paragraph,
@@ -165,21 +172,47 @@ def _size_picture(name: str, fit: Fit, beside: pd.DataFrame) -> Picture:
         counts = in_words(
             f"{quoted(row.target)} ({row.n_uses:,} uses)" for row in others.itertuples()
         )
-        caption += f" The yardstick is the same regression, in the same documents, on {counts}."
+        caption += (
+            f" For comparison, the same regression was run in the same documents on {counts}."
+        )
     if len(terms) > _MAX_DRAWN_TERMS:
         caption += f" The first {_MAX_DRAWN_TERMS} of {len(terms):,} coefficients are drawn."
     return picture(name, draw_coefficients(drawn, fit), caption)
 
 
-def _table(fit: Fit) -> list[list[str]]:
+def _yardstick_pictures(fit: Fit, beside: pd.DataFrame) -> list[Picture]:
+    ranked = beside.dropna(subset="percentile")
+    if ranked.empty:
+        return []
+    drawn = ranked.nlargest(_MAX_RANKED_TERMS, "percentile").sort_index()
+    caption = (
+        f"The own difference of {quoted(fit.target)} among those of words that are about as "
+        "common, under the same regression. One word in twenty lies beyond the dashed line."
+    )
+    if len(drawn) < len(ranked):
+        caption += (
+            f" Of {len(ranked):,} coefficients, the {len(drawn)} that rank highest are drawn."
+        )
+    return [picture("yardstick", plot.yardstick(fit, drawn["term"]), caption)]
+
+
+def _table(fit: Fit, targets: pd.DataFrame) -> list[list[str]]:
+    """A row for each total, then one for its own part."""
     names, rows = term_names(fit), []
-    for row in fit.tidy().head(_MAX_LISTED_TERMS).itertuples():
-        if pd.isna(row.estimate):
-            rows.append([names[row.term], "not estimable", "", ""])
-        else:
-            interval = f"{signed(row.conf_low)} to {signed(row.conf_high)}"
-            rows.append([names[row.term], signed(row.estimate), interval, p_text(row.p_value)])
+    for row in targets.head(_MAX_LISTED_TERMS).itertuples():
+        total = _cells(row.estimate, row.conf_low, row.conf_high, row.p_value)
+        rows.append([names[row.term], *total])
+        if pd.notna(row.own):
+            rank = percentile_text(row.percentile)
+            name = "↳ the word's own" + (rank and f", at percentile {rank}")
+            rows.append([name, *_cells(row.own, row.own_low, row.own_high, row.own_p_value)])
     return rows
+
+
+def _cells(estimate: float, low: float, high: float, p_value: float) -> list[str]:
+    if pd.isna(estimate):
+        return ["not estimable", "", ""]
+    return [signed(estimate), f"{signed(low)} to {signed(high)}", p_text(p_value)]
 
 
 def _render(**content: Any) -> str:

@@ -7,7 +7,7 @@ from connote.report.plot.maps import dendrogram, scree, uses, word_map
 from connote.report.plot.meanings import contrast, neighbors, similarity
 from connote.report.plot.models import loss, model_grid, sensitivity, turing
 from connote.report.plot.poles import axis, scale
-from connote.report.plot.regressions import coefficients, scan
+from connote.report.plot.regressions import coefficients, scan, yardstick
 
 __all__ = [
     "axis",
@@ -30,4 +30,5 @@ __all__ = [
     "turing",
     "uses",
     "word_map",
+    "yardstick",
 ]

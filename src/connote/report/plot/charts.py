@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.lines import Line2D
 from matplotlib.markers import CARETLEFT, CARETRIGHT
@@ -56,6 +57,7 @@ def dot_chart(
     null: float | None = None,
     ends: tuple[list[str], list[str]] | None = None,
     own_scales: bool = False,
+    tags: Any = "",
 ) -> Axes:
     """Draw `estimate`, and `conf_low` to `conf_high` if the table has them.
 
@@ -67,9 +69,10 @@ def dot_chart(
         null: Where to draw the line of no difference.
         ends: What the left and the right of the scale stand for; as many as fit are shown.
         own_scales: Whether each panel has its own.
+        tags: A few characters to write after each row's interval.
     """
     data = table.reindex(columns=["estimate", "conf_low", "conf_high"]).astype(float)
-    data = data.assign(row=rows, panel=panel, series=series)
+    data = data.assign(row=rows, panel=panel, series=series, tag=tags)
     data["y"] = _heights(data)
     styles = styles or {name: point_style(i) for i, name in enumerate(data["series"].unique())}
     parts = dict(list(data.groupby("panel", sort=False)))
@@ -102,6 +105,9 @@ def dot_chart(
             if limits := dot_limits(part if own_scales else data, null):
                 _cut_at(each, part, styles, limits)
                 key["Interval runs on"] = Line2D([], [], color=GREY, **_arrowhead(1))
+        if (data["tag"] != "").any():
+            panel_width = (extent(ax)[0] - shared) / across - gutter
+            _add_tags(drawn, list(parts.values()), styles, panel_width)
         if drawn == [ax]:
             bins = max(2, int((extent(ax)[0] - margin) / 42))
             ax.xaxis.set_major_locator(round_ticks(bins))
@@ -237,6 +243,29 @@ def _cut_at(
                     color=color,
                     bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},
                 )
+
+
+def _add_tags(
+    drawn: list[Axes],
+    parts: list[pd.DataFrame],
+    styles: Mapping[str, Mapping[str, Any]],
+    panel_width: float,
+) -> None:
+    """Each panel grows to the right, to hold the tag of an interval that reaches its edge."""
+    limits = [ax.get_xlim() for ax in drawn]
+    for ax, part, (low, high) in zip(drawn, parts, limits, strict=True):
+        for bars in ax.findobj(LineCollection):  # cut intervals still end at their arrowheads
+            bars.set_segments(
+                [np.minimum(bar, [high, np.inf]) for bar in bars.get_segments() if len(bar)]
+            )
+        for row in part[part["tag"] != ""].to_dict("records"):
+            end = np.nanmin([np.nanmax([row["estimate"], row["conf_high"]]), high])
+            look: Look = {"size": 0.85 * font_size(), "color": styles[row["series"]]["color"]}
+            ax.annotate(
+                row["tag"], (end, row["y"]), (5, 0), textcoords="offset points", va="center", **look
+            )
+        room = 3 * font_size()
+        ax.set_xlim(low, high + (high - low) * room / max(panel_width - room, room))
 
 
 def _arrowhead(side: int) -> Look:

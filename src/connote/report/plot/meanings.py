@@ -17,6 +17,7 @@ from connote.report.plot.inputs import (
     table_of,
 )
 from connote.report.plot.style import GREY, HOLLOW, point_style
+from connote.report.verdicts import LEVEL
 from connote.report.wording import level_text
 
 _MUTED = {**point_style(0), **HOLLOW, "color": GREY}
@@ -52,6 +53,9 @@ def neighbors(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 def contrast(table: pd.DataFrame, a: Any = None, b: Any = None, *, ax: Axes | None = None) -> Axes:
     """How much nearer each word lies to one group than to the other.
 
+    A word is marked as leaning one way if its `p_adjusted` is at most 0.05. Intervals are for one
+    word at a time, so an unmarked word's can exclude zero.
+
     Args:
         table: From `Meanings.contrast`. Further grouping columns give a panel each.
         a, b: Other names for the two groups, in the order that `contrast` took them.
@@ -61,17 +65,18 @@ def contrast(table: pd.DataFrame, a: Any = None, b: Any = None, *, ax: Axes | No
         >>> periods = alc.embed(corpus, "energy").by("period")
         >>> cn.plot.contrast(periods.contrast("since 1945", "before 1945", n=6))
     """
-    table = table_of(table, ["word", "estimate", "a", "b", "measure"], "contrast")
+    table = table_of(table, ["word", "estimate", "p_adjusted", "a", "b", "measure"], "contrast")
     if table["measure"].nunique() > 1:
         raise ConnoteError("The table holds both differences and ratios. Plot each by itself.")
     sign, null = ("÷", 1) if table["measure"][0] == "ratio" else ("−", 0)
     a = _side_name(table["a"], "the first group") if a is None else level_text(a)
     b = _side_name(table["b"], "the second group") if b is None else level_text(b)
-    kinds = [f"Nearer to {a}", f"Nearer to {b}", f"Interval includes {null}"]
+    kinds = [f"Nearer to {a}", f"Nearer to {b}", "Could be chance"]
     # Other plots colour groups in sorted order, and a group should keep its colour.
     first, second = (0, 1) if a <= b else (1, 0)
     styles = [point_style(first), point_style(second), _MUTED]
-    clear = [table["conf_low"] > null, table["conf_high"] < null]
+    is_clear = table["p_adjusted"] <= LEVEL
+    clear = [is_clear & (table["estimate"] > null), is_clear & (table["estimate"] < null)]
     panel = _named_groups(table, grouping_columns(table, "word"))
     return dot_chart(
         ax,
