@@ -131,8 +131,7 @@ class ClusterRows:
             self.is_rough = bool(np.any(of_covariates > (1 - of_effect) / 2 + 1e-9))
             n_columns += len(offsets) - 1
 
-        self.inflation = np.zeros(len(self.leverage))
-        np.divide(1, 1 - self.leverage, out=self.inflation, where=self.leverage < saturated)
+        self.inflation = inflation(self.leverage, saturated)
         self.adjustment, self.cluster_sizes = np.sqrt(self.inflation), None
         if fit.counts is not None:
             self.cluster_sizes = np.bincount(self.codes.searchsorted(codes), fit.counts)
@@ -219,3 +218,8 @@ def cr1_factor(
     """Stata's small-sample factor."""
     spare = np.maximum(n_observations - n_columns, 1)
     return n_clusters / max(n_clusters - 1, 1) * (n_observations - 1) / spare
+
+
+def inflation(leverage: np.ndarray, saturated: float = SATURATED) -> np.ndarray:
+    """The pseudo-inverse of 1 - leverage."""
+    return np.divide(1, 1 - leverage, out=np.zeros(len(leverage)), where=leverage < saturated)
