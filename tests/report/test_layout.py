@@ -12,7 +12,7 @@ from matplotlib import pyplot
 from matplotlib.colors import to_rgb
 
 import connote as cn
-from connote.report.plot import style
+from connote.report.plot import direction, style
 from tests.report.looking import MARKUP, drawn_texts, faults, words_in
 from tests.toy import make_toy
 
@@ -189,6 +189,11 @@ def test_right_to_left_words_start_on_the_right(word, place):
     assert columns[rows == rows.max()].min() > columns.mean()
     if word[0] == "ل":  # joined, so no gap lies between its letters
         assert len(set(columns)) == np.ptp(columns) + 1
+
+
+def test_reordered_labels_keep_their_brackets_and_numbers(monkeypatch):
+    monkeypatch.setattr(direction, "_LAYS_OUT_SCRIPTS", False)
+    assert direction.as_drawn("\u2067\u05d0\u05d1 (2019)\u2069") == "(2019) \u05d1\u05d0"
 
 
 def test_a_script_without_a_font_is_reported():

@@ -10,15 +10,16 @@ from typing import Any
 import matplotlib as mpl
 
 _LAYS_OUT_SCRIPTS = mpl.__version_info__ >= (3, 11)
+_WITHOUT_ISOLATES = dict.fromkeys(range(0x2066, 0x206A))  # invisible, and unknown to python-bidi
 
 
 def as_drawn(line: str) -> str:
     """The characters that this matplotlib must be given for the line to read rightly."""
     if not _needs_reordering(line):
         return line
-    from bidi import get_display
+    from bidi.algorithm import get_display  # `bidi.get_display` mirrors no brackets in 0.6.9
 
-    return str(get_display(_reshaper().reshape(line)))
+    return str(get_display(_reshaper().reshape(line.translate(_WITHOUT_ISOLATES))))
 
 
 def draw_in_reading_order(text: Any) -> None:
