@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import connote as cn
+from tests.manual import ROOT, examples
 
 pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
 
@@ -45,6 +46,14 @@ def alc(folder):
 @pytest.fixture(scope="module")
 def parties(alc, corpus):
     return alc.embed(corpus, "immigr*").by("party")
+
+
+@pytest.fixture(scope="module")
+def recipe():
+    """The functions that "Coming from R" defines."""
+    names = {"cn": cn}
+    exec(next(examples(ROOT / "docs" / "coming-from-r.md")).code, names)
+    return names
 
 
 def assert_close_in_norm(ours, theirs):
@@ -133,6 +142,22 @@ def test_regressions(alc, corpus, expected, name):
     assert fit.tidy()["estimate"].tolist() == pytest.approx(debiased, rel=1e-5)
     assert (fit.n_clusters, fit.n_uses) == (theirs["n"].iloc[0], theirs["n_obs"].iloc[0])
     assert_close_in_norm(fit.coef().loc["Intercept"], expected[name]["coefficients"]["(Intercept)"])
+
+
+@pytest.mark.parametrize("name", ["regression_party_gender", "regression_clustered"])
+def test_the_manuals_recipe_undoes_the_defaults(alc, corpus, expected, recipe, name):
+    formula, options = REGRESSIONS[name]
+    year = 2000 + 10 * pd.factorize(corpus.meta["gender"])[0] + np.arange(len(corpus)) % 10
+    dated = corpus.with_meta(year=year, cluster="doc_id")
+    theirs = pd.DataFrame(expected[name]["table"])["normed.estimate.deflated"].tolist()
+    ours = recipe["context_regress"](formula, dated, alc, **options).tidy()["estimate"]
+    assert ours.tolist() == pytest.approx(theirs, rel=1e-5)
+    by_time = cn.regress(formula, dated, alc, vcov="CR1", reps=1).tidy()["estimate"]
+    assert by_time[1] != pytest.approx(theirs[1], rel=1e-5)
+
+    nearest = recipe["context_neighbors"]("immigr*", "party", dated, alc)
+    keys = ["party", "word", "rank"]
+    assert_same_values(nearest, keys, expected["nns"], ["target", "feature", "rank"])
 
 
 def test_every_stored_regression_is_checked(expected):
