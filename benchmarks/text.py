@@ -1,6 +1,7 @@
 """Tokenising, finding targets, detecting phrases and reading files, beside quanteda and gensim."""
 
 import importlib.util
+import re
 import sys
 import tempfile
 import warnings
@@ -12,6 +13,8 @@ import pandas as pd
 
 import connote as cn
 from benchmarks.harness import DATA, Timing, best_time, print_table, run_process, run_r
+from connote.text.hyphens import LINE_BREAK
+from connote.text.markup import Cleaned
 from connote.text.patterns import find
 
 CORPORA = DATA / "corpora"
@@ -79,6 +82,27 @@ def gensim_seconds(corpus):
     return best_time(lambda: list(Phrases(lists, threshold=100).freeze()[lists]), repeats=1)
 
 
+def hyphens_at_line_ends(un):
+    """Real breaks, which nearly all lie in compounds, and breaks put into words at random."""
+    random = np.random.default_rng(0)
+
+    def broken(word):
+        cut = random.integers(2, len(word[0]) - 2)
+        return f"{word[0][:cut]}-\n{word[0][cut:]}" if random.random() < 0.08 else word[0]
+
+    def printed(texts):
+        return [re.sub("[a-z]{7,}", broken, " ".join(text.split())) for text in texts]
+
+    for name, texts in {
+        "As they are": un["text"],
+        "Words broken at random": printed(un["text"][::10]),
+        "The same, in 600 characters": printed(text[:600] for text in un["text"]),
+    }.items():
+        before = sum(len(LINE_BREAK.findall(text)) for text in texts)
+        after = sum(len(LINE_BREAK.findall(Cleaned(text).text)) for text in texts)
+        yield {"Speeches": name, "Breaks": before, "Joined": before - after}
+
+
 def whole_processes(folder, un):
     """`read_corpus` in a new Python, start-up included."""
     un.to_csv(folder / "un.csv", index=False)
@@ -113,6 +137,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         print_table(whole_processes(Path(folder), un))
         print_table(against_peers(Path(folder), un))
+    print_table(hyphens_at_line_ends(un))
 
 
 if __name__ == "__main__":
