@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import connote as cn
+from connote.model.target import split_formula
 from connote.text.markup import Cleaned, clean_texts
 from connote.text.patterns import find
 from tests.text.reference import corpus_of, stretches, words_of
@@ -121,6 +122,11 @@ def test_passages_show_the_text_as_written():
 def test_targets_are_read_as_the_text_was(target, uses):
     text = "America, America's l’Europe Europe #taxes tax Bürger:innen Bürger*innen Bürgerinnen"
     assert len(find(corpus_of(text), target)) == uses
+
+
+@pytest.mark.parametrize("target", ["#resist", "@ann", "l'état", 'צה"ל', "Bürger:innen", "a.org"])
+def test_such_targets_can_stand_in_a_formula(target):
+    assert split_formula(f"{target} ~ party") == (target, "party")
 
 
 def test_a_stop_list_removes_what_it_names_whole_or_in_parts():

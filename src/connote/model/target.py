@@ -8,7 +8,8 @@ from connote.words.regexes import compile_regex
 
 _QUOTED = r""" "[^"]*" | '[^']*'(?!\w) | “[^”]*” | ‘[^’]*’(?!\w) | `[^`]*` """
 _REGEX = r""" / (?: \\. | [^/\\] )+ / """
-_BARE = r""" [^\s,+~"“`/\[\]()] [^,+~"“`\[\]()]* """
+# Hebrew's acronyms hold a quotation mark.
+_BARE = r""" [^\s,+~"“`/\[\]()] (?: [^,+~"“`\[\]()] | (?<=[א-ת])"(?=[א-ת]) )* """
 _ITEM = re.compile(rf"\s* (?: ({_QUOTED}) | ({_REGEX}) | ({_BARE}) ) \s*", re.VERBOSE)
 _OPENING = re.compile(r"\s*(?:c?\(|\[)?")
 _CLOSING = re.compile(r"\s*[)\]]?\s*")

@@ -21,10 +21,11 @@ _APOSTROPHE = f"[{APOSTROPHES}]"
 
 # Without a path, only endings that are seldom words: a space is often missing in "won.It was".
 _HOST = rf"(?:{_INSIDE}[{_INSIDE}-]{{0,62}}+\.){{1,8}}"
-_SITE = rf"{_HOST}(?:com|org|net|gov|edu|int|info|social|io|eu|uk|fr|ch|ru|nl|au){_END}(?!\.\w)"
+_DOMAINS = "com|org|net|gov|edu|int|info|social"
+_SITE = rf"{_HOST}(?:{_DOMAINS}|br|ch|cn|cz|de|dk|eu|fr|io|jp|nl|pl|ru|uk|au){_END}(?!\.\w)"
 _ADDRESS = rf"""
     (?i:(?:s?ftp|file)://|www\d?\.|mailto:).*
-  | {_HOST}(?<=\p{{L}}\w\.|\bt\.)(?:[a-z]{{2}}|com|org|net|gov|edu|int|info|social)(?::\d+)?/.*
+  | {_HOST}(?<=\p{{L}}\w\.|\bt\.)(?:[a-z]{{2}}|{_DOMAINS})(?::\d+)?/.*
   | {LETTER_OR_DIGIT}[\w.+%-]{{0,63}}+@{_HOST}\p{{L}}{{2,}}
 """
 # Bürger:innen, Bürger*in, Bürger/-innen, Bürger(innen), but not "check/in" or "außen/innen".
