@@ -37,6 +37,7 @@ def trend():
         ("--show test --distance", lambda t: t.test(t.distance())),
         ("--at 1944,1948", lambda t: t.test(at=[1944, 1948])),
         ("--breaks 2 --distance", lambda t: t.test(t.distance(), breaks=2)),
+        ("--own --words soviet0", lambda t: t.own().similarity("soviet0")),
         ("--show neighbors -n 2", lambda t: t.neighbors(2)),
         ("--show ranks -n 2", lambda t: t.ranks(2)),
         ("--show network -n 3", lambda t: t.network(3)),
@@ -70,6 +71,20 @@ def test_an_event_in_words(command, files):
     assert "p cannot fall below 0.07" in command(*options, "--span", "5").out
 
 
+def test_controls(command, files, trend):
+    options = ["--time", "year", "--controls", "| speaker", "--words", "soviet0", "--format", "csv"]
+    printed = pd.read_csv(io.StringIO(command("trend", "empire", *files, *options).out))
+    expected = cn.trend(trend._groups.uses, "year", controls="| speaker").similarity("soviet0")
+    pd.testing.assert_frame_equal(printed, expected, atol=1e-6)
+
+
+def test_the_percentile_comes_unasked(command, files):
+    out = " ".join(command("trend", "empire", *files, "--time", "year").out.split())
+    assert "own move is unusual: larger than that of 100% of 33 words of like frequency" in out
+    out = command("changed", *files, "--time", "year", "--at", "1948").out
+    assert out.split()[:4] == ["word", "own", "percentile", "estimate"] and "ranks it" in out
+
+
 def test_changed(command, files):
     done = command("changed", *files, "--time", "year", "--at", "1950", "--format", "json")
     first = json.loads(done.out)[0]
@@ -85,6 +100,7 @@ def test_changed(command, files):
         ("--time year --base 1066", "no period"),
         ("--time year --at 1940,1066", "no period"),
         ("--time year --at 1948 --breaks 2", "Choose one"),
+        ("--time year --controls contry", "Did you mean 'country'"),
         ("--time year --span 2", "with --at"),
         ("--time year --at 1948 --show ranks", "gives no test"),
         ("--time year --words a --distance", "Choose one series"),

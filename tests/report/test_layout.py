@@ -83,6 +83,11 @@ PLOTS = {
     "similarity dots": lambda c: [c.by.similarity(c.words[:2])],
     "similarity lines": lambda c: [c.uses.by("year", "group").similarity(c.words[:1])],
     "series": lambda c: [c.trend.similarity(c.words[:2]), True],
+    "event": lambda c: [
+        c.trend,
+        c.trend.periods["period"].median(),
+        c.trend.similarity(c.words[:2]),
+    ],
     "ranks": lambda c: [c.trend.ranks(3)],
     "network": lambda c: [cn.trend(c.uses, "year", period=6).network()],
     "uses": lambda c: [c.uses, "group"],

@@ -54,14 +54,19 @@ class TimeOptions:
         pattern: Any,
         columns: list[str],
         moments: list[Any],
+        controls: str | None = None,
     ) -> "tuple[Corpus, Encoder]":
         """The corpus and its encoder. Times that cannot be read are refused before training."""
         from connote.files.columns import find_column
         from connote.methods.regression import check_question
+        from connote.model.formula import RightSide
         from connote.model.periods import Periods, typed_period
+        from connote.model.uses import columns_of_uses
 
         corpus, period = source.read(), typed_period(self.period)
         check_question(corpus, pattern, None, columns)
+        if controls is not None:
+            RightSide(controls, columns_of_uses(corpus), controls=True)
         if source.time is not None:
             column = corpus.meta[find_column(source.time, corpus.meta.columns)]
             periods = Periods.of(column, period, source.dayfirst)
@@ -152,6 +157,10 @@ def trend(
     model: ModelOptions,
     out: Output,
     by: Annotated[list[str] | None, text_option("Give each group a series.", "COLUMNS")] = None,
+    controls: Annotated[
+        str | None, text_option('Hold these fixed, as in "gdp | country".', "FORMULA")
+    ] = None,
+    own: Annotated[bool, flag("--own", "Remove the shift that all words share.")] = False,
     rolling: Annotated[int, count_option("Pool this many periods around each.")] = 1,
     show: Annotated[
         Literal["series", "test", "neighbors", "ranks", "network", "groups"] | None,
@@ -180,10 +189,11 @@ def trend(
         raise ConnoteError("A distance needs groups. Name their column with --by.")
     if kind and show not in ("series", "test") and (show, kind) != ("ranks", "--words"):
         raise ConnoteError(f"--show {show} gives no series, so it has no use for {kind}.")
-    corpus, alc = when.prepare(source, model, pattern, columns, [series.base, *testing.dates])
-    found = connote.trend(
-        alc.embed(corpus, pattern), by=columns, rolling=rolling, **when.arguments(source)
-    )
+    moments = [series.base, *testing.dates]
+    corpus, alc = when.prepare(source, model, pattern, columns, moments, controls)
+    uses, times = alc.embed(corpus, pattern), when.arguments(source)
+    found = connote.trend(uses, by=columns, controls=controls, rolling=rolling, **times)
+    found = found.own() if own else found
     options: dict[str, Any] = {"debias": debias, "conf_level": conf_level}
 
     def test() -> "pd.DataFrame":
@@ -226,6 +236,8 @@ def changed(
     \b
     connote changed speeches.csv --time year --at 1945 --cluster president_full
     """
+    from connote.report.change_verdicts import changed_lines
+
     if source.time is None:
         raise ConnoteError("Name the column of years or dates with --time.")
     corpus, alc = when.prepare(source, model, None, [], [at])
@@ -238,5 +250,5 @@ def changed(
         **chosen.arguments(),
         **when.arguments(source),
     )
-    brief = table[["word", "period", "estimate", "q_value", "words_before", "words_after"]]
-    out.show(table, table_text(brief.head(chosen.n)))
+    brief = table[["word", "own", "percentile", "estimate", "words_before", "words_after"]]
+    out.show(table, f"{table_text(brief.head(chosen.n))}\n\n{changed_lines(table)}")

@@ -41,7 +41,8 @@ class RightSide:
         terms: Each term but the intercept, by its name, with the variables that it multiplies.
     """
 
-    def __init__(self, text: str, columns: Collection[str]) -> None:
+    def __init__(self, text: str, columns: Collection[str], *, controls: bool = False) -> None:
+        """Mere `controls` may be fixed effects alone: `| country`."""
         self.text = text.strip().removeprefix("~").strip() if isinstance(text, str) else ""
         self._aliases = Aliases()
         terms, absorbed = self._parse(columns)
@@ -57,7 +58,7 @@ class RightSide:
             for term in absorbed
             if str(term) != "1"
         ]
-        if not self.covariates:
+        if not (self.covariates or (controls and self.effects)):
             raise ConnoteError(
                 f"The formula's right side, {self.text!r}, has no covariate. "
                 "Name a metadata column, as in 'immigration ~ party'."
@@ -85,7 +86,7 @@ class RightSide:
             raise ConnoteError(f"The formula has {len(text):,} characters; the limit is 2,000.")
         if text == ".":
             raise ConnoteError("'.' on the right side would take ids too. Name the covariates.")
-        code = self._aliases.disguise(text, columns)
+        code = "1 " * text.startswith("|") + self._aliases.disguise(text, columns)
         with self._explained():
             if _count_terms(DefaultFormulaParser().get_ast(code)) > _MAX_TERMS:
                 raise ConnoteError(

@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal, get_args
 
@@ -96,6 +96,17 @@ class Periods:
         """Each row's period, or -1 if it has no time or lies outside the edges."""
         codes = self.edges.searchsorted(self.times, side="right") - 1
         return np.where(self.times.notna() & (codes < len(self)), codes, -1)
+
+    def codes_of(self, column: pd.Series) -> np.ndarray:
+        """Likewise for other rows, such as the documents around some uses."""
+        if isinstance(self.starts, pd.CategoricalIndex):
+            return pd.Index(self.starts.astype(object)).get_indexer(column.astype(object))
+        times = read_times(column, self.dayfirst)
+        if self.times.dtype.kind != "M":
+            times = as_years(times) if times.dtype.kind == "M" else times
+        elif times.dtype.kind != "M":
+            return np.full(len(column), -1)
+        return replace(self, times=times).codes
 
     def check_several(self) -> None:
         if len(self) < 2:

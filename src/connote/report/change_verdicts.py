@@ -1,13 +1,18 @@
 """What a test for change allows one to say, for the command, the plots and the page alike."""
 
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from connote.model.printing import level_text, p_text
-from connote.report.verdicts import LEVEL
+from connote.model.reference import UNUSUAL
+from connote.report.verdicts import LEVEL, scan_verdict
+
+_SIZES = ("size", "own", "percentile", "n_words")
 
 
 @dataclass(frozen=True)
@@ -18,18 +23,27 @@ class ChangeVerdict:
         start: The first period after the likeliest break.
         note: Why there was no test, if `p_value` is missing, or why it could detect nothing.
         dates: The periods of an event; empty if a break was searched for.
+        size, own, percentile, n_words, own_note: As `Trend.test` gives them.
     """
 
     p_value: float
     start: str
     note: str
     dates: str = ""
+    size: float = np.nan
+    own: float = np.nan
+    percentile: float = np.nan
+    n_words: int = 0
+    own_note: str = ""
 
     @classmethod
     def of(cls, test: Mapping[Any, Any]) -> "ChangeVerdict":
         """From a row of `Trend.test` or `find_break`."""
-        note, dates = (_text(test.get(column)) for column in ("note", "dates"))
-        return cls(test["p_value"], level_text(test["period"]), note, dates)
+        texts: dict[str, Any] = {
+            name: _text(test.get(name)) for name in ("note", "dates", "own_note")
+        }
+        sizes = {name: test[name] for name in _SIZES if name in test}
+        return cls(test["p_value"], level_text(test["period"]), **texts, **sizes)
 
     @property
     def is_tested(self) -> bool:
@@ -74,11 +88,30 @@ class ChangeVerdict:
                 f"A test finds no clear change {self._p}: the differences between periods could "
                 "be chance."
             )
+        shared = ", and so would a change of style or speakers that moves every word"
         return (
             f"The meaning is not constant {self._p}. If it changed once, the likeliest break is "
-            f"at the start of {self.start}. Steady drift would give the same result, and so would "
-            "a change of style or speakers that moves every word."
-        )
+            f"at the start of {self.start}. Steady drift would give the same result"
+            f"{shared if np.isnan(self.percentile) else ''}. {self.standing()}"
+        ).strip()
+
+    def standing(self) -> str:
+        """How much of the move all words share, and whether the rest is unusual."""
+        if np.isnan(self.own):
+            return f"What is the word's own is not known: {self.own_note}." * bool(self.own_note)
+        sentences = []
+        if self.size > 0:
+            shared = np.clip(1 - self.own / self.size, 0, 1)
+            sentences.append(f"About {shared:.0%} of the move is shared by the whole language.")
+        if not np.isnan(self.percentile):
+            sentences.append(
+                f"The word's own move is {'' if self.percentile >= UNUSUAL else 'not '}unusual: "
+                f"larger than that of {int(self.percentile)}% of {self.n_words} words of like "
+                "frequency."
+            )
+        elif self.own_note:
+            sentences.append(f"It has no percentile: {self.own_note}.")
+        return " ".join(sentences)
 
     def _event(self) -> str:
         if self.note:
@@ -106,9 +139,27 @@ def change_lines(tests: pd.DataFrame, by: list[str]) -> str:
     return "\n".join(lines)
 
 
+def changed_lines(table: pd.DataFrame) -> str:
+    """What the table of `changed_words` says as a whole."""
+    start = level_text(table["period"].iloc[0])
+    count, unusual = len(table), (table["percentile"] >= UNUSUAL).sum()
+    return textwrap.fill(
+        f"{scan_verdict(table)} between the time from {start} on and that before. "
+        "`estimate` is that total move, and `own` what is left without the shift that all words "
+        "share. `percentile` ranks it among words of like frequency: "
+        f"{unusual:,} of {count:,} reach {UNUSUAL}, as about one word in twenty must.",
+        100,
+    )
+
+
 def _details(test: Mapping[Any, Any]) -> list[str]:
     sides = (side for side in ("before", "after") if test[f"words_{side}"])
-    return [f"  {side}: {test[f'words_{side}']}" for side in sides]
+    texts = [ChangeVerdict.of(test).standing(), *(f"{s}: {test[f'words_{s}']}" for s in sides)]
+    return [
+        textwrap.fill(text, 100, initial_indent="  ", subsequent_indent="  ")
+        for text in texts
+        if text
+    ]
 
 
 def _text(value: Any) -> str:

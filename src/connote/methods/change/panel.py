@@ -1,6 +1,6 @@
 """Which uses fall in each period and group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,8 @@ import pandas as pd
 from connote.errors import ConnoteError
 from connote.files.columns import find_column
 from connote.model.clusters import Clustering, level_codes
-from connote.model.groups import group_members
+from connote.model.groups import _labelled_cells, group_members
+from connote.model.language import NoBackgroundError
 from connote.model.periods import Period, Periods
 from connote.model.tables import beside
 from connote.model.use_table import UseTable, complete_rows
@@ -20,6 +21,7 @@ _OUR_COLUMNS = [
     *("estimate", "std_error", "conf_low", "conf_high", "n_uses", "n_clusters"),
     *("p_value", "statistic", "before", "after", "autocorrelation", "n_periods", "dates"),
     *("is_event", "words_before", "words_after"),
+    *("size", "own", "percentile", "n_words", "own_note"),
 ]
 
 
@@ -31,12 +33,16 @@ class Panel:
         period: Each use's period, or -1.
         groups: One row a group.
         members: Each group's uses, in order of period.
+        columns: The metadata that holds the time, and then that of the groups.
+        is_in_order: Whether the time is just the order of the corpus's documents.
     """
 
     periods: Periods
     period: np.ndarray
     groups: pd.DataFrame
     members: list[np.ndarray]
+    columns: list[str]
+    is_in_order: bool
 
     @classmethod
     def of(
@@ -47,6 +53,7 @@ class Panel:
         dayfirst: bool | None,
         by: list[str],
         clustering: Clustering,
+        controls: list[str],
     ) -> "Panel":
         periods = Periods.of(_times(uses, time), period, dayfirst)
         own = periods.codes[: len(uses)]
@@ -55,7 +62,7 @@ class Panel:
             {
                 str(clustering.column): clustering.codes,
                 periods.name: np.where(periods.times[: len(uses)].isna(), -1, 0),
-                **{column: level_codes(uses.meta[column])[0] for column in by},
+                **{column: level_codes(uses.meta[column])[0] for column in [*by, *controls]},
                 f"period ({periods.name} lies outside the edges)": own,
             }
         )
@@ -67,7 +74,34 @@ class Panel:
             )
         groups = beside(groups, pd.DataFrame(columns=_OUR_COLUMNS), keep="right").iloc[:, : len(by)]
         ordered = [group[np.argsort(own[group], kind="stable")] for group in members]
-        return cls(periods, own, groups, ordered)
+        column = "doc_id" if time is None else find_column(time, uses.meta.columns)
+        return cls(periods, own, groups, ordered, [column, *by], time is None)
+
+    def keeping(self, is_kept: np.ndarray) -> "Panel":
+        return replace(self, members=[rows[is_kept[rows]] for rows in self.members])
+
+    def use_cells(self) -> np.ndarray:
+        """Each use's period times the number of groups, plus its group; or -1."""
+        cells = np.full(len(self.period), -1)
+        for group, rows in enumerate(self.members):
+            cells[rows] = self.period[rows] * len(self.groups) + group
+        return cells
+
+    def document_cells(self, meta: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Likewise for documents, and a grid of periods by groups with the cell of each.
+
+        Groups that differ only in what describes single uses share their cells.
+        """
+        time, *by = self.columns
+        if time not in meta:
+            raise NoBackgroundError(f"{time} describes single uses, and not their documents")
+        places = pd.Series(meta.index + 1) if self.is_in_order else meta[time]
+        period = self.periods.codes_of(places)
+        key, keys = _labelled_cells(self.groups.set_axis(by, axis=1), meta.filter(by))
+        distinct, line = np.unique(np.concatenate(keys), return_inverse=True)
+        cell = period * len(distinct) + distinct.searchsorted(key)
+        grid = np.arange(len(self.periods))[:, None] * len(distinct) + line
+        return np.where((period >= 0) & (key >= 0), cell, -1), grid
 
     def spans(
         self, names: pd.DataFrame, first: np.ndarray, stop: np.ndarray

@@ -8,17 +8,19 @@ import pandas as pd
 
 from connote.encode.encoder import Encoder
 from connote.errors import ConnoteError, check_count
+from connote.files.columns import find_column
 from connote.methods.change.words import telling_words
 from connote.methods.scan import scan
 from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.periods import Period, Periods
 from connote.text.corpus import Corpus, check_corpus
+from connote.text.metadata import time_column
 
 
 def changed_words(
     corpus: Corpus,
     alc: Encoder,
-    time: str,
+    time: str | None = None,
     *,
     period: Period = None,
     at: Any = None,
@@ -27,11 +29,12 @@ def changed_words(
     dayfirst: bool | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """Rank the vocabulary by how far each word moved between an earlier and a later time.
+    """Rank the vocabulary by each word's own move between an earlier and a later time.
 
     Args:
         corpus, alc: As for `regress`.
-        time, period, dayfirst: As for `trend`. With edges, documents outside them are left out.
+        time: The column of years or dates; by default the corpus's. It is the second cluster.
+        period, dayfirst: As for `trend`. With edges, documents outside them are left out.
         at: The later time starts with the period that holds this year, number or date. By default
             it is the period that divides the text most evenly.
         describe: How many of the leading words get `words_before` and `words_after`.
@@ -39,14 +42,17 @@ def changed_words(
         **options: Passed to `scan`: `words`, `n_words`, `min_count`, `window` and so on.
 
     Returns:
-        `scan`'s table, whose estimates are freed of the noise that makes rare words seem to move,
-        with the first later `period` and the neighbours that tell the two times apart.
+        `scan`'s table, with `own`, its `percentile` and the total `estimate`. It adds the first
+        later `period`, and the neighbours that tell the two times apart, less the shared shift.
 
     Example:
         >>> cn.changed_words(corpus, alc, "year", at=1945, n_words=100, describe=3).head(3)
     """
     check_corpus(corpus)
     check_count("describe", describe, minimum=0)
+    if (time := time_column(corpus.time, corpus.meta) if time is None else time) is None:
+        raise ConnoteError("Name the column of years or dates with time= (--time in the command).")
+    corpus = corpus._replace(time=find_column(time, corpus.meta.columns))
     periods = Periods.of_documents(corpus.meta, time, period, dayfirst)
     codes = periods.codes
     tokens = np.bincount(codes + 1, np.diff(corpus.offsets), len(periods) + 1)[1:].cumsum()
@@ -63,9 +69,10 @@ def changed_words(
     table = scan(side, dated, alc, cluster=cluster, **options)
 
     words = [("", "")] * len(table)
-    for row, word in table["word"][:describe][table["note"] == ""].items():
+    for row, word in table["word"][:describe][table["p_value"].notna()].items():
         exactly = re.compile(rf"\A{re.escape(word)}\Z")
         uses = alc.embed(dated, exactly, options.get("window"), cluster=cluster)
-        words[row] = telling_words(uses.by(side))
+        sides = uses.by(side)
+        words[row] = telling_words(sides if np.isnan(table["own"][row]) else sides.own())
     table.insert(1, "period", periods.starts[first])
     return table.join(pd.DataFrame(words, columns=["words_before", "words_after"]))

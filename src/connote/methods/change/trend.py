@@ -1,7 +1,7 @@
 """A target's meaning in each period, and the series that can be read from it."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,18 @@ from connote.methods.change.breaks import search
 from connote.methods.change.events import Dates, jump_table, rank_jumps
 from connote.methods.change.lines import Change, Line, Lines, lines_of
 from connote.methods.change.neighbors import edge_list, rank_table
+from connote.methods.change.own_sizes import COLUMNS, Move, OwnSizes
 from connote.methods.change.panel import Panel
+from connote.methods.change.period_means import PeriodMeans
 from connote.methods.change.words import telling_words
 from connote.model import comparisons
 from connote.model.clusters import Cluster, Clustering
 from connote.model.comparisons import DistanceMeasure
+from connote.model.formula import RightSide
 from connote.model.groups import Gap, Groups, group_means
 from connote.model.meanings import Meanings
 from connote.model.neighbors import Candidates
 from connote.model.periods import Period
-from connote.model.use_table import UseTable
 from connote.model.uses import Uses, check_uses
 from connote.stats.norms import MISSING, Interval
 from connote.stats.units import Weighting
@@ -37,6 +39,7 @@ def trend(
     *,
     period: Period = None,
     by: str | Sequence[str] | None = None,
+    controls: str | None = None,
     rolling: int = 1,
     cluster: Cluster = None,
     weights: Weighting = "unit",
@@ -46,12 +49,14 @@ def trend(
 
     Args:
         uses: From `alc.embed(corpus, target)`; the target "." follows whole documents.
-        time: A column of years, dates or numbers such as turns, or an ordered categorical. Without
-            one, the documents' order is the time.
+        time: A column of years, dates or numbers such as turns, or an ordered categorical. By
+            default, the one that the corpus names as its `time`, or else the documents' order.
         period: "century", "decade", "year", "quarter", "month", "week" or "day"; a width, such as
             5 years or turns; or edges, such as `[1946, 1990, 2025]`. By default each number is a
             period, and dates go by year, month or day as their span suggests.
         by: Columns whose groups each get their own series.
+        controls: A formula's right side, such as `"log(gdp)"`, `"| country"` or both. Each line is
+            then what it would be if their mix were the same in every period.
         rolling: Pool this many periods, centred on each. Tests use the periods unpooled.
         cluster: The column that groups dependent documents, if not the corpus's own.
         weights: What counts equally within a period: each "unit", "use" or "cluster".
@@ -65,13 +70,20 @@ def trend(
     check_count("rolling", rolling)
     named = by if isinstance(by, list | tuple) else [] if by is None else [by]
     columns = list(dict.fromkeys(find_column(name, uses.meta.columns) for name in named))
-    clustering = uses._clustering(cluster)
-    panel = Panel.of(uses, time, period, dayfirst, columns, clustering)
+    check_choice("weights", weights, Weighting)
+    right = None if controls is None else RightSide(controls, uses.meta.columns, controls=True)
+    held = right.columns if right else []
+    time = (uses.time or None) if time is None else time
+    if time is None and uses._origin and uses._origin.background:
+        raise ConnoteError("A background needs a time that both corpora have. Name its column.")
+    dated = [] if time is None else [find_column(time, uses.meta.columns)]
+    clustering = uses._clustering(cluster, [*dated, *columns])
+    panel = Panel.of(uses, time, period, dayfirst, columns, clustering, held)
     if rolling >= len(panel.periods):
         raise ConnoteError(
             f"rolling is {rolling:,}, but must be less than the {len(panel.periods):,} periods."
         )
-    return Trend(_pooled(uses, panel, rolling, clustering, weights), panel, rolling, weights)
+    return Trend(PeriodMeans(uses, panel, clustering, weights, right), rolling)
 
 
 class Trend(Meanings):
@@ -85,9 +97,10 @@ class Trend(Meanings):
         time, by, target: What was followed.
     """
 
-    def __init__(self, groups: Groups, panel: Panel, rolling: int, weights: Weighting) -> None:
-        super().__init__(groups)
-        self._panel, self._rolling, self._weights = panel, rolling, weights
+    def __init__(self, means: PeriodMeans, rolling: int) -> None:
+        super().__init__(groups := means.pooled(rolling))
+        self._means, self._own_sizes, self._rolling = means, OwnSizes(means), rolling
+        self._panel = panel = means.panel
         self.periods, self.time = panel.periods.table(), panel.periods.name
         self.by = list(panel.groups.columns)
         origin = groups.uses._origin
@@ -162,6 +175,7 @@ class Trend(Meanings):
         at: Any = None,
         span: int | None = None,
         breaks: int = 1,
+        percentile: bool = True,
         reps: int = 999,
         seed: int = 0,
     ) -> pd.DataFrame:
@@ -174,12 +188,16 @@ class Trend(Meanings):
                 them is a policy that switches on and off in turn.
             span: How many periods on each side of an event are compared; by default up to three.
             breaks: Without `at`, how many breaks to look for, as for `find_break`.
+            percentile: False saves the time that tracing about 200 reference words takes.
             reps: Random draws behind each p-value. One date needs none.
             seed: Fixes those draws.
 
         Returns:
-            `find_break`'s table, with `words_before` and `words_after`. For an event, `dates` names
-            its periods and `statistic` is its squared jump over the median at other dates.
+            `find_break`'s table; for an event, `dates` names its periods and `statistic` is its
+            squared jump over the median at other dates. Then the `size` of the whole vector's
+            move, the part that is the word's `own`, its `percentile` among `n_words` of like
+            frequency, and an `own_note` on why any is missing. Last, `words_before` and
+            `words_after`.
         """
         if at is None and span is not None:
             raise ConnoteError("span is for an event. Name its date with at=.")
@@ -190,8 +208,12 @@ class Trend(Meanings):
         else:
             dates = Dates.of(self._panel.periods, at, span)
             table, changes = rank_jumps(self._lines(series), dates, reps, seed)
-        words = list(map(self._words_around, self._groups_tested(table), changes))
-        return table.join(pd.DataFrame(words, columns=["words_before", "words_after"]))
+        is_searched = at is None and series is None
+        rows = [
+            self._describe(change, groups, is_searched, percentile)
+            for change, groups in zip(changes, self._groups_tested(table), strict=True)
+        ]
+        return table.join(pd.DataFrame(rows, columns=[*COLUMNS, "words_before", "words_after"]))
 
     def jumps(self, at: Any, series: Any = None, *, span: int | None = None) -> pd.DataFrame:
         """The jump at every date, among which `test` ranks an event's.
@@ -214,7 +236,7 @@ class Trend(Meanings):
         if (first := periods.locate(at)) == 0:
             raise ConnoteError(f"No period comes before {periods.labels[0]}. Split at a later one.")
         spans = self._panel.spans(_SIDES, np.array([0, first]), np.array([first, len(periods)]))
-        return self._by_period(*spans)
+        return _Sides(self._by_period(*spans), lambda: self.own().split(at))
 
     def ranks(
         self,
@@ -270,14 +292,12 @@ class Trend(Meanings):
     def _title(self) -> str:
         labels = self._panel.periods.labels
         span = f"{len(labels):,} periods of {self.time}, {labels[0]} to {labels[-1]}"
-        return f"Trend of {self.target}: {span}"
+        controls = self._means.controls
+        return f"Trend of {self.target}: {span}" + (f", given {controls.text}" if controls else "")
 
-    @cached_property
-    def _unpooled(self) -> Groups:
-        groups = self._groups
-        if self._rolling == 1:
-            return groups
-        return _pooled(groups.uses, self._panel, 1, groups.clustering, self._weights)
+    @property
+    def _is_own(self) -> bool:
+        return self._groups.removed is not None
 
     def _lines(self, series: Any) -> Lines:
         if series is not None and self._rolling > 1:
@@ -287,8 +307,8 @@ class Trend(Meanings):
             )
         if series is not None:
             return lines_of(series)
-        groups = self._unpooled
-        sizes = groups.counts["n_clusters"].to_numpy()
+        groups = self._means.owns if self._is_own else self._means.totals
+        sizes = groups.counts["n_clusters"].to_numpy() * np.isfinite(groups.matrix[:, 0])
         cells = np.arange(len(groups)).reshape(len(self.periods), -1).T
         used = (own[sizes[own] > 0] for own in cells)
         lines = [Line(groups.labels["period"][u], groups.matrix[u], sizes[u]) for u in used]
@@ -303,24 +323,44 @@ class Trend(Meanings):
                 own &= np.asarray(groups[column] == row[column])
             yield np.flatnonzero(own)
 
-    def _by_period(self, labels: pd.DataFrame, members: list[np.ndarray]) -> Meanings:
+    def _by_period(self, labels: pd.DataFrame, members: list[np.ndarray]) -> Groups:
         by_period = Clustering("period", self._panel.period, self._panel.periods.starts)
-        return Meanings(group_means(self._groups.uses, labels, members, by_period))
+        groups = group_means(self._means.shifted_uses(self._is_own), labels, members, by_period)
+        # These uses have lost the shared shift already.
+        return replace(groups, removed=np.zeros_like(groups.matrix)) if self._is_own else groups
 
-    def _words_around(self, groups: np.ndarray, change: Change) -> tuple[str, str]:
+    def _describe(
+        self, change: Change, groups: np.ndarray, is_searched: bool, ranked: bool
+    ) -> dict[str, Any]:
+        """The sizes of a change in these groups, and the words on each side of it."""
+        found: dict[str, Any] = {
+            "n_words": 0,
+            "own_note": "",
+            "words_before": "",
+            "words_after": "",
+        }
         if change.before is None or len(groups) == 0:
-            return "", ""
+            return found
         panel = self._panel
+        sides = 1 * panel.periods.starts.isin(change.after) - panel.periods.starts.isin(
+            change.before
+        )
         rows = np.concatenate([panel.members[group] for group in groups])
-        sides = (panel.periods.starts.isin(side) for side in (change.before, change.after))
-        members = [rows[is_on_side[panel.period[rows]]] for is_on_side in sides]
-        return telling_words(self._by_period(_SIDES, members))
+        members = [rows[sides[panel.period[rows]] == side] for side in (-1, 1)]
+        words = telling_words(Meanings(self._by_period(_SIDES, members)))
+        found["words_before"], found["words_after"] = words
+        if len(groups) > 1:
+            return found | {"own_note": "it is measured for one group's line, not between groups"}
+        move = Move(int(groups[0]), sides, is_searched, self._is_own)
+        return found | self._own_sizes.measure(move, ranked)
 
 
-def _pooled(
-    uses: UseTable, panel: Panel, rolling: int, clustering: Clustering, weights: Weighting
-) -> Groups:
-    """A mean for each period and group, over `rolling` periods centred on it."""
-    first = np.arange(len(panel.periods)) - rolling // 2
-    labels, members = panel.spans(panel.periods.table()[["period"]], first, first + rolling)
-    return group_means(uses, labels, members, clustering, weights)
+class _Sides(Meanings):
+    """A trend, split in two. Its shared shift is found over all the periods."""
+
+    def __init__(self, groups: Groups, own: Callable[[], Any]) -> None:
+        super().__init__(groups)
+        self._own = own
+
+    def own(self) -> "_Sides":
+        return self._own()

@@ -37,7 +37,7 @@ def event(
         >>> cn.plot.event(trend, 1941)
     """
     check_type("trend", trend, Trend, "Make one with connote.trend(uses, time).")
-    tests = trend.test(series, at=at, span=span)
+    tests = trend.test(series, at=at, span=span, percentile=False)
     jumps = trend.jumps(at, series, span=span)
     levels = _drift_from_before(trend, jumps) if series is None else series
     levels = table_of(levels, ["period", "word", "estimate"], "a trend's series")
