@@ -1,6 +1,6 @@
-"""Change over time: the break test's error rates, DWUG, and speed against gensim.
+"""Change over time: the error rates of its tests, DWUG, and speed against gensim.
 
-python -m benchmarks.change [size] [dating] [counts] [dwug] [speed] [scale]
+python -m benchmarks.change [size] [dating] [events] [standing] [counts] [dwug] [speed] [scale]
 """
 
 import copy
@@ -17,7 +17,7 @@ import pandas as pd
 from scipy import signal, stats
 
 import connote as cn
-from benchmarks.harness import DATA, Timing, best_time, print_table, run_parts, run_process
+from benchmarks.harness import DATA, Timing, print_table, run_parts, run_process
 from connote.runtime.parallel import thread_count
 from connote.stats.breaks import likeliest_shift
 
@@ -40,9 +40,14 @@ def khodak():
     return cn.read_alc(DATA / "vectors" / "6B.50d.bin", vectors)
 
 
+@cache
+def embedded(target):
+    return khodak().embed(debates(), target)
+
+
 def real_series(target):
     """Yearly values and sizes: the vectors, a similarity, and a distance between groups."""
-    uses = khodak().embed(debates(), target)
+    uses = embedded(target)
     trend = cn.trend(uses, "year")
     sizes = trend.groups()["n_clusters"].to_numpy()
     distance = cn.trend(uses, "year", by="africa").distance()
@@ -55,46 +60,96 @@ def real_series(target):
     return {k: (y[np.isfinite(y[:, 0])], n[np.isfinite(y[:, 0])]) for k, (y, n) in series.items()}
 
 
-def size(runs=400):
-    """How often the test rejects at 5% when real years are shuffled."""
+def size(runs=200):
+    """How often the test rejects at 5% when real years are shuffled, and with a step added."""
     random, series = np.random.default_rng(0), list(map(real_series, TARGETS))
 
-    def rejects(values, sizes, phi, length):
+    def rejects(values, sizes, phi, length, step):
         order = random.permutation(len(values))[:length]
-        values = signal.lfilter([1], [1, -phi], values[order] - values.mean(axis=0), axis=0)
-        return likeliest_shift(values, sizes[order], 199, random.integers(1 << 31)).p_value <= 0.05
+        drawn = signal.lfilter([1], [1, -phi], values[order] - values.mean(axis=0), axis=0)
+        drawn[len(drawn) // 2 :] += step * values.std(axis=0)
+        return likeliest_shift(drawn, sizes[order], 99, random.integers(1 << 31)).p_value <= 0.05
 
-    for length, phi in [(None, 0), (None, 0.3), (None, 0.6), (20, 0), (20, 0.3), (8, 0), (8, 0.3)]:
-        row = {"Periods": length or "all", "Autocorrelation": str(phi)}
-        for kind in series[0]:
-            found = [rejects(*own[kind], phi, length) for own in series for _ in range(runs)]
-            row[kind.capitalize()] = f"{np.mean(found):.1%}"
+    for length in (None, 20, 12, 8):
+        for phi in (0, 0.6):
+            row = {"Periods": length or "all", "Autocorrelation": str(phi)}
+            for kind in series[0]:
+                step = 1 if kind == "vector" else 3
+                false, true = (
+                    np.mean([rejects(*own[kind], phi, length, added) for own in series * count])
+                    for added, count in ((0, runs), (step, runs // 5))
+                )
+                row[kind.capitalize()] = f"{false:.1%} ({true:.0%})"
+            yield row
+
+
+def swapped_trend(uses, year, is_after, share, random):
+    """The trend in which this share of the uses that are after are uses of "trade" instead."""
+    matrix, swapped = uses.matrix.copy(), is_after & (random.random(len(uses)) < share)
+    matrix[swapped] = random.choice(embedded("trade").matrix, swapped.sum())
+    meta = uses.meta[["iso3"]].assign(year=year)
+    return cn.trend(cn.Uses.from_array(matrix, meta, cluster="iso3"), "year")
+
+
+def dating(runs=20):
+    """Shuffle the years; from one of them on, swap some uses."""
+    random = np.random.default_rng(0)
+    for share in (0.1, 0.25, 0.5):
+        found = []
+        for uses in map(embedded, TARGETS * runs):
+            year, planted = (
+                random.permutation(79)[uses.meta["year"] - 1946],
+                random.integers(16, 64),
+            )
+            test = swapped_trend(uses, year, year >= planted, share, random).test(reps=199).iloc[0]
+            found.append((test["p_value"] <= 0.05, abs(test["period"] - planted) <= 1))
+        rejected, dated = (f"{rate:.0%}" for rate in np.mean(found, axis=0))
+        yield {"Uses swapped": f"{share:.0%}", "Rejected": rejected, "Within a period": dated}
+
+
+def events(runs=20):
+    """The years keep their real order and drift. Uses are swapped while a policy is on."""
+    random = np.random.default_rng(0)
+    designs = {
+        "One date": [[year] for year in range(1960, 2022)],
+        "On and off": [
+            list(range(first, 2022, spell))
+            for spell in (6, 8, 10, 12)
+            for first in range(1960, 1960 + spell)
+        ],
+    }
+    for name, policies in designs.items():
+        trends = [cn.trend(embedded(target), "year") for target in TARGETS]
+        tests = [each.test(at=at, percentile=False) for each in trends for at in policies]
+        row = {"Dates": name, "Nothing planted": f"{pd.concat(tests).p_value.le(0.05).mean():.1%}"}
+        for share in (0.15, 0.3, 0.5):
+            tests = []
+            for uses in map(embedded, TARGETS * runs):
+                at, year = policies[random.integers(len(policies))], uses.meta["year"].to_numpy()
+                is_on = np.searchsorted(at, year, "right") % 2 == 1
+                tests.append(swapped_trend(uses, year, is_on, share, random).test(at=at))
+            row[f"{share:.0%} swapped"] = f"{pd.concat(tests).p_value.le(0.05).mean():.0%}"
         yield row
 
 
-def dating(runs=40):
-    """Shuffle the years; from one of them on, swap some uses for uses of "trade"."""
-    random, donors = np.random.default_rng(0), khodak().embed(debates(), "trade").matrix
-    targets = [khodak().embed(debates(), target) for target in TARGETS]
-    for share in (0.1, 0.25, 0.5):
-        found = []
-        for uses in targets * runs:
-            year = random.permutation(79)[uses.meta["year"] - 1946]
-            planted, matrix = random.integers(16, 64), uses.matrix.copy()
-            swapped = (year >= planted) & (random.random(len(uses)) < share)
-            matrix[swapped] = random.choice(donors, swapped.sum())
-            mixed = cn.Uses.from_array(matrix, uses.meta.assign(year=year), cluster="iso3")
-            test = cn.trend(mixed, "year").test(reps=199).iloc[0]
-            found.append((test["p_value"] <= 0.05, abs(test["period"] - planted) <= 1))
-        rejected, dated = (f"{rate:.1%}" for rate in np.mean(found, axis=0))
-        yield {"Uses swapped": f"{share:.0%}", "Rejected": rejected, "Within a period": dated}
+def standing():
+    """The percentile of a break's own size, for function words and others."""
+    for target in ("also", "today", "sovereignty", "terrorism", "climate"):
+        test = cn.trend(embedded(target), "year").test().iloc[0]
+        yield {
+            "Target": target,
+            "Break": test["period"],
+            "p": f"{test['p_value']:.3f}",
+            "Shared": f"{1 - test['own'] / test['size']:.0%}",
+            "Percentile": f"{test['percentile']:.0f}",
+        }
 
 
 def counts(runs=40):
     """Deal the uses out at random, keeping each year's real count, so that nothing changes."""
     random = np.random.default_rng(0)
     for target in TARGETS:
-        uses, found = khodak().embed(debates(), target), {False: [], True: []}
+        uses, found = embedded(target), {False: [], True: []}
         for _ in range(runs):
             matrix = random.permutation(uses.matrix)
             dealt = cn.Uses.from_array(matrix, uses.meta, vectors=uses.vectors, cluster="iso3")
@@ -173,7 +228,7 @@ def wordsim(vectors, vocabulary):
 
 def speed():
     """Every twelfth speech, in eight periods, with documents resampled."""
-    corpus, alc = debates().take(range(0, len(debates()), 12)), khodak()
+    corpus = debates().take(range(0, len(debates()), 12))
     options = {"period": 10, "cluster": "doc_id"}
 
     def chronological():
@@ -182,13 +237,7 @@ def speed():
         )
         return models, models.similarity("equality", TOPICS)["estimate"]
 
-    def series(alc):
-        return cn.trend(alc.embed(corpus, "equality"), "year", **options).similarity(TOPICS)
-
-    def from_nothing():
-        return series(cn.fit_alc(corpus, cn.train_word2vec(corpus, **SETTINGS)))
-
-    from_nothing()  # loads the kernels
+    cn.train_word2vec(corpus, **SETTINGS)  # loads the kernels
     start = time.perf_counter()
     models, ours = chronological()
     seconds, peer = time.perf_counter() - start, None
@@ -202,10 +251,6 @@ def speed():
             f"The two sets of series correlate at {ours.corr(pd.Series(theirs)):.2f}."
         )
     yield Timing("Chronological design", "gensim", peer, seconds, 8)
-    yield Timing("ALC series, pretrained", "gensim", peer, best_time(lambda: series(alc)), 1000)
-    yield Timing(
-        "ALC series, with training and fitting", "gensim", peer, best_time(from_nothing, 1)
-    )
 
 
 def scale():
@@ -230,7 +275,7 @@ def scale():
 
 def main():
     warnings.simplefilter("ignore", cn.ConnoteWarning)
-    for rows in run_parts(size, dating, counts, dwug, speed, scale):
+    for rows in run_parts(size, dating, events, standing, counts, dwug, speed, scale):
         print_table(rows)
 
 

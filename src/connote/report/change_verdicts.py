@@ -76,8 +76,8 @@ class ChangeVerdict:
 
     def further_line(self) -> str:
         """Likewise, for a break that was found after the first."""
-        doubt = "" if self.is_clear else ", though chance or slow drift could give it"
-        return f"the next likeliest is at the start of {self.start} {self._p}{doubt}."
+        doubt = "" if self.is_clear else ", which could be chance or drift"
+        return f"the next likeliest is {self.start} {self._p}{doubt}."
 
     def paragraph(self) -> str:
         """For the page."""
@@ -102,7 +102,8 @@ class ChangeVerdict:
         sentences = []
         if self.size > 0:
             shared = np.clip(1 - self.own / self.size, 0, 1)
-            sentences.append(f"About {shared:.0%} of the move is shared by the whole language.")
+            part = f"About {shared:.0%}" if shared >= 0.01 else "None"
+            sentences.append(f"{part} of the move is shared by the whole language.")
         if not np.isnan(self.percentile):
             sentences.append(
                 f"The word's own move is {'' if self.percentile >= UNUSUAL else 'not '}unusual: "
