@@ -83,6 +83,13 @@ def test_pairs_lie_in_their_tiles():
     windows, _ = next(WindowStream(corpus, vocabulary, 4, 0, False, 0).batches(1_000, 0))
     block_of = np.random.default_rng(0).integers(4, size=len(vocabulary.words), dtype=np.uint8)
     pairs, starts = pairs_by_tile(windows, block_of, 4)
-    tiles = block_of[pairs] @ [4, 1]
+    tiles = pairs[:, 0] % 4 * 4 + block_of[pairs[:, 1]]
     assert len(pairs) == windows[:, 1:].sum()
     np.testing.assert_array_equal(tiles, np.repeat(np.arange(16), np.diff(starts)))
+
+
+def test_pairs_that_will_share_negatives_come_from_different_windows():
+    corpus = cn.Corpus.from_tokens([[f"w{number}" for number in range(500)]])
+    stream = WindowStream(corpus, choose_vocabulary(corpus, 1, None), 5, 0, False, 0)
+    pairs, _ = pairs_by_tile(next(stream.batches(1_000, 0))[0], np.zeros(500, np.uint8), 1)
+    assert (np.diff(pairs, axis=0) != 0).all()

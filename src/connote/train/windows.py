@@ -177,31 +177,52 @@ def pairs_by_tile(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The (context, centre) pairs of a batch, and where each tile's pairs start.
 
-    Tile `i * blocks + j` holds the pairs with their context in block i and centre in block j.
+    Tile `i * blocks + j` holds the pairs whose context is i modulo `blocks`, a power of two, and
+    whose centre is in block j. The contexts' blocks never change, so their rows stay with one core.
+    A tile's pairs are in order of their distance in the text. So those that stand together, and
+    will share their negatives, come from different windows; otherwise seeds would agree less.
     """
-    pairs = np.empty((int(windows[:, 1].sum() + windows[:, 2].sum()), 2), np.int32)
+    words, back, on = np.ascontiguousarray(windows.T)
+    block = np.append(block_of, np.uint8(0))[words]
+    pairs = np.empty((int(back.sum() + on.sum()), 2), np.int32)
     starts = np.zeros(blocks * blocks + 2, np.int64)
-    _sort_pairs(windows, block_of, blocks, pairs, starts)
+    found = np.empty(len(words) + 1, np.uint32)
+    _sort_pairs(words, (back, on), block, blocks, found, pairs, starts)
     return pairs[: starts[-1]], starts[:-1]  # gaps make no pairs
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
 def _sort_pairs(
-    windows: np.ndarray, block_of: np.ndarray, blocks: int, pairs: np.ndarray, starts: np.ndarray
+    words: np.ndarray,
+    reaches: tuple[np.ndarray, np.ndarray],
+    block: np.ndarray,
+    blocks: int,
+    found: np.ndarray,
+    pairs: np.ndarray,
+    starts: np.ndarray,
 ) -> None:
     """A counting sort: the first pass sizes the tiles, and the second fills them."""
     for filling in range(2):
-        for at in range(len(windows)):
-            centre = windows[at, 0]
-            column = block_of[centre] + 2 - filling
-            for other in range(at - windows[at, 1], at + windows[at, 2]):
-                context = windows[np.uint64(other + (other >= at)), 0]
-                if context != GAP:
-                    tile = np.uint64(block_of[np.uint32(context)] * blocks + column)
-                    if filling:
-                        pairs[np.uint64(starts[tile]), 0] = context
-                        pairs[np.uint64(starts[tile]), 1] = centre
-                    starts[tile] += 1
+        for side in range(2):
+            reach, distance, n_found = reaches[side], 0, 0
+            for at in range(len(words)):
+                found[np.uint64(n_found)] = at
+                n_found += reach[at] > 0
+            # Each distance keeps the windows that reach further, with no branch to mispredict.
+            while n_found:
+                distance += 1
+                shift, centres, n_found = distance if side else -distance, found[:n_found], 0
+                for at in centres:
+                    found[np.uint64(n_found)] = at
+                    n_found += reach[at] > distance
+                    other = np.uint64(at + shift)
+                    if words[other] != GAP:
+                        tile = np.uint64((words[other] & blocks - 1) * blocks + block[at] + 2 - filling)
+                        place = starts[tile]
+                        starts[tile] = place + 1
+                        if filling:
+                            pairs[np.uint64(place), 0] = words[other]
+                            pairs[np.uint64(place), 1] = words[at]
         if not filling:
             for index in range(1, len(starts)):
                 starts[index] += starts[index - 1]

@@ -27,7 +27,7 @@ Algorithm = Literal["skipgram", "cbow"]
 _LAST_RATE_SHARE = 0.004
 _NOISE_POWER = 0.75
 _NOISE_ENTRIES_PER_WORD = 16
-_PAIRS_PER_TILE = 6_144
+_PAIRS_PER_TILE = 8_192
 _CBOW_BATCH = 32_768
 
 
