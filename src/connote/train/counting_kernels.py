@@ -129,19 +129,21 @@ def deal_cells(
     dealt_counts: np.ndarray,
     starts: np.ndarray,
 ) -> None:
-    """Sort a block's rows into (row, column) pairs by column block, and note where each starts."""
+    """Sort a block's rows into (row, column) pairs by column block, and note where each starts.
+
+    In a tile, the commonest words come last. GloVe's last steps weigh most, and if those were the
+    noisy counts of rare words, short fits would be worse and their seeds would agree less.
+    """
     ends, others, counts = rows
     blocks = len(starts) - 2
     for other in others:
         starts[uint64((column_of[other] & blocks - 1) + 2)] += 1
     for tile in range(1, len(starts)):
         starts[tile] += starts[tile - 1]
-    first = 0
-    for row in range(len(ends)):
-        for cell in range(first, ends[row]):
+    for row in range(len(ends) - 1, -1, -1):
+        for cell in range(ends[row] - 1, (ends[row - 1] if row else 0) - 1, -1):
             column = column_of[others[uint64(cell)]]
             tile = uint64((column & blocks - 1) + 1)
             place = uint64(starts[tile])
             pairs[place, 0], pairs[place, 1] = row * blocks + block, column
             dealt_counts[place], starts[tile] = counts[uint64(cell)], place + uint64(1)
-        first = ends[row]
