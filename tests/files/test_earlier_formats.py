@@ -53,6 +53,9 @@ def test_period_models(folder):
     assert series["std_error"].notna().all()
     assert series["estimate"].tolist() == pytest.approx([0.425279, 0.362615], abs=1e-5)
     assert [len(chain) for chain in (models._models, *models._replicates)] == [2, 2, 2]
+    with pytest.warns(cn.ConnoteWarning, match="include training noise"):
+        drift = models.drift("tax")
+    assert drift["estimate"][1] > 0 and drift["conf_low"].isna().all()
 
 
 @pytest.mark.parametrize("saved_again", [False, True])

@@ -29,6 +29,21 @@ def replicate_interval(
     return Interval(mean, deviation, low, high), n
 
 
+def excess_interval(
+    observed: np.ndarray, placebos: ArrayLike, replicates: ArrayLike, conf_level: float
+) -> tuple[Interval, np.ndarray]:
+    """What `observed` has beyond the mean of its placebos, and that mean.
+
+    If nothing changed, it is one more placebo, and this is their prediction interval. A real
+    change can vary more than they do, so its resampled `replicates` may widen the interval.
+    """
+    noise, spread, n = _moments(placebos)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        std_error = np.sqrt(np.fmax(spread, _moments(replicates)[1]) ** 2 + spread**2 / n)
+    estimate, reach = observed - noise, special.stdtrit(n - 1, (1 + conf_level) / 2) * std_error
+    return Interval(estimate, std_error, estimate - reach, estimate + reach), noise
+
+
 def mean_interval(values: ArrayLike, conf_level: float = 0.95) -> Interval:
     """The mean of a sample, with its standard error. Missing values are left out."""
     mean, deviation, n = _moments(values)

@@ -12,7 +12,7 @@ from connote.files.archive import Archive, open_archive, save_archive
 from connote.files.atomic import PathLike
 from connote.model.periods import Periods
 from connote.model.tables import stacked
-from connote.stats.replicates import replicate_interval
+from connote.stats.replicates import excess_interval, replicate_interval
 from connote.train.checks import naming_errors
 from connote.vectors.alignment import align
 from connote.vectors.axes import Axis, check_axis, direction_in
@@ -21,6 +21,7 @@ from connote.vectors.vectors import Vectors, check_vectors
 from connote.words.lookup import Vocabulary, Words
 
 _KIND = "PeriodModels"
+SHARING_COORDINATES = ("chronological", "aligned")
 
 Chain = list[Vectors | None]
 """One model a period; None where there is no text."""
@@ -47,9 +48,11 @@ class PeriodModels:
         replicates: Sequence[Chain] = (),
         counts: Sequence[pd.Series] | None = None,
         kept: list[str] | None = None,
+        placebos: Sequence[Chain] = (),
     ) -> None:
         self._calendar, self.design, self._models = periods, design, models
         self._replicates, self._counts, self._kept = replicates, counts, kept
+        self._placebos = placebos
 
     @classmethod
     def from_vectors(cls, models: Mapping[Any, Vectors], *, aligned: bool = True) -> "PeriodModels":
@@ -150,16 +153,19 @@ class PeriodModels:
         return self._series(names, None, lambda chain: list(map(cosines, chain)), conf_level)
 
     def drift(self, words: Words, base: Any = None, *, conf_level: float = 0.95) -> pd.DataFrame:
-        """A series of each word's cosine distance from itself in the base period.
+        """A series of how far each word moved from the base period, beyond what noise gives.
 
-        Training noise counts as distance, so compare with words that you expect to be stable.
+        `raw` is its cosine distance from itself. `noise` is the mean distance in models trained
+        with the periods shuffled, and `estimate` is `raw` less that, so it can be below zero.
+        Models with no such placebos (from `reps=0`, `from_vectors` or connote 0.1.0) give the
+        plain distance, with a warning and no interval.
 
         Args:
             words: A word list, as `Vectors.known` takes.
             base: A year, date or label of the base period; the first period by default.
             conf_level: The level of the intervals, between 0 and 1.
         """
-        if self.design not in ("chronological", "aligned"):
+        if self.design not in SHARING_COORDINATES:
             raise ConnoteError(
                 f"These {self.design} models do not share their coordinates, so a word cannot be "
                 'compared with itself across them. Use design="aligned" or "chronological".'
@@ -174,7 +180,19 @@ class PeriodModels:
             cosines = [(_units(model, known) * in_base).sum(axis=1) for model in chain]
             return [np.round(1 - own, 12) for own in cosines]  # so that the base is exactly 0
 
-        return self._series(known, known, read, conf_level, limits=(0, 2))
+        table = self._series(known, known, read, conf_level, limits=(0, 2))
+        if not self._placebos:
+            warn(
+                "These distances include training noise, which moves every word, and nothing here "
+                "measures it. Use train_periods with reps, or compare with stable words."
+            )
+            unknown = dict.fromkeys(["std_error", "conf_low", "conf_high"], np.nan)
+            return table.assign(**unknown, raw=table["estimate"], noise=np.nan)
+        [raw] = _readings([self._models], read)
+        raw[table["estimate"].isna()] = np.nan
+        placebos, replicates = _readings(self._placebos, read), _readings(self._replicates, read)
+        interval, noise = excess_interval(raw, placebos, replicates, conf_level)
+        return table.assign(**interval._asdict(), raw=raw, noise=noise)
 
     def neighbors(self, word: str, n: int = 10, *, min_count: int = 5) -> pd.DataFrame:
         """A word's nearest words in each period: `period, word, rank, estimate`.
@@ -203,6 +221,7 @@ class PeriodModels:
         """Write the models and their replicates to `path`, which `read_period_models` opens."""
         chains = [self._models, *self._replicates]
         about = {"time": self._calendar.name, "design": self.design, "kept": self._kept}
+        about["placebos"] = len(self._placebos)
         parts: dict[str, Any] = {
             "models.json": about | {"chains": len(chains), "counted": self._counts is not None},
             "periods.parquet": self._calendar.table(),
@@ -210,7 +229,7 @@ class PeriodModels:
         }
         for place, counts in enumerate(self._counts or ()):
             parts[f"counts/{place}.json"] = counts.to_dict()
-        for number, chain in enumerate(chains):
+        for number, chain in enumerate([*chains, *self._placebos]):
             for place, model in enumerate(chain):
                 if model:
                     parts[f"{number}/{place}.json"] = {"words": model.words, "info": model.info}
@@ -261,7 +280,7 @@ class PeriodModels:
         """The interval over replicates of `read`, which gives each period a value for each name."""
         check_share("conf_level", conf_level)
         chains = self._replicates or [self._models]
-        draws = [np.concatenate(read(chain)) for chain in chains]
+        draws = _readings(chains, read)
         interval, n_models = replicate_interval(draws, conf_level, limits, fewest=len(chains) / 2)
         table = stacked(self._calendar.table()[["period"]], [{"word": names}] * len(self._models))
         table = table.assign(**interval._asdict(), n_uses=self._uses(counted), n_models=n_models)
@@ -284,14 +303,16 @@ def read_period_models(path: PathLike) -> PeriodModels:
         edges, places = archive.table("edges.parquet")["edge"], range(len(table))
         starts, labels = pd.Index(table["period"]), table["label"].tolist()
         calendar = Periods(about["time"], starts, labels, pd.Index(edges), edges[:0])
-        models, *replicates = (
+        chains = [
             [_saved_model(archive, f"{number}/{place}") for place in places]
-            for number in range(about["chains"])
-        )
+            for number in range(about["chains"] + about.get("placebos", 0))  # none in version 1
+        ]
+        (models, *replicates), placebos = chains[: about["chains"]], chains[about["chains"] :]
         counts = None
         if about["counted"]:
             counts = [pd.Series(archive.json(f"counts/{p}.json"), dtype=int) for p in places]
-        return PeriodModels(calendar, about["design"], models, replicates, counts, about["kept"])
+        design, kept = about["design"], about["kept"]
+        return PeriodModels(calendar, design, models, replicates, counts, kept, placebos)
 
 
 def _saved_model(archive: Archive, name: str) -> Vectors | None:
@@ -311,6 +332,12 @@ def aligned_chain(models: Iterable[Vectors | None], labels: list[str]) -> Iterat
                 model = align(model, last).vectors
         last = model or last
         yield model
+
+
+def _readings(
+    chains: Sequence[Chain], read: Callable[[Chain], list[np.ndarray]]
+) -> list[np.ndarray]:
+    return [np.concatenate(read(chain)) for chain in chains]
 
 
 def _units(model: Vectors | None, words: list[str]) -> np.ndarray:

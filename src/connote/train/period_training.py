@@ -1,6 +1,6 @@
 """A model for each period, by Rodman's (2020) four designs, with bootstrap replicates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -15,7 +15,8 @@ from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.periods import Period, Periods
 from connote.text.corpus import Corpus, check_corpus
 from connote.train.checks import naming_errors
-from connote.train.period_models import Chain, PeriodModels, aligned_chain
+from connote.train.period_models import SHARING_COORDINATES, Chain, PeriodModels, aligned_chain
+from connote.train.placebos import shuffled_periods
 from connote.train.replicates import Replicates, plan_replicates
 from connote.train.schedule import run_trainings
 from connote.train.vocabulary import MIN_COUNT
@@ -27,6 +28,7 @@ Design = Literal["chronological", "naive", "overlapping", "aligned"]
 _Plans = dict[str, Replicates | None]  # by each period's label; None where there is no text
 _INDEX_BYTES_A_WORD = 100
 _MAX_BASELINE_GAP = 0.2
+_MOST_PLACEBOS = 10  # more would narrow the intervals of drift by under a fifth
 
 
 def train_periods(
@@ -56,7 +58,8 @@ def train_periods(
             from the last. "naive" trains each period alone. "overlapping" adds the nearest
             documents of the periods on either side. "aligned" trains each alone, and rotates it
             onto the one before.
-        reps: Bootstrap replicates of the whole sequence of models; 0 gives no intervals.
+        reps: Bootstrap replicates of the whole sequence of models; 0 gives no intervals. Up to 10
+            more are trained with the periods shuffled, as the yardstick for `drift`.
         keep: The only words whose vectors the replicates keep, to save memory: any word list.
         overlap: The share of each neighbouring period's documents that "overlapping" adds.
         cluster: The column whose groups of documents are resampled, if not the corpus's own; False
@@ -89,37 +92,76 @@ def train_periods(
         )
     periods = Periods.of_documents(corpus.meta, time, period, dayfirst)
     rows = _documents(periods, overlap if design == "overlapping" else 0)
-    parts = [corpus.take(own) if len(own) else None for own in rows]
+    parts = _parts(corpus, rows)
     resample = _resampled(corpus, cluster) if reps else False
     vocabulary = Vocabulary(corpus.index, stem=corpus._tokenizer.stem)
     kept = None if keep is None else vocabulary.known(keep)
-    seeds = np.random.default_rng(seed).integers(1 << 31, size=len(parts)).tolist()
-    plans: _Plans = dict.fromkeys(periods.labels)
-    for label, part, own_seed in zip(periods.labels, parts, seeds, strict=True):
-        if part is not None:
-            with naming_errors(f"In the period {label}"):
-                plans[label] = plan_replicates(part, resample, seed=own_seed, **settings)
-    _check_replicates_fit(parts, design, reps, kept, start, settings)
+    plans = _plans(periods.labels, parts, resample, np.random.default_rng(seed), settings)
+    n_placebos = min(reps, _MOST_PLACEBOS) if design in SHARING_COORDINATES else 0
+    _check_replicates_fit(parts, design, reps + n_placebos, kept, start, settings)
 
     if design == "chronological" and start is None:
         start = plan_replicates(corpus, seed=seed, **settings).train(0, threads=threads)
-    train = partial(_train_chain, plans, design, start, kept)
-    models, *replicates = run_trainings(train, range(reps + 1), "chains", threads, client)
+    bare = corpus._replace(texts=None)
+    shuffle = partial(_placebo_plans, bare, periods.labels, rows, resample, seed, settings)
+    train = partial(_train_chain, plans, shuffle, reps, design, start, kept)
+    models, *others = run_trainings(train, range(1 + reps + n_placebos), "chains", threads, client)
     counts = [_word_counts(part) for part in parts]
-    trained = PeriodModels(periods, design, models, replicates, counts, kept)
+    trained = PeriodModels(periods, design, models, others[:reps], counts, kept, others[reps:])
     _check_comparable(trained.periods)
     return trained
 
 
+def _parts(corpus: Corpus, rows: list[np.ndarray]) -> list[Corpus | None]:
+    return [corpus.take(own) if len(own) else None for own in rows]
+
+
+def _plans(
+    labels: list[str],
+    parts: list[Corpus | None],
+    resample: bool | str,
+    random: np.random.Generator,
+    settings: dict[str, Any],
+) -> _Plans:
+    seeds = random.integers(1 << 31, size=len(parts)).tolist()
+    plans: _Plans = dict.fromkeys(labels)
+    for label, part, seed in zip(labels, parts, seeds, strict=True):
+        if part is not None:
+            with naming_errors(f"In the period {label}"):
+                plans[label] = plan_replicates(part, resample, seed=seed, **settings)
+    return plans
+
+
+def _placebo_plans(
+    corpus: Corpus,
+    labels: list[str],
+    rows: list[np.ndarray],
+    resample: bool | str,
+    seed: int,
+    settings: dict[str, Any],
+    number: int,
+) -> _Plans:
+    random = np.random.default_rng([seed, number])
+    parts = _parts(corpus, shuffled_periods(corpus, rows, resample, random))
+    return _plans(labels, parts, False, random, settings)
+
+
 def _train_chain(
     plans: _Plans,
+    shuffle: Callable[[int], _Plans],
+    reps: int,
     design: Design,
     start: Vectors | None,
     kept: list[str] | None,
     rep: int,
     threads: int,
 ) -> Chain:
-    """One replicate of every period. Number 0 is not resampled, and keeps all its words."""
+    """One replicate of every period. Number 0 is not resampled, and keeps all its words.
+
+    Those past `reps` are placebos.
+    """
+    if rep > reps:
+        plans = shuffle(rep - reps)
     models = _train_in_turn(plans, design, start, rep, threads)
     if design == "aligned":
         models = aligned_chain(models, list(plans))

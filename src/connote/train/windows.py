@@ -217,7 +217,9 @@ def _sort_pairs(
                     n_found += reach[at] > distance
                     other = np.uint64(at + shift)
                     if words[other] != GAP:
-                        tile = np.uint64((words[other] & blocks - 1) * blocks + block[at] + 2 - filling)
+                        tile = np.uint64(
+                            (words[other] & blocks - 1) * blocks + block[at] + 2 - filling
+                        )
                         place = starts[tile]
                         starts[tile] = place + 1
                         if filling:

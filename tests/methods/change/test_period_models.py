@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import spatial, stats
 
 import connote as cn
+from connote.train.placebos import shuffled_periods
 from tests.methods.change.history import COLONIAL, SOVIET, TRADE
 
 pytestmark = pytest.mark.filterwarnings("ignore:Two random words")
@@ -99,6 +100,39 @@ def test_drift_singles_out_the_changed_word(models):
     assert np.isnan(models.periods["fit"][0]) and models.periods["fit"][1] > 0.8
 
 
+def test_drift_is_set_against_the_placebos(models):
+    def distance(chain):
+        return spatial.distance.cosine(chain[0]["empire"], chain[1]["empire"])
+
+    noise, resampled = ([*map(distance, own)] for own in (models._placebos, models._replicates))
+    error = np.sqrt(max(np.var(noise, ddof=1), np.var(resampled, ddof=1)) + stats.sem(noise) ** 2)
+    expected = stats.t.interval(0.95, 4, distance(models._models) - np.mean(noise), error)
+    row = models.drift("empire").iloc[1]
+    assert [row["conf_low"], row["conf_high"]] == pytest.approx(expected, abs=1e-5)
+    assert row["conf_low"] > 0 and row["raw"] - row["noise"] == row["estimate"]
+
+
+@pytest.mark.parametrize("design", ["chronological", "aligned"])
+def test_drift_is_near_zero_when_the_years_mean_nothing(history, train, design):
+    corpus = history.corpus.subset(country="US")
+    corpus = corpus.with_meta(year=np.random.default_rng(0).permutation(corpus.meta["year"]))
+    models = train(corpus, design=design, reps=5)
+    late = models.drift(models[1936].words).query("period == 1948")
+    assert (late["raw"] > 0).all() and (late["conf_low"] > 0).mean() < 0.08
+    assert abs(late["estimate"].mean()) < late["raw"].mean() / 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_placebos_move_whole_clusters_and_keep_each_periods_size(toy, seed):
+    rows = [np.arange(24), np.arange(0), np.arange(24, 140)]
+    dealt = shuffled_periods(toy.corpus, rows, "speaker", np.random.default_rng(seed))
+    assert sorted(np.concatenate(dealt)) == [*range(140)] and not len(dealt[1])
+    lengths = np.diff(toy.corpus.offsets)
+    assert lengths[dealt[0]].sum() == pytest.approx(lengths[:24].sum(), rel=0.2)
+    moved = dealt[0][dealt[0] >= 24]
+    assert len(moved) and not set(moved % 24) & set(dealt[2][dealt[2] >= 24] % 24)
+
+
 def test_axes_are_built_anew_in_each_model(train):
     models = train(design="naive", reps=0)
     poles = (
@@ -147,7 +181,8 @@ def test_models_from_elsewhere(models):
     turned = cn.Vectors(models[1936].words, models[1936].matrix[:, ::-1])
     outside = cn.PeriodModels.from_vectors({1910: turned, 1900: models[1936]})
     assert outside.periods["label"].tolist() == ["1900-1909", "1910-1919"]
-    assert outside.drift("empire")["estimate"].tolist() == pytest.approx([0, 0], abs=1e-6)
+    with pytest.warns(cn.ConnoteWarning, match="include training noise"):
+        assert outside.drift("empire")["estimate"].tolist() == pytest.approx([0, 0], abs=1e-6)
     assert outside.neighbors("empire", 2)["word"].nunique() == 2
     strangers = cn.Vectors([word.upper() for word in turned.words], turned.matrix)
     with pytest.raises(cn.ConnoteError, match=r"1910-1919.*share no words"):
