@@ -6,14 +6,18 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from connote.errors import ConnoteError, check_choice, check_count
+from connote.errors import ConnoteError, check_choice, check_count, warn
+from connote.stats.crossed_lists import interaction_t
 from connote.vectors.space import NO_LENGTH, unit_vectors
 from connote.vectors.vectors import Vectors, check_vectors
 from connote.words.lookup import Words
 from connote.words.poles import check_apart
 
 Alternative = Literal["greater", "two-sided"]
+Sampled = Literal["both", "targets"]
+_MAX_PAIRS = 25_000_000
 MAX_REPS = 10_000_000
 _VALUES_AT_ONCE = 1 << 20
 
@@ -23,6 +27,7 @@ def weat(
     *,
     targets: Sequence[Words],
     attributes: Sequence[Words],
+    test: Sampled = "both",
     alternative: Alternative = "greater",
     reps: int = 9999,
     seed: int = 0,
@@ -30,21 +35,24 @@ def weat(
     """Do the first targets lean more toward the first attributes than the second targets do?
 
     Gives one row: `estimate` (the effect size), `statistic, p_value, exact, n_targets,
-    n_attributes`. If the targets can be split in `reps` ways or fewer, all
-    are tried and the p-value is exact.
+    n_attributes`. `exact` says whether `test="targets"` tried every split of the targets.
 
     Args:
         vectors: The space to test.
         targets: Two word lists, such as flowers and insects.
         attributes: Two word lists, such as pleasant and unpleasant words.
+        test: "both" allows for the choice of targets and of attributes, and needs three or more
+            of each in all. "targets" is Caliskan's permutation test, which holds for these very
+            attribute words, and not for what they stand for.
         alternative: "greater" is the published, one-sided test; or "two-sided".
-        reps: How many random splits of the targets to try.
+        reps: How many random splits of the targets `test="targets"` tries.
         seed: Fixes those splits.
 
     Example:
         >>> cn.weat(vectors, targets=("trad*", ["army", "navy"]), attributes=("peace*", ["war"]))
     """
     check_vectors(vectors)
+    check_choice("test", test, Sampled)
     check_choice("alternative", alternative, Alternative)
     check_count("reps", reps, maximum=MAX_REPS)
     check_count("seed", seed, minimum=0)
@@ -54,7 +62,10 @@ def weat(
     first, second = leaning[: len(x)], leaning[len(x) :]
     if (spread := leaning.std(ddof=1)) < NO_LENGTH:
         raise ConnoteError("All the targets lean exactly alike, so there is no effect size.")
-    p_value, exact = _permutation_test(first, second, alternative, reps, seed)
+    if test == "targets":
+        p_value, exact = _permutation_test(first, second, alternative, reps, seed)
+    else:
+        p_value, exact = _test_of_both((x, y), (a, b), alternative), False
     row = {
         "estimate": (first.mean() - second.mean()) / spread,
         "statistic": first.sum() - second.sum(),
@@ -75,6 +86,27 @@ def _two_lists(vectors: Vectors, lists: Sequence[Words], name: str) -> list[np.n
     second = vectors.known(lists[1], f"second {name}")
     check_apart(first, second, f"lists of {name}")
     return [unit_vectors(vectors, words) for words in (first, second)]
+
+
+def _test_of_both(
+    targets: Sequence[np.ndarray], attributes: Sequence[np.ndarray], alternative: Alternative
+) -> float:
+    rows, columns = np.concatenate(targets), np.concatenate(attributes)
+    if len(rows) * len(columns) > _MAX_PAIRS:
+        raise ConnoteError(
+            f"{len(rows):,} targets and {len(columns):,} attributes make over {_MAX_PAIRS:,} "
+            'pairs. Use shorter lists, or test="targets".'
+        )
+    if min(len(rows), len(columns)) < 3:
+        warn(
+            "There is no p-value: one word against another cannot show how much the choice of "
+            'words matters. Add words, or use test="targets" to take the attributes as fixed.'
+        )
+        return np.nan
+    t, df = interaction_t(rows @ columns.T, len(targets[0]), len(attributes[0]))
+    return float(
+        special.stdtr(df, -t) if alternative == "greater" else 2 * special.stdtr(df, -abs(t))
+    )
 
 
 def _permutation_test(

@@ -60,8 +60,6 @@ def correlation(
     scores: pd.Series, ratings: pd.Series, method: Method, conf_level: float
 ) -> dict[str, Any]:
     """`rating, estimate, std_error, conf_low, conf_high, p_value, n`. The two are in step."""
-    from scipy.stats import pearsonr
-
     check_choice("method", method, Method)
     check_share("conf_level", conf_level)
     rated = np.isfinite(ratings)
@@ -76,16 +74,15 @@ def correlation(
     widening = 1.0
     if method == "spearman":
         x, y, widening = x.rank(), y.rank(), np.sqrt(_RANK_VARIANCE)
-    result = pearsonr(x, y)
-    # SciPy has no interval for ranks: theirs is Pearson's at the level that widens it enough.
-    level = 2 * special.ndtr(widening * special.ndtri((1 + conf_level) / 2)) - 1
-    low, high = result.confidence_interval(level)
+    # Fisher's interval, written out since SciPy has none for ranks and scipy.stats loads slowly.
+    r, error = np.corrcoef(x, y)[0, 1], widening / np.sqrt(n - 3)
+    reach = np.tanh(special.ndtri((1 + conf_level) / 2) * error)
     return {
         "rating": ratings.name,
-        "estimate": result.statistic,
-        "std_error": (1 - result.statistic**2) * widening / np.sqrt(n - 3),
-        "conf_low": low,
-        "conf_high": high,
-        "p_value": result.pvalue,
+        "estimate": r,
+        "std_error": (1 - r**2) * error,
+        "conf_low": (r - reach) / (1 - r * reach),
+        "conf_high": (r + reach) / (1 + r * reach),
+        "p_value": special.betainc((n - 2) / 2, 0.5, 1 - r**2),
         "n": n,
     }
