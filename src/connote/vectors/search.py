@@ -2,6 +2,7 @@
 
 import threading
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +15,12 @@ _SCORES_AT_ONCE = 1 << 20
 _FIRST_BLOCK = 1 << 14
 _BLOCKS_A_CORE = 16
 _ONE_LONG_SEARCH = threading.Lock()  # BLAS's thread count belongs to the whole process
+_FEW_NEIGHBORS = 100
+_FLOAT32_SLACK = 1e-4
+# A sketch is made once searches have taken about as long as making it, and loading numba, will.
+_SEARCHES_BEFORE_SKETCH, _VALUES_BEFORE_SKETCH = 30, 4_000_000_000
+_searches: WeakKeyDictionary[Space, int] = WeakKeyDictionary()
+_sketches: WeakKeyDictionary[Space, Any] = WeakKeyDictionary()
 
 Hits = tuple[np.ndarray, np.ndarray, np.ndarray]  # query, place in the pool, cosine
 
@@ -58,6 +65,9 @@ def nearest(
     usable = np.flatnonzero(np.isfinite(lengths) & (lengths > 0))
     if n == 0:
         return rows, cosines
+    if len(queries) == len(usable) == 1 and pool is None and n <= _FEW_NEIGHBORS:
+        rows[0], cosines[0] = _search_once(vectors, queries[0] / lengths[0], n)
+        return rows, cosines
     for start in range(0, len(usable), _QUERIES_AT_ONCE):
         batch = usable[start : start + _QUERIES_AT_ONCE]
         units = (queries[batch] / lengths[batch, None]).astype(np.float32)
@@ -65,6 +75,29 @@ def nearest(
         rows[batch] = (places if pool is None else pool[places]).reshape(-1, n)
         cosines[batch] = scores.reshape(-1, n).clip(-1, 1)
     return rows, cosines
+
+
+def _search_once(vectors: Space, unit: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Exact cosines for the words that rough ones cannot rule out, whichever kind those are."""
+    rough, slack = _rough_cosines(vectors, unit.astype(np.float32))
+    sample = rough[:: max(len(rough) // max(_FIRST_BLOCK, n), 1)]
+    rows = np.flatnonzero(rough >= np.partition(sample, -n)[-n] - 2 * slack)
+    rows = rows[vectors.norms[rows] > 0]
+    exact = np.einsum("ij,j->i", vectors.matrix[rows], unit) / vectors.norms[rows]
+    top = np.argsort(-exact, kind="stable")[:n]
+    return rows[top], exact[top].clip(-1, 1)
+
+
+def _rough_cosines(vectors: Space, unit: np.ndarray) -> tuple[np.ndarray, float]:
+    """One query waits only for memory, so vectors that are searched often get a smaller copy."""
+    count = _searches[vectors] = _searches.get(vectors, 0) + 1
+    if count < max(_SEARCHES_BEFORE_SKETCH, _VALUES_BEFORE_SKETCH / vectors.matrix.size):
+        return _cosines(vectors, slice(None), unit[None])[:, 0], _FLOAT32_SLACK
+    if vectors not in _sketches:
+        from connote.vectors.sketch import Sketch
+
+        _sketches[vectors] = Sketch(vectors)
+    return _sketches[vectors].cosines(unit), _sketches[vectors].slack + _FLOAT32_SLACK
 
 
 def _search(vectors: Space, pool: np.ndarray | None, units: np.ndarray, n: int) -> Hits:
