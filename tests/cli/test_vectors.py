@@ -112,3 +112,16 @@ def test_the_help_shows_each_summary_whole(command):
     own = [line for line in lines if line.split()[0] in ("train", "similar", "scale")]
     assert len(own) == 3
     assert not any(line.endswith("...") for line in own)
+
+
+def test_a_command_says_what_it_trained(command):
+    done = command("scale", "s.csv", "--pairs", "pairs.csv")
+    assert "trained skipgram vectors of 100 dimensions for 63 words" in done.err
+
+
+def test_too_little_text_is_refused_unless_training_is_asked_for(command, speeches):
+    speeches[:2].assign(text=speeches["text"].str[:10_000]).to_csv("two.csv", index=False)
+    done = command("scale", "two.csv", "--positive", "public", "--negative", "states")
+    assert done.status == 1 and "would be noise. Give --vectors" in done.err
+    done = command("train", "two.csv", "-o", "two.vectors")
+    assert done.status == 0 and "are noise" in done.err

@@ -145,4 +145,4 @@ def test_other_settings_void_the_recovery_score(toy, tmp_path):
     for changed in ({"window": 2}, {"pooling": "sum"}):
         alc = cn.read_alc(tmp_path / "alc", **changed)
         assert alc.recovery is None
-        assert "recovers" not in repr(alc)
+        assert "finds" not in repr(alc)

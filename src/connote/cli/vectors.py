@@ -1,5 +1,6 @@
 """Commands that train, query and apply word vectors."""
 
+import sys
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
@@ -18,6 +19,7 @@ from connote.cli.options import (
     word_option,
 )
 from connote.cli.output import Output
+from connote.cli.training import default_vectors, described
 from connote.errors import ConnoteError
 
 
@@ -56,6 +58,7 @@ def train(
     connote train speeches.csv -o vectors.connote
     connote train speeches.csv --algorithm glove --dim 300 --phrases 1 -o glove.txt
     """
+    from connote.encode.recovery import split_half, warn_if_thin
     from connote.vectors.formats.writing import chosen_format
 
     chosen_format(output, format)  # before the training, which would otherwise be lost
@@ -86,7 +89,9 @@ def train(
     else:
         vectors = connote.train_word2vec(corpus, algorithm=algorithm, **settings)
     vectors.save(output, format=format)
+    print(f"Trained {described(vectors)}.", file=sys.stderr)
     print(f"Wrote {output}: {len(vectors):,} words, {vectors.dim} dimensions")
+    warn_if_thin(split_half(corpus), corpus.n_tokens)
 
 
 def similar(
@@ -163,7 +168,7 @@ def scale(
     if vectors:
         loaded = connote.read_vectors(vectors, threads=threads)
     else:
-        loaded = connote.train_word2vec(corpus, seed=seed, threads=threads)
+        loaded = default_vectors(corpus, seed, threads)
     if save_vectors:
         loaded.save(save_vectors)
     scaled = connote.scale_documents(

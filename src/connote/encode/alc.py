@@ -56,19 +56,27 @@ class ALC(Encoder):
 
     @property
     def recovery(self) -> dict[str, float] | None:
-        """Mean cosines between words' vectors and those induced from their contexts.
+        """How well the fit went. None for a transform fitted elsewhere, or with other settings.
 
-        `held_out` leaves each word out of the fit; `in_sample` does not; `untransformed` is plain
-        averaging. None for a transform that was fitted elsewhere, or with other settings.
+        Read two figures, which are near 0 where the transform is useless. `found` is the share of
+        the 500 commonest words whose own vector, among theirs, is nearest to the one induced from
+        their contexts. `split_half` is how far two halves of the text agree on those contexts.
+        Files from connote 0.1.0 lack both.
+
+        The rest are mean cosines between own and induced vectors, which can be high for noise:
+        `held_out` leaves each word out of the fit, `in_sample` does not, and `untransformed` is
+        plain averaging.
         """
         return self.info.get("recovery")
 
     def __repr__(self) -> str:
         text = f"<ALC: {self.vectors.dim} dimensions, window {self.window}"
-        if self.recovery:
+        if self.info.get("center"):
+            text += ", centred"
+        if self.recovery and "found" in self.recovery:
             text += (
-                f"; recovers {self.info['n_words']:,} held-out words with mean cosine "
-                f"{self.recovery['held_out']:.2f} ({self.recovery['untransformed']:.2f} without it)"
+                f"; finds {self.recovery['found']:.0%} of common words from their contexts, on "
+                f"which halves of the text agree at {self.recovery['split_half']:.2f}"
             )
         return text + ">"
 

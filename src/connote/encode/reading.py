@@ -14,7 +14,7 @@ from connote.files.atomic import PathLike, existing_file
 from connote.files.delimited import ragged_rows
 from connote.files.streams import format_of, open_bytes
 from connote.vectors.formats.rmatrix import read_r_matrix
-from connote.vectors.vectors import Vectors, check_vectors, vectors_from
+from connote.vectors.vectors import Vectors, centered, check_vectors, vectors_from
 
 _WORDS_COMPARED = 2_000
 _MAX_BYTES = 1 << 28
@@ -50,8 +50,7 @@ def read_alc(
         if any(about[name] != value for name, value in settings.items()):
             saved.info.pop("recovery", None)  # it was measured under the saved settings
         if vectors is not None:
-            _check_same(own, vectors, file)
-            saved.vectors = vectors
+            saved.vectors = _in_space_of(own, vectors, file)
         return saved
     if vectors is None:
         raise ConnoteError(
@@ -61,13 +60,19 @@ def read_alc(
     return ALC(vectors, _read_matrix(file), info={"file": file.name}, **settings)
 
 
-def _check_same(own: Vectors, given: Vectors, file: Path) -> None:
-    """A subset of the same vectors, or a copy rounded in a text file, still belongs."""
+def _in_space_of(own: Vectors, given: Vectors, file: Path) -> Vectors:
+    """A subset of the same vectors, or a copy rounded in a text file, still belongs.
+
+    So do the vectors as they were before `fit_alc` centred them; they are centred likewise.
+    """
     shared = [word for word in given.words if word in own][:_WORDS_COMPARED]
     if own.dim == given.dim and shared:
-        gap = np.linalg.norm(own[shared] - given[shared])
-        if gap <= 0.01 * np.linalg.norm(own[shared]):
-            return
+        gaps, allowed = given[shared] - own[shared], 0.01 * np.linalg.norm(own[shared])
+        if np.linalg.norm(gaps) <= allowed:
+            return given
+        mean = np.array(own.info.get("center", 0.0))
+        if np.linalg.norm((gaps - mean)[given[shared].any(axis=1)]) <= allowed:
+            return centered(given, mean)
     raise ConnoteError(
         f"The transform in {file} was fitted on other vectors ({len(own):,} words, {own.dim} "
         f"dimensions) than these ({len(given):,} words, {given.dim} dimensions). Leave the vectors "

@@ -19,7 +19,7 @@ from connote.vectors.space import (
     unit_vectors,
     vocabulary_of,
 )
-from connote.vectors.vectors import Vectors, check_vectors
+from connote.vectors.vectors import Vectors, centered, check_vectors
 from connote.words.lookup import Words
 from connote.words.poles import check_apart, known_pairs
 
@@ -314,13 +314,24 @@ def checked_direction(axis: Axis, space: Vectors | int, owner: str) -> np.ndarra
     """
     check_axis(axis)
     dim = space.dim if isinstance(space, Vectors) else space
-    if dim != axis.vectors.dim or (isinstance(space, Vectors) and not _lies_in(axis, space)):
-        raise ConnoteError(
-            f"The axis {axis.name!r} was built on other vectors than those of {owner}, or shares "
-            "no word with them, so positions on it would mean nothing. Build it on the same "
-            "vectors, as axis.rebuild(vectors) does."
-        )
-    return axis.direction
+    if dim == axis.vectors.dim:
+        if isinstance(space, Vectors) and _is_from_before_centering(axis, space):
+            return axis.rebuild(space).direction
+        if not isinstance(space, Vectors) or _lies_in(axis, space):
+            return axis.direction
+    raise ConnoteError(
+        f"The axis {axis.name!r} was built on other vectors than those of {owner}, or shares "
+        "no word with them, so positions on it would mean nothing. Build it on the same "
+        "vectors, as axis.rebuild(vectors) does."
+    )
+
+
+def _is_from_before_centering(axis: Axis, vectors: Vectors) -> bool:
+    """Whether `fit_alc` made these vectors by centring those of the axis."""
+    if "center" not in vectors.info or "center" in axis.vectors.info:
+        return False
+    mean = np.array(vectors.info["center"])
+    return _lies_in(axis, centered(vectors.subset(n=_WORDS_COMPARED), -mean))
 
 
 def _lies_in(axis: Axis, vectors: Vectors) -> bool:

@@ -277,6 +277,15 @@ def check_vectors(vectors: object) -> None:
     check_type("vectors", vectors, Vectors, "Get them from read_vectors or train_word2vec.")
 
 
+def centered(vectors: Vectors, mean: np.ndarray) -> Vectors:
+    """Less `mean`, which `info["center"]` keeps. A zero vector says nothing, and stays zero."""
+    matrix = vectors.matrix - mean.astype(np.float32)
+    matrix[vectors.norms == 0] = 0
+    shifted = vectors._changed(matrix, "remove 0 components")
+    shifted.info["center"] = mean.tolist()
+    return shifted
+
+
 def vector_parts(vectors: Vectors) -> dict[str, Any]:
     """The parts for `save_archive`, alone or in another object. All start with `vectors`."""
     about = {"words": vectors.words, "info": vectors.info, "state": list(vectors.state)}
