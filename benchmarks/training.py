@@ -9,13 +9,13 @@ from pathlib import Path
 from benchmarks.harness import print_table
 from benchmarks.training_data import NAMES, load
 from benchmarks.training_peers import HAS_GENSIM
-from benchmarks.training_quality import cbow_start, quality
+from benchmarks.training_quality import cbow_start, full_quality, quality
 from benchmarks.training_resources import growth, memory
 from benchmarks.training_speed import counting, glove, job, word2vec
 from benchmarks.training_threads import threads
 
 MEASURED = (word2vec, glove, counting, job, threads, memory, growth)
-JUDGED = (quality, cbow_start)
+JUDGED = (quality, full_quality, cbow_start)
 PARTS = {part.__name__: part for part in MEASURED + JUDGED}
 ALGORITHMS = ("skipgram", "cbow", "glove")
 

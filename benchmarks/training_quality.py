@@ -10,7 +10,7 @@ import numpy as np
 import connote as cn
 from benchmarks import training_peers as peers
 from benchmarks.harness import DATA
-from connote.train.word2vec import CbowRun
+from connote.train.word2vec import CbowRun, default_epochs
 
 SEEDS = (0, 1, 2)
 EPOCHS = {
@@ -20,15 +20,14 @@ EPOCHS = {
 _ANALOGY_WORDS, _OVERLAP_WORDS = 10_000, 3_000
 
 
-def train_ours(text, algorithm, dim, seed):
-    settings = {"dim": dim, "epochs": EPOCHS[text.name][algorithm], "seed": seed, "threads": 1}
+def train_ours(text, algorithm, dim, epochs, seed):
+    settings = {"dim": dim, "epochs": epochs, "seed": seed, "threads": 1}
     if algorithm == "glove":
         return cn.train_glove(text.corpus, x_max=peers.X_MAX, tolerance=0, **settings)
     return cn.train_word2vec(text.corpus, algorithm=algorithm, **settings)
 
 
-def train_peer(text, algorithm, dim, seed):
-    epochs = EPOCHS[text.name][algorithm]
+def train_peer(text, algorithm, dim, epochs, seed):
     if algorithm == "glove":
         return cn.read_vectors(peers.train_stanford(text.file, dim, epochs, seed=seed)[0])
     vectors, _ = peers.train_gensim(text.file, algorithm, dim, epochs, seed=seed)
@@ -68,17 +67,28 @@ def summary(judged):
     return cells | {"Top-10 overlap": f"{np.mean(shared) / 10:.3f}"}
 
 
-def _judged(train, text, algorithm, dim, seed, cache):
-    file = cache and cache / f"{train.__name__}-{text.name}-{algorithm}-{dim}-{seed}.json"
+def _judged(train, text, algorithm, dim, epochs, seed, cache):
+    file = cache and cache / f"{train.__name__}-{text.name}-{algorithm}-{dim}-{epochs}-{seed}.json"
     if file and file.exists():
         return json.loads(file.read_text())
-    result = judge(train(text, algorithm, dim, seed), text.corpus)
+    result = judge(train(text, algorithm, dim, epochs, seed), text.corpus)
     if file:
         file.write_text(json.dumps(result))
     return result
 
 
 def quality(text, options):
+    """Short fits, which show most how a trainer orders its work."""
+    return _compared(text, options, EPOCHS[text.name], SEEDS)
+
+
+def full_quality(text, options):
+    """connote's default epochs. The peers take minutes for each seed."""
+    passes = default_epochs(text.corpus.n_tokens)
+    return _compared(text, options, {"skipgram": passes, "cbow": passes, "glove": 25}, SEEDS[:2])
+
+
+def _compared(text, options, epochs, seeds):
     for algorithm in options.algorithm:
         tools = {
             "Stanford" if algorithm == "glove" else "gensim": train_peer,
@@ -88,7 +98,10 @@ def quality(text, options):
             del tools["Stanford"]
         for dim in options.dim:
             for tool, train in tools.items():
-                judged = [_judged(train, text, algorithm, dim, s, options.cache) for s in SEEDS]
+                judged = [
+                    _judged(train, text, algorithm, dim, epochs[algorithm], s, options.cache)
+                    for s in seeds
+                ]
                 yield {"Model": f"{text.name}, {algorithm}, {dim}", "Tool": tool} | summary(judged)
 
 

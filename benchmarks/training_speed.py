@@ -10,7 +10,7 @@ from benchmarks.harness import Timing, best_time, run_process
 from benchmarks.training_data import scratch
 
 THREADS = (1, 2)
-TARGETS = {("skipgram", 100): 10, ("skipgram", 300): 8, ("cbow", 100): 5, ("cbow", 300): 4}
+TARGETS = {("skipgram", 100): 12, ("skipgram", 300): 12, ("cbow", 100): 6, ("cbow", 300): 6}
 _JOB_EPOCHS = {"sotu": {"skipgram": 5, "glove": 10}, "un": {"skipgram": 1, "glove": 3}}
 _GENSIM_JOB = """
 from gensim.models import Word2Vec

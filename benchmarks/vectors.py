@@ -75,21 +75,24 @@ def write():
 
 
 def neighbors():
-    for n_words, dim, targets in [(400_000, 300, (10, 1)), (20_000, 100, (None, None))]:
+    for n_words, dim, targets in [(400_000, 300, (10, 1)), (20_000, 100, (None, 1))]:
         vectors = random_vectors(numbered(n_words), dim)
         keyed = vectors.to_gensim() if HAS_GENSIM else None
-        for n_queries, target in zip((1000, 1), targets, strict=True):
-            yield _neighbor_row(vectors, keyed, vectors.words[:n_queries], target)
+        yield _neighbor_row(vectors, keyed, vectors.words[:1000], targets[0])
+        yield _neighbor_row(vectors, keyed, vectors.words[:1], targets[1])
+        for word in vectors.words[: 5_000_000_000 // vectors.matrix.size]:
+            vectors.neighbors(word)
+        yield _neighbor_row(vectors, keyed, vectors.words[:1], targets[1], ", after many others")
 
 
-def _neighbor_row(vectors, keyed, queries, target):
+def _neighbor_row(vectors, keyed, queries, target, note=""):
     many, peer = len(queries) > 1, None
-    seconds = best_time(lambda: vectors.neighbors(queries), 3 if many else 50)
+    seconds = best_time(lambda: vectors.neighbors(queries), 3 if many else 20)
     if keyed:
         found = vectors.neighbors(queries[0])["word"].tolist()
         assert found == [word for word, _ in keyed.most_similar(queries[0])]
-        peer = best_time(lambda: [keyed.most_similar(word) for word in queries], 1 if many else 50)
-    task = f"{len(queries):,} of {len(vectors):,} x {vectors.dim}"
+        peer = best_time(lambda: [keyed.most_similar(word) for word in queries], 1 if many else 20)
+    task = f"{len(queries):,} of {len(vectors):,} x {vectors.dim}{note}"
     return Timing(task, "gensim most_similar", peer, seconds, target)
 
 

@@ -116,7 +116,7 @@ FEATURES = [
     ),
     Feature("k-means of all words", "cn.word_clusters(vectors, k=50)"),
     Feature("Tree of 1,000 words", "cn.word_tree(vectors, COMMON)"),
-    Feature("PCA of all words", "cn.word_pca(vectors)"),
+    Feature("PCA of all words", "cn.word_pca(vectors, vectors.words)"),
     Feature("t-SNE of 1,000 words", "cn.word_tsne(vectors, COMMON)"),
     Feature("Read word lists", "cn.read_words('words.txt'); cn.read_dictionary('words.dic')"),
     Feature(

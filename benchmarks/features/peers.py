@@ -18,7 +18,7 @@ GENSIM = {
     "Read vectors from text": "gensim.models.KeyedVectors.load_word2vec_format('vectors.txt')",
     "Arithmetic query": "keyed.most_similar(['war', 'navy'], ['army'])",
     "1,000 queries": "keyed; [keyed.most_similar(word) for word in COMMON]",
-    "Scale documents": "keyed; [keyed.get_mean_vector(words) for words in lists]",
+    "Scale documents": "keyed; [keyed.get_mean_vector(w, pre_normalize=False) for w in lists]",
     "Similarity score": "keyed.evaluate_word_pairs(str(SETS / 'EN-SIMLEX-999.txt'))",
     "Analogy score": "keyed.evaluate_word_analogies(str(SETS / 'questions-words.txt'))",
 }
