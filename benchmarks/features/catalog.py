@@ -54,6 +54,10 @@ FEATURES = [
         f"regress {FORMULA} {TEXT}",
     ),
     Feature("Many targets", "cn.regress_many(GOOD, 'group', corpus, alc)"),
+    Feature(
+        "Regress uses' sentiment",
+        "cn.regress_scores('estimate ~ group', uses.sentiment(GOOD), cluster='speaker').tidy()",
+    ),
     Feature("Table of fits", "cn.fit_table([fit, fit], 'latex')"),
     Feature(
         "Neighbours by group",

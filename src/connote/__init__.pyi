@@ -18,12 +18,14 @@ from .methods.regression import regress as regress
 from .methods.scaling.documents import scale_documents as scale_documents
 from .methods.scaling.scale import Scale as Scale
 from .methods.scan import scan as scan
+from .methods.scores import regress_scores as regress_scores
 from .methods.senses import Senses as Senses
 from .methods.senses import find_senses as find_senses
 from .methods.weat import weat as weat
 from .methods.yardstick import regress_many as regress_many
 from .model.fit import Fit as Fit
 from .model.meanings import Meanings as Meanings
+from .model.score_fit import ScoreFit as ScoreFit
 from .model.uses import Uses as Uses
 from .report import plot as plot
 from .report.page.writing import write_report as write_report

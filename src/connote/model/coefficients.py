@@ -59,6 +59,12 @@ class Coefficient:
         """Its term, for readers: `party × year`."""
         return " × ".join(part.variable for part in self.parts)
 
+    def is_of_term(self, typed: str) -> bool:
+        """Whether a user means its term: `C(party):year` can also be typed `year:party`."""
+        names = {name.strip(" `").casefold() for name in str(typed).split(":")}
+        variables = {part.variable.casefold() for part in self.parts}
+        return typed in (self.term, self.term_label) or names == variables
+
     @property
     def unit(self) -> str:
         """What its slopes are per; empty if it has none."""

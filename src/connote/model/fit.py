@@ -1,7 +1,7 @@
 """An embedding regression."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -17,12 +17,14 @@ from connote.model.language import NoBackgroundError
 from connote.model.layout import Layout
 from connote.model.meanings import Meanings
 from connote.model.own_fit import OwnFit
+from connote.model.pairs import Pair, Pairs, holm
 from connote.model.prediction import predict
 from connote.model.printing import Summary
 from connote.model.regression import Inference, Regression
 from connote.model.use_table import UseTable, drop_sentences
 from connote.model.word_fits import mean_length
 from connote.stats import jackknife
+from connote.stats.estimates import Scored
 from connote.stats.least_squares import FittedEstimate
 from connote.stats.norms import MISSING, Interval, squared_norm
 
@@ -30,6 +32,10 @@ AnyUses = TypeVar("AnyUses", bound=UseTable)
 _COLUMNS = [
     *("term", "estimate", "raw", "std_error", "conf_low", "conf_high", "p_value"),
     *("own", "own_low", "own_high", "own_p_value"),
+]
+_PAIR_COLUMNS = [
+    *("term", "a", "b", "estimate", "std_error", "conf_low", "conf_high", "p_value", "p_adjusted"),
+    *("own", "own_low", "own_high", "own_p_value", "own_p_adjusted"),
 ]
 # Printing a fit works out its percentiles if that takes no more than about a second.
 _QUICK_REFERENCE_USES = 4_000_000
@@ -160,6 +166,23 @@ class Fit(Generic[AnyUses]):
         """One test for each `term` of the formula: the `p_value` of all its `n_coefficients`."""
         return self._joint_tests.copy()
 
+    def pairwise(self, term: str | None = None) -> pd.DataFrame:
+        """Compare each of a factor's groups with each other, allowing for how many pairs there are.
+
+        Args:
+            term: A factor, such as `"region"`, or its interaction with a number or a column of two
+                values, such as `"region:post"`. By default, the first with three or more groups.
+
+        Returns:
+            One row a pair: `term`, the groups `a` and `b`, what `tidy` would give for a with b as
+            the reference level, and `p_adjusted` and `own_p_adjusted`, by Holm's rule. The
+            intervals are not adjusted.
+
+        Example:
+            >>> cn.regress("energy ~ party", corpus, alc).pairwise("party")
+        """
+        return self._pairwise(Pairs(self._regression, term))[_PAIR_COLUMNS]
+
     def leave_one_out(self) -> pd.DataFrame:
         """Each `estimate` without each cluster in turn: one row a cluster, one column a term."""
         values = {
@@ -213,19 +236,37 @@ class Fit(Generic[AnyUses]):
         return table.reindex(columns=[*_COLUMNS, "own_note"])
 
     def _infer(self, column: int) -> dict[str, Any]:
-        estimate = self._regression.coefficient(column)
-        row = {"term": self._names[column], "raw": estimate.value @ estimate.value, "own_note": ""}
+        regression = self._regression
+        weights, two_way = np.eye(1, len(self._names), column)[0], regression.two_way[column]
+        row = self._sizes(regression.coefficient(column), weights, two_way, regression.p_value)
+        return {"term": self._names[column], **row}
+
+    def _pairwise(self, pairs: Pairs) -> pd.DataFrame:
+        def infer(pair: Pair, estimate: FittedEstimate) -> dict[str, Any]:
+            return self._sizes(estimate, pair.weights, pairs.two_way, pairs.p_value)
+
+        table = pairs.table(infer).reindex(columns=[*_PAIR_COLUMNS, "df"])
+        return table.assign(own_p_adjusted=holm(table["own_p_value"]))
+
+    def _sizes(
+        self,
+        estimate: FittedEstimate,
+        weights: np.ndarray,
+        two_way: bool,
+        p_value: Callable[[Scored], float],
+    ) -> dict[str, Any]:
+        """The total and the own size of the estimate that has these weights on the coefficients."""
+        row = {"raw": estimate.value @ estimate.value, "own_note": ""}
         if estimate.rests_on_one_cluster:
             return row | MISSING._asdict()
-        row |= {**self._size(estimate)._asdict(), "p_value": self._regression.p_value(estimate)}
+        row |= {**self._size(estimate)._asdict(), "p_value": p_value(estimate)}
         if isinstance(self._own, str):
             return row | {"own_note": self._own}
-        own, row["own_note"] = self._own.coefficient(column, estimate)
+        own, row["own_note"] = self._own.combination(weights, two_way, estimate)
         if own is None:
             return row
         size, _, low, high = squared_norm([own], self._inference.conf_level)
-        p_value = self._regression.p_value(own)
-        return row | {"own": size, "own_low": low, "own_high": high, "own_p_value": p_value}
+        return row | {"own": size, "own_low": low, "own_high": high, "own_p_value": p_value(own)}
 
     def _size(self, estimate: FittedEstimate) -> Interval:
         if self._inference.interval == "inverted":

@@ -40,10 +40,11 @@ class OwnFit:
         self._leak = self._language.leak(self._n_uses)
         self._two_way, self._weights = two_way, weights
 
-    def coefficient(self, column: int, total: Estimate) -> tuple[Scored | None, str]:
-        """The own part of a coefficient, and what there is to say of it."""
-        chosen = np.eye(1, len(self._two_way), column)
-        shared = self._background.parts(chosen, self._two_way[column])
+    def combination(
+        self, weights: np.ndarray, two_way: bool, total: Estimate
+    ) -> tuple[Scored | None, str]:
+        """The own part of a weighted sum of the coefficients, and what there is to say of it."""
+        shared = self._background.parts(weights[None], two_way)
         if shared is None:
             return None, NOT_IN_BACKGROUND
         [own], following = own_parts([Recoded(total, self._recode)], shared, self._leak)

@@ -11,7 +11,6 @@ from connote.model.printing import interval_text, number, p_text
 from connote.model.timing import MIN_PERIODS
 from connote.stats.units import Weighting
 
-_WEIGHTS = {"unit": "units", "use": "uses", "cluster": "clusters"}
 _MAX_LEVELS_SHOWN = 15
 
 
@@ -24,7 +23,7 @@ def sample_lines(layout: Layout, weights: Weighting, noun: str = "use") -> list[
     else:
         lines = [
             f"{len(units.rows):,} {noun}s, {clustering} ({clusters.nunique():,} clusters, "
-            f"{layout.n_units:,} units); {_WEIGHTS[weights]} weigh equally"
+            f"{layout.n_units:,} units); {noun if weights == 'use' else weights}s weigh equally"
         ]
     for name in (name for name in frame if name in layout.covariates.categorical):
         counts = clusters.groupby(frame[name], observed=True).nunique()

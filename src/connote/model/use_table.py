@@ -16,8 +16,9 @@ from connote.stats.sums import row_dots
 from connote.text.corpus import Corpus
 from connote.text.metadata import Time, select_rows, time_column
 from connote.text.storage import read_only
-from connote.vectors.axes import Axis, checked_direction
+from connote.vectors.axes import Axis, checked_direction, pole_difference
 from connote.vectors.vectors import Vectors
+from connote.words.lookup import Words
 
 
 class UseTable:
@@ -120,9 +121,27 @@ class UseTable:
         Returns:
             The metadata with `estimate`, the use's cosine with the axis.
         """
-        direction = self._direction(axis).astype(self.matrix.dtype)
-        cosines = self.matrix @ direction / np.sqrt(row_dots(self.matrix, self.matrix))
-        return beside(self.meta, pd.DataFrame({"estimate": cosines.astype(float)}), keep="right")
+        return self._scored(self._direction(axis))
+
+    def sentiment(self, positive: Words, negative: Words | None = None) -> pd.DataFrame:
+        """Each use's sentiment, for `regress_scores`.
+
+        Args:
+            positive, negative: Word lists, as `Vectors.known` takes; see `valence_poles`.
+
+        Returns:
+            The metadata with `estimate`: the use's mean cosine with the positive words, less that
+            with the negative ones.
+
+        Example:
+            >>> alc.embed(corpus, "immigr*").sentiment(["good", "great"], ["bad", "evil"])
+        """
+        return self._scored(pole_difference(self._word_vectors, positive, negative))
+
+    def _scored(self, direction: np.ndarray) -> pd.DataFrame:
+        products = self.matrix @ direction.astype(self.matrix.dtype)
+        scores = products / np.sqrt(row_dots(self.matrix, self.matrix))
+        return beside(self.meta, pd.DataFrame({"estimate": scores.astype(float)}), keep="right")
 
     def _clustering(self, cluster: Cluster = None, covariates: Collection[str] = ()) -> Clustering:
         """The clusters named here, or else when the uses were made."""
