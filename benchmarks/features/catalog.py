@@ -59,6 +59,7 @@ FEATURES = [
         "cn.regress_scores('estimate ~ group', uses.sentiment(GOOD), cluster='speaker').tidy()",
     ),
     Feature("Table of fits", "cn.fit_table([fit, fit], 'latex')"),
+    Feature("Table of fits, in Word", "cn.write_fit_table([fit, fit], 'out.docx')"),
     Feature(
         "Neighbours by group",
         "alc.embed(corpus, 'freedom').by('group').neighbors()",

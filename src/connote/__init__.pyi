@@ -30,6 +30,7 @@ from .model.uses import Uses as Uses
 from .report import plot as plot
 from .report.page.writing import write_report as write_report
 from .report.tables import fit_table as fit_table
+from .report.tables import write_fit_table as write_fit_table
 from .text.corpus import Corpus as Corpus
 from .text.phrases import detect_phrases as detect_phrases
 from .text.reading import read_corpus as read_corpus

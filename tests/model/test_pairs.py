@@ -6,6 +6,7 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 import connote as cn
+from tests.shifted import make_shifted
 from tests.stats.sample import SAMPLE, random_table
 
 pytestmark = pytest.mark.filterwarnings("ignore:Few clusters")
@@ -15,15 +16,16 @@ def with_reference(column, level):
     return pd.Categorical(column, sorted(set(column), key=lambda each: each != level))
 
 
-def test_each_pair_of_a_word_is_a_coefficient_under_another_reference_level(toy):
-    uses = toy.alc.embed(toy.corpus, "tax")
-    pairs = uses.regress("party + region").pairwise()
+def test_each_pair_of_a_word_is_a_coefficient_under_another_reference_level():
+    shifted = make_shifted()
+    uses = shifted.alc.embed(shifted.corpus, "tax")
+    pairs = uses.regress("party + venue").pairwise()
     assert list(zip(pairs["a"], pairs["b"], strict=True)) == [
-        *(("south", "north"), ("west", "north"), ("west", "south"))
+        *(("radio", "floor"), ("rally", "floor"), ("rally", "radio"))
     ]
     columns = ["estimate", "conf_low", "p_value", "own", "own_high", "own_p_value"]
     for _, pair in pairs.iterrows():
-        refit = uses.regress(f"party + C(region, Treatment('{pair['b']}'))").tidy()
+        refit = uses.regress(f"party + C(venue, Treatment('{pair['b']}'))").tidy()
         [expected] = refit[refit["term"].str.endswith(f"{pair['a']}]")][columns].to_numpy()
         assert pair[columns].tolist() == pytest.approx(expected, rel=1e-6)
     for plain in ("p_value", "own_p_value"):

@@ -10,6 +10,7 @@ import pandas as pd
 from connote.encode.encoder import Encoder, check_encoder
 from connote.errors import ConnoteError, ConnoteWarning, warn
 from connote.model.clusters import Cluster, chosen_cluster
+from connote.model.description import described, method_sentences
 from connote.model.embedder import Origin
 from connote.model.fit import Fit
 from connote.model.formula import RightSide
@@ -49,7 +50,9 @@ def regress_many(
     Returns:
         `target`, its `role` ("target", or "yardstick" for a comparison word), the columns of
         `Fit.tidy`, the `percentile`, `n_words` and `note` of `Fit.yardstick`, `n_uses` and
-        `n_clusters`.
+        `n_clusters`. Then, for `fit_table`: the coefficient's `label`, its `term_label`, the
+        `joint_p_value` of a term with several, its `df`, what it is `clustered_by`, and the
+        `method`.
     """
     check_corpus(corpus)
     check_encoder(alc)
@@ -66,19 +69,22 @@ def regress_many(
             raise ConnoteError(f"For {describe(pattern)}: {error}") from error
 
     fits = map(fitted, progress(targets, label="Regressing", unit="targets"))
-    return beside_yardstick(fits, yardstick)
+    return beside_yardstick(fits, yardstick, for_tables=True)
 
 
-def beside_yardstick(fits: Fit | Iterable[Fit], words: bool | Iterable[str] = True) -> pd.DataFrame:
+def beside_yardstick(
+    fits: Fit | Iterable[Fit], words: bool | Iterable[str] = True, *, for_tables: bool = False
+) -> pd.DataFrame:
     """The fits' rows, then the same regression's for each comparison word, told apart by `role`.
 
-    A word that cannot be regressed is left out with a warning.
+    A word that cannot be regressed is left out with a warning. `for_tables` adds what
+    `fit_table` needs.
     """
     if not isinstance(words, bool | Iterable):
         raise ConnoteError(f"yardstick is {words!r}, but must be a list of words, True or False.")
     tables, documents = [], []
     for fit in [fits] if isinstance(fits, Fit) else fits:  # one at a time: each holds its uses
-        tables.append(_rows(fit, "target", ranked=words is not False))
+        tables.append(_rows(fit, "target", words is not False, for_tables))
         if isinstance(words, bool):
             continue
         if (origin := fit.uses._origin) is None:
@@ -96,7 +102,7 @@ def beside_yardstick(fits: Fit | Iterable[Fit], words: bool | Iterable[str] = Tr
                 other = _refit(fit, origin, documents, word)
                 if set(other._names) != set(targets["term"]):
                     raise ConnoteError("Some of the groups never use it.")
-                tables.append(_rows(other, "yardstick", ranked=False))
+                tables.append(_rows(other, "yardstick", False, for_tables))
         except ConnoteError as error:
             warn(f"Left out the comparison word {word!r}: {error}")
     return pd.concat(tables, ignore_index=True)
@@ -106,13 +112,16 @@ def _comparison_words(corpus: Corpus, words: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(word_list(words, corpus.index, "yardstick")))
 
 
-def _rows(fit: Fit, role: str, ranked: bool) -> pd.DataFrame:
+def _rows(fit: Fit, role: str, ranked: bool, for_tables: bool) -> pd.DataFrame:
     table = fit.tidy()
     if ranked:
         table = table.join(fit.yardstick()[["percentile", "n_words", "note"]])
     else:
         table = table.assign(percentile=np.nan, n_words=0, note=fit._table["own_note"])
     table = table.assign(n_uses=fit.n_uses, n_clusters=fit.n_clusters)
+    if for_tables:
+        method = " ".join(method_sentences(fit._regression, is_score=False))
+        table = table.join(described(fit._regression)).assign(method=method)
     table.insert(0, "target", fit.target)
     table.insert(1, "role", role)
     return table

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_count, listing
+from connote.methods.scaling.checks import agreement, document_ratings
 from connote.methods.scaling.sums import document_cosines
 from connote.model.tables import beside
 from connote.text.corpus import Corpus
@@ -199,6 +200,34 @@ class Scale:
             "doc_id": self.corpus.meta["doc_id"].iloc[shifts.idxmax()],
         }
         return pd.DataFrame([row])
+
+    def validate(
+        self,
+        ratings: Any = None,
+        columns: str | Sequence[str] | None = None,
+        *,
+        method: Literal["spearman", "pearson"] = "spearman",
+        conf_level: float = 0.95,
+    ) -> pd.DataFrame:
+        """Correlate the scores with people's ratings of some documents, and with their length.
+
+        Args:
+            ratings: One or more columns of the metadata; or a frame or file with `doc_id`, in
+                which several raters' rows are averaged. None checks length alone.
+            columns: That table's ratings. By default, its numbers that the metadata lacks.
+            method: "spearman", or "pearson", for which length is the log of the tokens.
+            conf_level: The level of the intervals, which take documents as independent.
+
+        Returns:
+            A row for each rating, one for length, and one for whether short documents score
+            further from the median: `against`, the correlation as `estimate`, `std_error`,
+            `conf_low`, `conf_high`, `p_value`, `n`, and `net_of_length`, the partial correlation.
+
+        Example:
+            >>> cn.scale_documents(corpus, vectors, positive="fear*", negative="reason*").validate()
+        """
+        rated = document_ratings(ratings, self.corpus.meta, columns)
+        return agreement(self.scores, np.diff(self.corpus.offsets), rated, method, conf_level)
 
     def _position(self, doc_id: Any) -> int:
         ids = self.corpus.meta["doc_id"]

@@ -1,0 +1,89 @@
+"""What a reader of a published table must be told of a regression, beside its numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from connote.model.coefficients import Coefficient, Part
+from connote.model.regression import Regression
+
+DESCRIPTIONS = ["label", "term_label", "joint_p_value", "df", "clustered_by"]
+_WEIGHTS = {
+    "cluster": "Each cluster has the same weight.",
+    "unit": "Each cluster has the same weight at each combination of covariates.",
+}
+
+
+def described(
+    regression: Regression,
+    coefficients: Sequence[Coefficient] | None = None,
+    names: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    """`DESCRIPTIONS` for each coefficient. Only a term with several has a `joint_p_value`.
+
+    Args:
+        coefficients: Others than the regression's own, made of its terms. They get no `df`.
+        names: New names for variables.
+    """
+    covariates, rows = regression.layout.covariates, []
+    tests = regression.joint_tests.set_index("term")["p_value"]
+    for each in coefficients or covariates.coefficients:
+        each = replace(each, parts=tuple(_renamed(part, names or {}) for part in each.parts))
+        joint = tests[each.term] if len(covariates.terms[each.term]) > 1 else np.nan
+        rows.append((each.label, each.term_label, joint, np.nan, _clusters(regression, each.term)))
+    table = pd.DataFrame(rows, columns=DESCRIPTIONS)
+    return table if coefficients else table.assign(df=regression.degrees_of_freedom)
+
+
+def _renamed(part: Part, names: Mapping[str, str]) -> Part:
+    """A condition reads better by its name alone than as `True vs False`."""
+    part = replace(part, variable=names.get(part.variable, part.variable))
+    is_condition = isinstance(part.level, bool | np.bool_) and part.reference is not None
+    return replace(part, level=None, reference=None) if is_condition and part.level else part
+
+
+def _clusters(regression: Regression, term: str) -> str:
+    clustering = regression.layout.clustering
+    if term in regression.two_way_terms:
+        return f"{clustering.column} and {clustering.crossing}"
+    return clustering.column or "none"
+
+
+def fixed_effects(regression: Regression) -> str:
+    return ", ".join(map(" × ".join, regression.layout.right.effects))
+
+
+def method_sentences(regression: Regression, is_score: bool) -> list[str]:
+    inference, layout = regression.inference, regression.layout
+    level = f"{inference.conf_level * 100:g}%"
+    if is_score:
+        sentences = [
+            f"Least squares, with {inference.vcov} standard errors (SE) and {level} intervals from "
+            "a t distribution with Satterthwaite degrees of freedom."
+        ]
+    else:
+        kind = "jackknife " if inference.interval == "jackknife" else ""
+        sentences = [
+            "Embedding regression. The total is a coefficient's squared norm less what noise adds "
+            f"({inference.vcov}), with a {level} {kind}interval; near zero means no difference."
+        ]
+    sentences.append(
+        f"The p-values come from a wild cluster bootstrap with {inference.reps:,} draws."
+    )
+    if layout.clustering.column is not None:
+        each = "observation" if is_score else "use"
+        sentences.append(_WEIGHTS.get(inference.weights, f"Each {each} has the same weight."))
+    if effects := fixed_effects(regression):
+        absorbed = [
+            " × ".join(variable.text for variable in layout.right.terms[term])
+            for term in layout.absorbed_terms
+        ]
+        lost = f", which absorb {' and '.join(absorbed)}" if absorbed else ""
+        sentences.append(f"There are fixed effects for {effects}{lost}.")
+    for term, columns in layout.covariates.terms.items():
+        if layout.varies_by_time(term) and term not in regression.two_way_terms:
+            label = layout.covariates.coefficients[columns[0]].term_label
+            sentences.append(f"The test of {label} holds for these particular periods only.")
+    return sentences
