@@ -11,7 +11,7 @@ import connote as cn
 from tests.stats.sample import FOLDER, SAMPLE, random_table
 from tests.toy import WORDS, cr2_scores
 
-pytestmark = pytest.mark.filterwarnings("ignore:Few clusters")
+pytestmark = pytest.mark.filterwarnings("ignore:Few")
 
 STORED = pd.read_csv(FOLDER / "scores.csv")
 NUMBERS = ["estimate", "std_error", "conf_low", "conf_high", "df"]
@@ -197,3 +197,15 @@ def test_a_group_of_one_cluster_has_an_estimate_but_no_test():
 def test_bad_input(formula, changes, message):
     with pytest.raises(cn.ConnoteError, match=message):
         regress(formula, SAMPLE.assign(**changes))
+
+
+def test_a_plot_shows_signed_estimates_in_words():
+    fit = regress("y1 ~ party")
+    ax = cn.plot.coefficients(fit)
+    assert [label.get_text() for label in ax.get_yticklabels()] == [
+        "party: B vs A",
+        "party: C vs A",
+    ]
+    assert ax.get_xlabel() == "Difference in y1"
+    assert ax.get_xlim()[0] < fit.tidy()["conf_low"].min() < 0
+    assert cn.plot.coefficients(fit.tidy()).get_xlabel() == "Difference in the score"

@@ -51,7 +51,7 @@ def numbers(cells):
 def expected_numbers(fit, place):
     row = fit.tidy().iloc[place]
     columns = ["estimate", "conf_low", "conf_high", "p_value", "own", "own_low", "own_high"]
-    return [*row[[*columns, "own_p_value"]], fit.yardstick()["percentile"][place] * 10 // 1 / 10]
+    return [*row[[*columns, "own_p_value"]], fit.yardstick()["percentile"][place]]
 
 
 def test_one_fit_has_a_row_a_coefficient(fits):

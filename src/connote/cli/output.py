@@ -16,6 +16,8 @@ from connote.cli.options import text_option
 from connote.errors import warn
 
 if TYPE_CHECKING:
+    from warnings import WarningMessage
+
     import pandas as pd
 
 Format = Literal["table", "csv", "json"]
@@ -37,6 +39,20 @@ class Output:
     def is_readable(self) -> bool:
         """Whether the result is for a person, not a program."""
         return self.format == "table" or not (self.format or self.output)
+
+    @property
+    def paper_file(self) -> str | None:
+        """The output, if its name asks for a table as journals set them."""
+        from connote.report.typeset import ENDINGS
+
+        is_for_paper = not self.format and str(self.output).lower().endswith(ENDINGS)
+        return self.output if is_for_paper else None
+
+    def repeat_warnings(self, caught: "Sequence[WarningMessage]", notes: Sequence[str]) -> None:
+        """Warn again, but not of a fit's `notes` if its summary has shown them."""
+        for message in (str(warning.message) for warning in caught):
+            if not (self.is_readable and message in notes):
+                warn(message)
 
     def show(
         self, table: "pd.DataFrame", readable: str | None = None, answers: Sequence[str] = ()

@@ -30,7 +30,7 @@ from connote.cli.options import (
     word_option,
 )
 from connote.cli.output import Output, printable, table_text, wrapped
-from connote.errors import ConnoteError, warn
+from connote.errors import ConnoteError
 
 
 def regress(
@@ -58,11 +58,12 @@ def regress(
     corpus, alc = prepare(source, model, pattern, formula=right)
     with warnings.catch_warnings(record=True) as caught:
         fit = Fit(alc.embed(corpus, pattern, background=other_text), right, None, inference)
-    summary = str(fit.summary(percentiles)) if out.is_readable else None
-    out.show(verdict_table(fit, percentiles), summary)
-    for note in (str(warning.message) for warning in caught):
-        if not (out.is_readable and note in fit.notes):  # the summary holds these already
-            warn(note)
+    if out.paper_file:
+        connote.write_fit_table(fit, out.paper_file, percentiles=percentiles)
+    else:
+        summary = str(fit.summary(percentiles)) if out.is_readable else None
+        out.show(verdict_table(fit, percentiles), summary)
+    out.repeat_warnings(caught, fit.notes)
 
 
 def neighbors(

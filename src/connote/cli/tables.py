@@ -2,13 +2,13 @@
 
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import connote
 from connote.cli.options import (
+    Background,
     ConfLevel,
     CorpusOptions,
     InferenceOptions,
@@ -21,10 +21,7 @@ from connote.cli.options import (
     text_option,
 )
 from connote.cli.output import Output, printable, table_text
-from connote.errors import ConnoteError, warn
-
-if TYPE_CHECKING:
-    from connote.report.results import Fits
+from connote.errors import ConnoteError
 
 
 @dataclass
@@ -45,12 +42,6 @@ class Contents:
             raise ConnoteError(f"--label {wrong[0]!r} must be a term, '=' and its new name.")
         labels = {old.strip(): new for old, _, new in (t.partition("=") for t in self.label or [])}
         return {"labels": labels, "keep": self.keep and split(self.keep), "pairwise": self.pairwise}
-
-
-def names_journal_table(out: Output) -> bool:
-    from connote.report.typeset import ENDINGS
-
-    return not out.format and Path(out.output or "").suffix.lower() in ENDINGS
 
 
 def regress_scores(
@@ -91,7 +82,7 @@ def regress_scores(
     connote regress-scores "estimate ~ region * post | iso3" scores.csv --cluster iso3 -o table.tex
     """
     shown = contents.arguments()
-    if (contents.keep or contents.label) and not names_journal_table(out):
+    if (contents.keep or contents.label) and not out.paper_file:
         raise ConnoteError("--keep and --label are for an output named .tex, .docx or .md.")
     marks = given(encoding=encoding, separator=separator, decimal=decimal, dayfirst=dayfirst)
     scores = connote.read_table(table, **marks, **given(sheet=sheet, missing=missing))
@@ -107,16 +98,14 @@ def regress_scores(
             conf_level=conf_level,
             seed=seed,
         )
-    if out.output and names_journal_table(out):
-        connote.write_fit_table(fit, out.output, **shown)
+    if out.paper_file:
+        connote.write_fit_table(fit, out.paper_file, **shown)
     elif contents.pairwise:
         pairs = fit.pairwise(contents.pairwise)
         out.show(pairs, f"{fit}\n\n{table_text(pairs)}")
     else:
         out.show(fit.tidy(), str(fit))
-    for note in (str(warning.message) for warning in caught):
-        if not (out.is_readable and note in fit.notes):  # the summary holds these already
-            warn(note)
+    out.repeat_warnings(caught, fit.notes)
 
 
 def table(
@@ -131,6 +120,7 @@ def table(
     output: Annotated[
         str | None, text_option("Write it to a .tex, .docx, .md or .csv.", "FILE", "--output", "-o")
     ] = None,
+    background: Background = None,
     percentiles: Annotated[bool, Option(help="Rank among words of like frequency.")] = True,
 ) -> None:
     """Set embedding regressions side by side, as a journal takes them.
@@ -153,8 +143,11 @@ def table(
     questions, corpus = [split_formula(formula) for formula in formulas], source.read()
     for pattern, right in questions:
         check_question(corpus, pattern, right)
-    alc = model.alc(corpus, source.threads)
-    fits: Fits = [Fit(alc.embed(corpus, left), right, None, inference) for left, right in questions]
+    other_text, alc = source.read_background(background), model.alc(corpus, source.threads)
+    fits = [
+        Fit(alc.embed(corpus, left, background=other_text), right, None, inference)
+        for left, right in questions
+    ]
     if output:
         connote.write_fit_table(fits, output, percentiles=percentiles, **shown)
     else:

@@ -9,6 +9,7 @@ import pandas as pd
 from connote.errors import ConnoteError, check_choice, check_type
 from connote.files.atomic import PathLike, as_path
 from connote.files.writing import to_csv_text, write_table
+from connote.model.answers import percentile_text
 from connote.model.printing import number
 from connote.model.regression import FEW_DEGREES
 from connote.report.results import Choices, Fits, Result, of_fits, of_many
@@ -187,7 +188,7 @@ def _cells(rows: pd.DataFrame) -> pd.DataFrame:
             "Own": column("own").map(_figure),
             "Own Interval": intervals("own_low", "own_high"),
             "Own p": column("own_p_value").map(_p),
-            "Percentile": column("percentile").map(_percentile),
+            "Percentile": column("percentile").map(lambda rank: percentile_text(rank, 1)),
         }
     )
     return cells[[name for name in cells if any(cells[name])]]
@@ -299,7 +300,3 @@ def _p(value: float) -> str:
 
 def _stated(p: str) -> str:
     return f"p {p}" if p.startswith("<") else f"p = {p}" if p[:1].isdigit() else p
-
-
-def _percentile(value: float) -> str:
-    return "" if pd.isna(value) else f"{np.floor(10 * value) / 10:.1f}"

@@ -8,6 +8,7 @@ from connote.errors import ConnoteError, listing
 from connote.model.fit import Fit
 from connote.model.printing import level_text as level_text
 from connote.model.printing import number
+from connote.model.score_fit import ScoreFit
 
 
 class Comparison(NamedTuple):
@@ -49,7 +50,7 @@ def in_words(items: Iterable[str], most: int = 6) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def compared_levels(fit: Fit) -> dict[str, Comparison]:
+def compared_levels(fit: Fit | ScoreFit) -> dict[str, Comparison]:
     """The coefficients that set one level against a base, by their names."""
     return {
         coefficient.name: Comparison(part.variable, *map(level_text, (part.level, part.reference)))
@@ -59,12 +60,12 @@ def compared_levels(fit: Fit) -> dict[str, Comparison]:
     }
 
 
-def term_names(fit: Fit) -> dict[str, str]:
+def term_names(fit: Fit | ScoreFit) -> dict[str, str]:
     """A reader's name for each coefficient, such as `party: Republican vs Democratic`."""
     return {each.name: each.label for each in fit._layout.covariates.coefficients}
 
 
-def slope_names(fit: Fit) -> list[str]:
+def slope_names(fit: Fit | ScoreFit) -> list[str]:
     """The coefficients that have a covariate's own unit, as `year` and `party[T.R]:year` do."""
     coefficients = fit._layout.covariates.coefficients
     return [each.name for each in coefficients if any(part.level is None for part in each.parts)]

@@ -13,6 +13,7 @@ from connote.methods.yardstick import beside_yardstick
 from connote.model.answers import percentile_text
 from connote.model.fit import Fit
 from connote.model.reference import UNUSUAL
+from connote.model.score_fit import ScoreFit
 from connote.report.plot.canvas import WIDTH, canvas, label_axes, panels
 from connote.report.plot.charts import dot_chart
 from connote.report.plot.inputs import check_size, table_of
@@ -38,7 +39,7 @@ _MAX_RANKED_PANELS = 12
 
 
 def coefficients(
-    result: Fit | pd.DataFrame,
+    result: Fit | ScoreFit | pd.DataFrame,
     *,
     yardstick: bool | Iterable[str] = True,
     labels: Mapping[str, str] | None = None,
@@ -51,7 +52,7 @@ def coefficients(
 
     Args:
         result: A fit, or the table from `regress_many`. A fit's terms are put into words; a
-            table's are shown as it has them.
+            table's are shown as it has them. A fit of scores shows its signed estimates.
         yardstick: True shows percentiles, and False leaves them out. For a fit, a list of
             comparison words adds their regressions, in the documents that hold the target.
         labels: New names for terms, such as `{"party[T.R]": "Republican"}`.
@@ -62,6 +63,8 @@ def coefficients(
     """
     if isinstance(result, Fit):
         return draw_coefficients(beside_yardstick(result, yardstick), result, labels, ax)
+    if isinstance(result, ScoreFit):
+        return draw_coefficients(result.tidy(), result, labels, ax)
     if not isinstance(yardstick, bool):
         raise ConnoteError(
             "A table has no corpus to find comparison words in. Give yardstick= to regress_many, "
@@ -76,7 +79,7 @@ def coefficients(
 
 def draw_coefficients(
     table: pd.DataFrame,
-    fit: Fit | None,
+    fit: Fit | ScoreFit | None,
     labels: Mapping[str, str] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -88,6 +91,20 @@ def draw_coefficients(
     # The levels of factors share a unit, and so a scale. A bare table does not say which they are.
     one_unit = fit is not None and not set(terms) & set(slope_names(fit))
     own_scales = len(terms) <= (2 if one_unit else MAX_SEPARATE) and needs_own_scales(table)
+
+    if "df" in table and "own" not in table:  # only a fit of scores gives such a table
+        rows = table["term"].map(names)
+        panel = rows if own_scales else heading
+        title = "Difference in " + (fit.target if fit else "the score")
+        return dot_chart(
+            ax,
+            table,
+            rows="" if own_scales else rows,
+            panel=panel,
+            title=title,
+            null=0,
+            own_scales=own_scales,
+        )
 
     defaults = {"target": "target", "role": "target", "own": np.nan, "percentile": np.nan}
     table = table.assign(**{name: value for name, value in defaults.items() if name not in table})
@@ -144,7 +161,7 @@ def _ordinal(percentile: float) -> str:
     return text and text + ("th" if text[-2:-1] == "1" else ending)
 
 
-def _names_and_heading(terms: list[str], fit: Fit | None) -> tuple[dict[str, str], str]:
+def _names_and_heading(terms: list[str], fit: Fit | ScoreFit | None) -> tuple[dict[str, str], str]:
     """If the terms are all levels of one factor, the heading names its base, once for all."""
     if fit is None:
         return {term: term for term in terms}, ""
@@ -159,7 +176,13 @@ def _names_and_heading(terms: list[str], fit: Fit | None) -> tuple[dict[str, str
 
 def needs_own_scales(table: pd.DataFrame) -> bool:
     """A slope per year can be a thousandth of a gap between groups, and would look like 0."""
-    reach = table.filter(["estimate", "conf_high"]).abs().max(axis=1).groupby(table["term"]).max()
+    reach = (
+        table.filter(["estimate", "conf_low", "conf_high"])
+        .abs()
+        .max(axis=1)
+        .groupby(table["term"])
+        .max()
+    )
     return bool(reach.max() > 10 * reach.min())
 
 
