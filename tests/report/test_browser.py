@@ -76,6 +76,16 @@ def test_any_word_opens_its_passages_with_the_target_marked(file, speeches):
         assert (visit.errors, visit.outside_requests) == ([], [])
 
 
+def test_the_passages_that_set_the_groups_apart_open(file):
+    with open_page(file) as visit:
+        visit.page.get_by_text("Read the passages that most set").click()
+        dialog = visit.page.locator("dialog")
+        assert dialog.locator("h2").inner_text() == "Particular to each group"
+        assert dialog.locator("h3").all_inner_texts() == ["Republican", "Democratic"]
+        assert dialog.locator("mark").count() == 6
+        assert visit.errors == []
+
+
 def test_it_is_readable_at_phone_width(file):
     with open_page(file, viewport=PHONE) as visit:
         page = visit.page

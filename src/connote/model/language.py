@@ -27,7 +27,7 @@ _MAX_SEARCH_WORDS = 3
 _SAMPLED_DOCUMENTS = 500
 SEARCHED = (
     "the corpus seems to have been collected by searching for this word, so its text is the word's "
-    "own context. Give other text by the same groups as background="
+    "own context. Give other text by the same groups as background= (--background in the command)"
 )
 
 
