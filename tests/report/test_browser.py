@@ -35,7 +35,7 @@ def german(toy, tmp_path_factory):
 
 
 def test_the_slider_moves_the_neighbors_through_time(file, fit):
-    trend = cn.trend(fit.uses, "year", period=20)
+    trend = cn.trend(fit.uses, "year", period=20, weights="cluster")
     expected = trend.neighbors(min_count=30, debias=False).dropna(subset="word")
     with open_page(file) as visit:
         page = visit.page

@@ -90,3 +90,16 @@ def test_the_methods_say_how_terms_were_clustered_and_ranked(long_toy):
     assert "those for party by speaker alone. Each cluster weighed equally" in text
     assert f"among the {fit.yardstick()['n_words'].max()} words nearest in frequency" in text
     assert "percentile" not in methods_paragraph(fit, fit.uses._origin)
+
+
+def test_the_time_section_says_how_unusual_the_break_is(long_toy, tmp_path):
+    meta = long_toy.corpus.meta
+    year = 2000 + 12 * (meta["party"] == "R") + np.arange(len(meta)) // 12
+    corpus = long_toy.corpus.with_meta(year=year, cluster="doc_id")
+    fit = cn.regress("tax ~ region", corpus, long_toy.alc)
+    text = plain_text(cn.write_report(fit, tmp_path / "a.html", n=2, period=1))
+    assert "break is at the start of 2012" in text
+    assert "own move is unusual: larger than that of 100%" in text
+    assert "(the vertical line), without the shift that all words share" in text
+    spared = cn.write_report(fit, tmp_path / "a.html", n=2, period=1, yardstick=False)
+    assert "like frequency" not in plain_text(spared)

@@ -8,11 +8,13 @@ from typer import Option
 
 import connote
 from connote.cli.options import (
+    Background,
     ConfLevel,
     CorpusOptions,
     Debias,
     ModelOptions,
     Neighbors,
+    Own,
     PeriodText,
     Reps,
     ScanOptions,
@@ -20,6 +22,7 @@ from connote.cli.options import (
     check_poles,
     count_option,
     flag,
+    own_if_asked,
     split,
     text_option,
     word_option,
@@ -160,7 +163,8 @@ def trend(
     controls: Annotated[
         str | None, text_option('Hold these fixed, as in "gdp | country".', "FORMULA")
     ] = None,
-    own: Annotated[bool, flag("--own", "Remove the shift that all words share.")] = False,
+    own: Own = False,
+    background: Background = None,
     rolling: Annotated[int, count_option("Pool this many periods around each.")] = 1,
     show: Annotated[
         Literal["series", "test", "neighbors", "ranks", "network", "groups"] | None,
@@ -190,10 +194,11 @@ def trend(
     if kind and show not in ("series", "test") and (show, kind) != ("ranks", "--words"):
         raise ConnoteError(f"--show {show} gives no series, so it has no use for {kind}.")
     moments = [series.base, *testing.dates]
+    other_text = source.read_background(background)
     corpus, alc = when.prepare(source, model, pattern, columns, moments, controls)
-    uses, times = alc.embed(corpus, pattern), when.arguments(source)
+    uses, times = alc.embed(corpus, pattern, background=other_text), when.arguments(source)
     found = connote.trend(uses, by=columns, controls=controls, rolling=rolling, **times)
-    found = found.own() if own else found
+    found, _ = own_if_asked(found, own)
     options: dict[str, Any] = {"debias": debias, "conf_level": conf_level}
 
     def test() -> "pd.DataFrame":

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from connote.model.answers import percentile_text, share_text
 from connote.model.printing import level_text, p_text
 from connote.model.reference import UNUSUAL
 from connote.report.verdicts import LEVEL, scan_verdict
@@ -101,14 +102,13 @@ class ChangeVerdict:
             return f"What is the word's own is not known: {self.own_note}." * bool(self.own_note)
         sentences = []
         if self.size > 0:
-            shared = np.clip(1 - self.own / self.size, 0, 1)
-            part = f"About {shared:.0%}" if shared >= 0.01 else "None"
+            part = share_text(np.clip(1 - self.own / self.size, 0, 1))
             sentences.append(f"{part} of the move is shared by the whole language.")
         if not np.isnan(self.percentile):
             sentences.append(
                 f"The word's own move is {'' if self.percentile >= UNUSUAL else 'not '}unusual: "
-                f"larger than that of {int(self.percentile)}% of {self.n_words} words of like "
-                "frequency."
+                f"larger than that of {percentile_text(self.percentile)}% of {self.n_words} words "
+                "of like frequency."
             )
         elif self.own_note:
             sentences.append(f"It has no percentile: {self.own_note}.")
@@ -143,12 +143,9 @@ def change_lines(tests: pd.DataFrame, by: list[str]) -> str:
 def changed_lines(table: pd.DataFrame) -> str:
     """What the table of `changed_words` says as a whole."""
     start = level_text(table["period"].iloc[0])
-    count, unusual = len(table), (table["percentile"] >= UNUSUAL).sum()
     return textwrap.fill(
-        f"{scan_verdict(table)} between the time from {start} on and that before. "
-        "`estimate` is that total move, and `own` what is left without the shift that all words "
-        "share. `percentile` ranks it among words of like frequency: "
-        f"{unusual:,} of {count:,} reach {UNUSUAL}, as about one word in twenty must.",
+        f"Between the time from {start} on and that before, {scan_verdict(table)} `estimate` is "
+        "the total move, and `own` what is left without the shift that all words share.",
         100,
     )
 

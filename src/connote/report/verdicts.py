@@ -42,7 +42,7 @@ def scan_verdict(scan: pd.DataFrame) -> str:
     if scan["own"].isna().all():
         return f"{text} There is no own difference: {scan['note'].mode()[0]}."
     if not answers:
-        return f"{text} So the order below may be chance."
+        return f"{text} So the order may be chance."
     if pd.notna(shared := pd.Series([answer.shared for answer in answers]).median()):
         text += (
             f" {share_text(shared)} of a typical one's difference is shared by the whole language."

@@ -8,7 +8,7 @@ import pandas as pd
 
 from connote.model.groups import Gap
 from connote.model.meanings import Meanings
-from connote.report.page.parts import PageContext, own_or_reason
+from connote.report.page.parts import PageContext, own_beside_total, own_or_reason
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,7 @@ def chosen_contrast(page: PageContext, total: Meanings, is_scale: bool) -> Contr
     if own:
         words = list(table["word"])
         totals = total.contrast(a, b, words=words, conf_level=page.conf_level)
-        parts = {
-            "The word's own": table,
-            "Total": totals.set_index("word").loc[words].reset_index(),
-        }
-        table = pd.concat(parts, names=["part", None]).reset_index("part").reset_index(drop=True)
+        table = own_beside_total(table, totals.set_index("word").loc[words].reset_index())
     table["p_adjusted"] = np.minimum(table["p_value"] * table["p_value"].count() * n_pairs, 1)
     return Contrast(shown, why_no_own, pair, n_pairs, table)
 

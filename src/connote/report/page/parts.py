@@ -69,12 +69,14 @@ class Picture:
 
 @dataclass(frozen=True)
 class PageContext:
-    """What the page's sections share: the fit, how neighbours are chosen, and the passages."""
+    """What the page's sections share: the fit, how neighbours are chosen, the passages, and whether
+    percentiles are wanted."""
 
     fit: Fit
     n: int
     min_count: int
     passages: PassageIndex
+    is_ranked: bool = True
 
     @property
     def conf_level(self) -> float:
@@ -126,6 +128,12 @@ def own_or_reason(meanings: AnyMeanings) -> tuple[AnyMeanings | None, str]:
         return meanings.own(), ""
     except NoBackgroundError as error:
         return None, str(error)
+
+
+def own_beside_total(own: pd.DataFrame, total: pd.DataFrame) -> pd.DataFrame:
+    """Two readings as one, with a first grouping column that tells them apart."""
+    both = pd.concat({"The word's own": own, "Total": total}, names=["part", None])
+    return both.reset_index("part").reset_index(drop=True)
 
 
 def picture(name: str, ax: Axes, caption: str, entries: Entries | None = None) -> Picture:

@@ -15,8 +15,17 @@ from connote.model.printing import counted
 from connote.report import plot
 from connote.report.change_verdicts import ChangeVerdict
 from connote.report.page.groups import GroupSection
-from connote.report.page.parts import Card, PageContext, Picture, picture
+from connote.report.page.parts import (
+    Card,
+    PageContext,
+    Picture,
+    own_beside_total,
+    own_or_reason,
+    picture,
+)
 from connote.report.page.passages import LabelledUses
+from connote.report.plot.inputs import is_continuous
+from connote.report.plot.style import RULE
 from connote.stats.breaks import MIN_PERIODS
 from connote.text import metadata
 
@@ -24,6 +33,7 @@ Time = str | Literal[False] | None
 MAX_PERIODS = 100
 _USES_A_PERIOD = 30
 _CLUSTERS_A_PERIOD = 4
+_FEW_PERIODS = 20
 _MAX_COLUMNS = 3
 _MAX_LISTED = 2_500  # words in all the slider's lists, which bounds the page's size
 _MAX_RANKED = 24
@@ -44,6 +54,7 @@ class TimeSection:
     stops: list[SliderStop]
     finding: str = ""
     is_tested: bool = False
+    is_ranked: bool = False
     notes: list[str] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
 
@@ -136,37 +147,60 @@ def _add_group_cards(
 
 
 def _add_break(page: PageContext, section: TimeSection, whole: Trend) -> None:
-    if sum(stop.n_uses > 0 for stop in section.stops) < MIN_PERIODS:
+    n_periods = sum(stop.n_uses > 0 for stop in section.stops)
+    if n_periods < MIN_PERIODS:
         section.finding = f"Change was not tested: that takes {MIN_PERIODS} periods with uses."
         return
     inference = page.fit._inference
-    tests = whole.test(reps=inference.reps, seed=inference.seed)
+    tests = whole.test(reps=inference.reps, seed=inference.seed, percentile=page.is_ranked)
     [test] = tests.to_dict("records")
     verdict = ChangeVerdict.of(test)
     if verdict.is_clear:
         labels = whole.periods.set_index("period")["label"]
         verdict = replace(verdict, start=labels.loc[test["period"]])  # as the slider names it
         _add_series(page, section, whole, tests)
+    elif verdict.is_tested and n_periods < _FEW_PERIODS:
+        weak = (
+            f"With only {n_periods} periods, a lasting change is hard to tell from slow wandering, "
+            "so this test can miss a difference that a regression finds."
+        )
+        section.notes.insert(0, weak)
     section.finding, section.is_tested = verdict.paragraph(), True
+    section.is_ranked = verdict.is_clear and pd.notna(verdict.percentile)
 
 
 def _add_series(page: PageContext, section: TimeSection, whole: Trend, tests: pd.DataFrame) -> None:
-    sides = whole.split(tests["period"][0])
+    """The words behind the break: the word's own series, with the totals beside them."""
+    own, _ = own_or_reason(whole)  # the finding gives the reason
+    start = tests["period"][0]
     try:
+        sides = (own or whole).split(start)
         moved = page.contrast(sides, "before", "after", 2 * page.n)
         words = list(moved["word"].iloc[[0, -1]].unique())
         table = whole.similarity(words, conf_level=page.conf_level)
+        owns = None if own is None else own.similarity(words, conf_level=page.conf_level)
     except ConnoteError:  # no period has two clusters, as the slider's cards say
         return
     before, after = sides._groups.members
     entries = page.passages.link(
         words, LabelledUses("Before the break", before), LabelledUses("After the break", after)
     )
-    caption = (
-        "The neighbours that fell and rose most at the break. They were picked for that, so most "
-        "words moved less. A gap is a period that cannot be estimated."
+    caption = "The neighbours that fell and rose most at the break"
+    if owns is None:
+        ax = plot.series(table, tests)
+    else:
+        ax = plot.series(own_beside_total(owns, table))
+        caption += ", without the shift that all words share"
+        if is_continuous(table["period"], least=2):
+            caption = caption.replace("the break", "the break (the vertical line)")
+            panels: list[Any] = ax.child_axes or [ax]
+            for panel in panels:
+                panel.axvline(start, **RULE)
+    caption += (
+        ". They were picked for that, so most words moved less. A gap is a period that cannot be "
+        "estimated."
     )
-    section.pictures.append(picture("series", plot.series(table, tests), caption, entries))
+    section.pictures.append(picture("series", ax, caption, entries))
 
 
 def _add_ranks(page: PageContext, section: TimeSection, whole: Trend) -> None:

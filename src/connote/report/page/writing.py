@@ -90,7 +90,8 @@ def write_report(
     if min_count is None:
         min_count = default_min_count(origin.corpus)
     shown = dict.fromkeys(filter(None, [by, layout.clustering.column, when, "doc_id"]))
-    page = PageContext(fit, n, min_count, PassageIndex(fit.uses, origin, list(shown), passages))
+    index = PassageIndex(fit.uses, origin, list(shown), passages)
+    page = PageContext(fit, n, min_count, index, is_ranked=yardstick is not False)
 
     beside = beside_yardstick(fit, yardstick)
     is_ranked = bool(beside["percentile"].notna().any())
