@@ -25,7 +25,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 _BLOCK = re.compile(r"^( *)```(python|bash)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 _OUTPUT = re.compile(r"\s*^( *)```text\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 _DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]\d+)?")
-# Another kind of processor trains slightly different vectors. Whole numbers must match exactly.
+_PERCENT = re.compile(r"\b\d+(?=% of)")
+# Another kind of processor trains slightly different vectors. Counts must match exactly.
+_PERCENT_TOLERANCE = 5
 _TOLERANCE = {"rel_tol": 0.02, "abs_tol": 0.005}
 
 
@@ -97,7 +99,11 @@ def first_line_not_printed(shown, printed):
 
 
 def _alike(shown, printed):
-    if _DECIMAL.sub("#", shown).split() != _DECIMAL.sub("#", printed).split():
+    mine, theirs = (_PERCENT.sub("#", _DECIMAL.sub("#", line)) for line in (shown, printed))
+    if mine.split() != theirs.split():
+        return False
+    shares = zip(_PERCENT.findall(shown), _PERCENT.findall(printed), strict=True)
+    if any(abs(int(one) - int(other)) > _PERCENT_TOLERANCE for one, other in shares):
         return False
     pairs = zip(_DECIMAL.findall(shown), _DECIMAL.findall(printed), strict=True)
     return all(math.isclose(float(one), float(other), **_TOLERANCE) for one, other in pairs)

@@ -43,9 +43,11 @@ def test_all_output_on_the_first_pages_is_compared(page):
         ("a 0.0166", "a 0.0166"),
         ("c 2.99", "c 2.99"),
         ("1,112 uses", "1,112 uses"),
+        ("65% of it", None),
+        ("60% of it", "60% of it"),
         ("b 2.99\na -0.0166", "a -0.0166"),
     ],
 )
 def test_only_spacing_and_small_changes_in_decimals_are_excused(shown, missing):
-    printed = "1,111 uses\nterm  estimate\na  -0.0166\nb     2.99\n"
+    printed = "1,111 uses\nterm  estimate\na  -0.0166\nb     2.99\n70% of it\n"
     assert first_line_not_printed(shown, printed) == missing

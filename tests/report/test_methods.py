@@ -62,7 +62,7 @@ def test_given_tokens_are_said_to_be_changed_only_if_they_were(toy):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        (lambda v: v, "were made elsewhere. Each use"),
+        (lambda v: v, "were made elsewhere. Word vectors cover"),
         (
             lambda v: v.reject("w1 - w2").normalize(),
             "They were stripped of their part along w1 - w2, then scaled to length 1.",

@@ -189,8 +189,8 @@ def _add_series(page: PageContext, section: TimeSection, whole: Trend, tests: pd
     if owns is None:
         ax = plot.series(table, tests)
     else:
-        ax = plot.series(own_beside_total(owns, table))
-        caption += ", without the shift that all words share"
+        ax = plot.series(own_beside_total(owns, table.assign(conf_low=np.nan, conf_high=np.nan)))
+        caption += ", without the shift that all words share; the bands are for those lines"
         if is_continuous(table["period"], least=2):
             caption = caption.replace("the break", "the break (the vertical line)")
             panels: list[Any] = ax.child_axes or [ax]
