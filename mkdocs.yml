@@ -41,6 +41,7 @@ nav:
   - Tutorial: tutorial.md
   - Text:
       - corpora.md
+      - files.md
       - Targets: targets.md
       - Other languages: languages.md
       - large-corpora.md
@@ -76,6 +77,7 @@ nav:
       - Regression: benchmarks/regression.md
       - Training: benchmarks/training.md
       - Text: benchmarks/text.md
+      - Files: benchmarks/files.md
       - Vectors: benchmarks/vectors.md
       - Time: benchmarks/time.md
       - Validation: benchmarks/validation.md

@@ -51,6 +51,13 @@ def test_bad_encodings(read, encoding):
         read("x\n1\n", encoding=encoding)
 
 
+def test_a_wrong_encoding_or_option(read):
+    with pytest.raises(cn.ConnoteError, match="not utf-16 text"):
+        read("x\n1\n", encoding="utf-16")
+    with pytest.raises(cn.ConnoteError, match=r"no option 'enc'.*'encoding'"):
+        read("x\n1\n", enc="utf-8")
+
+
 @pytest.mark.filterwarnings("ignore:Text that is not Unicode")
 @pytest.mark.parametrize("version", [114, 117])
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1251"])

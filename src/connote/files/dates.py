@@ -66,9 +66,9 @@ def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
     """
     column = pd.Series(column)
     if column.dtype.kind == "M":
-        has_zone = getattr(getattr(column.dtype, "pyarrow_dtype", column.dtype), "tz", None)
-        local = column.dt.tz_localize(None) if has_zone else column
-        return local.astype("datetime64[us]")
+        if zone := getattr(getattr(column.dtype, "pyarrow_dtype", column.dtype), "tz", None):
+            column = column.astype(pd.DatetimeTZDtype("us", zone)).dt.tz_localize(None)
+        return column.astype("datetime64[us]")
     check_choice("dayfirst", dayfirst, Literal[True, False, None])
     where = "The column" if column.name is None else f"The column {column.name!r}"
     written = as_text(column)

@@ -66,4 +66,6 @@ def with_partitions(batch: Batch, file: Path) -> Batch:
         for name, value in values.items()
         if name not in batch.table
     }
+    if not new:
+        return batch
     return replace(batch, table=batch.table.assign(**new), untyped=[*batch.untyped, *new])

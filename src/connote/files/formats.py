@@ -63,16 +63,17 @@ def sheet_rows(file: Path, options: ReadOptions) -> list[Row]:
     with parsing(file, "an Excel"):
         book = CalamineWorkbook.from_filelike(read_content(file))
         merges = format_of(file) != ".ods"  # calamine cannot see them there
-        sheets = {
-            name: _sheet_cells(book.get_sheet_by_name(name, load_merged_cells=merges), merges)
-            for name in book.sheet_names
-        }
+        sheets = {name: _sheet_cells(book, name, merges) for name in book.sheet_names}
     filled = {name: rows for name, rows in sheets.items() if any(map(reach, rows))}
     return _choose(file, filled, options, lambda rows: rows[:HEAD_ROWS])
 
 
-def _sheet_cells(sheet: Any, merges: bool) -> list[Row]:
+def _sheet_cells(book: Any, name: str, merges: bool) -> list[Row]:
     """A cell that is merged down a column holds its value in each of those rows."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
+    except TypeError:  # earlier versions of calamine always load them
+        sheet = book.get_sheet_by_name(name)
     rows = [list(map(as_cell, row)) for row in sheet.to_python()]
     top, left = sheet.start or (0, 0)
     for (first, column), (last, _) in sheet.merged_cell_ranges if merges else []:

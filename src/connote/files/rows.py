@@ -141,7 +141,7 @@ def _as_table(cells: list[str], names: list[str], dtype: Any) -> pd.DataFrame:
 def distinct_names(file: Path, header: Row) -> list[str]:
     """Columns that share a name all lose it, so that an analysis cannot get the wrong one."""
     names = [cell.strip() or f"unnamed_{number}" for number, cell in enumerate(header, 1)]
-    while repeated := [name for name, count in Counter(names).items() if count > 1]:
+    while repeated := {name: n for name, n in Counter(names).items() if n > 1}:
         warn(
             f"{file} has several columns named {listing(repeated)}, so each has its position "
             "added to its name. If that is a row of data, add a header row above it."

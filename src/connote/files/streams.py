@@ -24,7 +24,7 @@ _ZIPPED_FORMATS = (*SPREADSHEETS, ".docx")
 _SIGNATURES = {b"PAR1": ".parquet", b"ARROW1": ".feather", b'{"': ".jsonl", b'[{"': ".json"}
 # The encoding is judged on the first blocks that are not ASCII, among the first 64 MB.
 _BLOCK_BYTES, _BLOCKS_SEARCHED, _BLOCKS_JUDGED = 4096, 16_384, 48
-# Below this confidence chardet's first choice is often wrong; see docs/benchmarks/text.md.
+# Below this confidence chardet's first choice is often wrong; see docs/benchmarks/files.md.
 _CONFIDENT, _NEARLY_AS_LIKELY = 0.1, 0.75
 
 
@@ -123,7 +123,7 @@ def format_of(file: Path) -> str:
     if (ending := ending_of(inner_path(file))) or not file.is_file():
         return ending.lower()
     if zipfile.is_zipfile(file):
-        return ""
+        return ".zip"
     with open_bytes(file) as stream:
         start = stream.read(8)
     return next((kind for mark, kind in _SIGNATURES.items() if start.startswith(mark)), "")
@@ -153,14 +153,18 @@ def decoding(file: Path, name: str, *, by_line: bool = False) -> Iterator[None]:
             f"{file} is not {name} text throughout: see {place}. If a few bytes are damaged, pass "
             f'encoding="{name}:replace". If it is all in another encoding, name that one.'
         ) from error
+    except UnicodeError as error:
+        raise ConnoteError(f"{file} is not {name} text ({error}). Name its encoding.") from error
 
 
 def _lines(file: Path, text: IO[str]) -> Iterator[str]:
-    for line in iter(partial(text.readline, MAX_LINE), ""):
-        if len(line) == MAX_LINE:
+    """A line that is longer than its whole file can only have come from compression."""
+    limit = max(MAX_LINE, file.stat().st_size + 1)
+    for line in iter(partial(text.readline, limit), ""):
+        if len(line) == limit:
             raise ConnoteError(
-                f"{file} has a line of over {MAX_LINE:,} characters, which is more than can be "
-                "read. If it is text, break it into lines; save JSON with one record a line."
+                f"{file} expands to a line of over {MAX_LINE:,} characters. If that is meant, "
+                "unpack the file first."
             )
         yield line
 

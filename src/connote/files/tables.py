@@ -90,6 +90,8 @@ def read_table(
     Example:
         >>> cn.read_table("speeches.csv", missing=["unknown"]).head()
     """
+    for name in options.keys() - (known := TableOptions.__annotations__):
+        raise ConnoteError(f"There is no option {name!r}. The options are {listing(known)}.")
     read_options = ReadOptions(column, **options)
     files = files_at(as_path(path))
     if as_path(path).is_dir():
@@ -135,7 +137,10 @@ def stack_batches(batches: list[Batch], options: ReadOptions) -> pd.DataFrame:
 def stack_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """One below another. A column that is text in some becomes text: 2020 and "2020" are one."""
     whole = pd.concat(tables, ignore_index=True)
-    for name in whole:
+    types = [dict(table.dtypes) for table in tables]
+    for name, dtype in whole.dtypes.items():
+        if str(dtype) != "object" and all(str(own.get(name)) == str(dtype) for own in types):
+            continue
         parts = [table[name] if name in table else pd.Series(index=table.index) for table in tables]
         filled = [part.dropna() for part in parts if part.notna().any()]
         kinds = {_kind(part) for part in filled}

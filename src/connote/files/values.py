@@ -13,7 +13,8 @@ from connote.files.dates import AmbiguousDatesError, looks_like_dates, parse_dat
 from connote.files.rows import Number, ReadOptions
 
 # These mean "missing" among numbers, dates and booleans. Among labels they are labels.
-_NO_VALUE = r"(?i)na|n/a|n\.a\.|nan|nat|null|none|<na>|[-.?–—]|#n/a|#[a-z/0]+[!?]"
+# Alternatives stand in brackets, since the `fullmatch` of pandas 2.2 anchors only the outer two.
+_NO_VALUE = r"(?i:na|n/a|n\.a\.|nan|nat|null|none|<na>|[-.?–—]|#n/a|#[a-z/0]+[!?])"
 _GROUPING = " \u00a0\u202f'’"
 _NUMBER = {
     mark: rf"[-+−]?(?:(?:(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{other}{_GROUPING}][0-9]{{3}})+)"
@@ -113,7 +114,7 @@ class _Column:
                 self._report_serial_days(values)
             elif self.is_dates:
                 values = self._dates(options.dayfirst)
-            elif len(self.values) and self.values.str.fullmatch("(?i)true|false").all():
+            elif len(self.values) and self.values.str.fullmatch("(?i:true|false)").all():
                 values = (self.values.str.lower() == "true").astype("boolean")
                 values = values.astype(bool) if len(values) == len(self.levels) else values
             elif self.is_number.mean() >= 0.5:

@@ -39,6 +39,7 @@ class CorpusFiles:
 
     def __init__(self, path: Any, options: ReadOptions, meta: Any = None) -> None:
         self._options, self._text = options, str(options.wanted)
+        self._has_meta = meta is not None
         self._meta = as_path(meta).resolve() if isinstance(meta, str | os.PathLike) else None
         listed = list(map(as_path, path if isinstance(path, list | tuple) else [path]))
         found = (self._in_folder(entry) if entry.is_dir() else files_at(entry) for entry in listed)
@@ -55,7 +56,7 @@ class CorpusFiles:
         tables = [file for file in files if is_table(file) and file.resolve() != self._meta]
         if any(kind in _NAMED_DOCUMENTS for kind in kinds.values()):
             chosen = _one_of_each([f for f in files if kinds[f] in (*_NAMED_DOCUMENTS, "")])
-            if tables and self._meta is None and self._has_texts(tables[0]):
+            if tables and not self._has_meta and self._has_texts(tables[0]):
                 raise ConnoteError(
                     f"{folder} holds both documents, such as {chosen[0].name}, and a table of "
                     f"texts, {tables[0].name}. Name the table, or give a glob such as "
