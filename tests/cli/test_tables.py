@@ -24,7 +24,7 @@ def test_scores_go_to_a_table_for_a_paper(command, tmp_path):
     command(*SCORES, "--keep", "party", "--label", "party=Party", "-o", tmp_path / "table.docx")
     [table] = docx.Document(tmp_path / "table.docx").tables
     names = [row.cells[0].text for row in table.rows]
-    assert names == ["y1", "Party: B vs A", "Party: C vs A", "Party: joint test"]
+    assert names == ["y1", "Party (reference: A)", "B", "C", "Joint test"]
 
 
 def test_scores_ask_for_the_speaker(command):
@@ -42,4 +42,6 @@ def test_formulas_stand_side_by_side(command, tmp_path):
     assert command(*arguments).out == cn.fit_table(fits)
     command(*arguments, "-o", tmp_path / "table.tex")
     assert (tmp_path / "table.tex").read_text("utf-8") == cn.fit_table(fits, "latex")
+    command("regress", formulas[0], *arguments[3:], "-o", tmp_path / "one.md")
+    assert (tmp_path / "one.md").read_text("utf-8") == cn.fit_table(fits[0])
     assert "ends in .tex" in command(*arguments, "-o", tmp_path / "table.pdf").err

@@ -208,4 +208,4 @@ def test_a_plot_shows_signed_estimates_in_words():
     ]
     assert ax.get_xlabel() == "Difference in y1"
     assert ax.get_xlim()[0] < fit.tidy()["conf_low"].min() < 0
-    assert cn.plot.coefficients(fit.tidy()).get_xlabel() == "Difference in the score"
+    assert cn.plot.coefficients(fit.tidy()).get_xlabel() == "Difference in score"

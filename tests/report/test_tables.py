@@ -58,13 +58,12 @@ def test_one_fit_has_a_row_a_coefficient(fits):
     text = cn.fit_table(fits[0])
     head, *rows = rows_of(text)
     assert head == ["tax", "Total", "Interval", "p", "Own", "Interval", "p", "Percentile"]
-    assert [row[0] for row in rows] == [
-        *("party: R vs D", "venue: radio vs floor", "venue: rally vs floor", "venue: joint test")
-    ]
-    assert numbers(rows[1][1:]) == pytest.approx(expected_numbers(fits[0], 1), rel=0.01)
-    assert numbers(rows[3]) == pytest.approx([fits[0].joint_tests()["p_value"][1]])
+    names = ["party: R vs D", "*venue (reference: floor)*", "radio", "rally", "Joint test"]
+    assert [row[0] for row in rows] == names
+    assert numbers(rows[2]) == pytest.approx(expected_numbers(fits[0], 1), rel=0.01)
+    assert numbers(rows[4]) == pytest.approx([fits[0].joint_tests()["p_value"][1]])
     assert f"{fits[0].n_uses} uses in 29 clusters, by speaker" in text
-    assert all(part in text for part in ("reference level", "999 draws", "CR2", "95%"))
+    assert all(part in text for part in ("its reference", "999 draws", "CR2", "95%"))
 
 
 def test_several_fits_have_a_column_each(fits):
@@ -94,19 +93,19 @@ def test_many_targets_have_a_row_each_even_after_saving(fits, many, tmp_path):
 
 def test_scores_show_signed_estimates_with_errors(scored):
     text = cn.fit_table(scored, labels={"press": "To the press"}, keep="press:party")
-    _, first, _, joint = rows_of(text)
-    assert first[0] == "party: B vs A × To the press"
+    _, heading, first, _, joint = rows_of(text)
+    assert (heading[0], first[0]) == ("*party × To the press (reference: A)*", "B")
     expected = scored.tidy().iloc[-2][["estimate", "std_error", "conf_low", "conf_high", "p_value"]]
     assert numbers(first) == pytest.approx(expected.tolist(), rel=0.01)
     assert first[-1].endswith("†")
-    assert joint[0] == "party × To the press: joint test"
+    assert numbers(joint) == pytest.approx([scored.joint_tests()["p_value"].iloc[-1]])
     assert "speaker, which absorb party. Controls: To the press, tone." in text
 
 
 def test_pairs_show_adjusted_p_values(fits):
     text, pairs = cn.fit_table(fits[0], pairwise="venue"), fits[0].pairwise("venue")
-    rows = rows_of(text)[1:4]
-    assert rows[2][0] == "venue: rally vs radio"
+    rows = rows_of(text)[2:5]
+    assert rows[2][0] == "rally vs radio"
     assert [float(row[3]) for row in rows] == pytest.approx(pairs["p_adjusted"].tolist())
     assert [float(row[6]) for row in rows] == pytest.approx(pairs["own_p_adjusted"].tolist())
     assert "Holm" in text

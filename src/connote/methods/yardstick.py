@@ -50,9 +50,9 @@ def regress_many(
     Returns:
         `target`, its `role` ("target", or "yardstick" for a comparison word), the columns of
         `Fit.tidy`, the `percentile`, `n_words` and `note` of `Fit.yardstick`, `n_uses` and
-        `n_clusters`. Then, for `fit_table`: the coefficient's `label`, its `term_label`, the
-        `joint_p_value` of a term with several, its `df`, what it is `clustered_by`, and the
-        `method`.
+        `n_clusters`. Then, for `fit_table`: the coefficient's `label`, `term_label`, `level` and
+        `reference`, the `joint_p_value` of a term with several, its `df`, what it is
+        `clustered_by`, and the `method`.
     """
     check_corpus(corpus)
     check_encoder(alc)

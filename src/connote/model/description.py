@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from connote.model.coefficients import Coefficient, Part
+from connote.model.printing import level_text
 from connote.model.regression import Regression
 
-DESCRIPTIONS = ["label", "term_label", "joint_p_value", "df", "clustered_by"]
+DESCRIPTIONS = ["label", "term_label", "level", "reference", "joint_p_value", "df", "clustered_by"]
 _WEIGHTS = {
     "cluster": "Each cluster has the same weight.",
     "unit": "Each cluster has the same weight at each combination of covariates.",
@@ -32,7 +33,8 @@ def described(
     for each in coefficients or covariates.coefficients:
         each = replace(each, parts=tuple(_renamed(part, names or {}) for part in each.parts))
         joint = tests[each.term] if len(covariates.terms[each.term]) > 1 else np.nan
-        rows.append((each.label, each.term_label, joint, np.nan, _clusters(regression, each.term)))
+        clusters = _clusters(regression, each.term)
+        rows.append((each.label, each.term_label, *_sides(each), joint, np.nan, clusters))
     table = pd.DataFrame(rows, columns=DESCRIPTIONS)
     return table if coefficients else table.assign(df=regression.degrees_of_freedom)
 
@@ -42,6 +44,14 @@ def _renamed(part: Part, names: Mapping[str, str]) -> Part:
     part = replace(part, variable=names.get(part.variable, part.variable))
     is_condition = isinstance(part.level, bool | np.bool_) and part.reference is not None
     return replace(part, level=None, reference=None) if is_condition and part.level else part
+
+
+def _sides(coefficient: Coefficient) -> tuple[str, str]:
+    """The level and its reference, if they are all that the label adds to the term's."""
+    parts = [part for part in coefficient.parts if part.level is not None or part.detail]
+    if len(parts) != 1 or parts[0].reference is None:
+        return "", ""
+    return level_text(parts[0].level), level_text(parts[0].reference)
 
 
 def _clusters(regression: Regression, term: str) -> str:

@@ -13,6 +13,7 @@ from connote.model.description import DESCRIPTIONS, described, fixed_effects, me
 from connote.model.fit import Fit
 from connote.model.pairs import Pairs
 from connote.model.score_fit import ScoreFit
+from connote.report.wording import outcome_name
 
 AnyFit = Fit | ScoreFit
 Fits = AnyFit | Iterable[AnyFit] | Mapping[str, AnyFit] | pd.DataFrame
@@ -106,7 +107,7 @@ def _named(fits: Any) -> dict[str, AnyFit]:
             )
     if isinstance(fits, Mapping):
         return {str(name): fit for name, fit in fits.items()}
-    return {f"({place}) {fit.target}": fit for place, fit in enumerate(given, 1)}
+    return {f"({place}) {outcome_name(fit)}": fit for place, fit in enumerate(given, 1)}
 
 
 def _check_known(argument: str, typed: Iterable[str], known: Iterable[str]) -> None:
@@ -147,7 +148,9 @@ def _chosen(rows: pd.DataFrame, is_kept: Any, choices: Choices) -> tuple[pd.Data
     """The rows to show, under the user's labels, and the terms that are left out."""
     labels = [choices.labels.get(*pair) for pair in zip(rows["term"], rows["label"], strict=True)]
     terms = [choices.labels.get(term, term) for term in rows["term"]]
-    kept = rows.assign(term=terms, label=labels)[is_kept]
+    # A label that the user wrote says it all, so no heading is made for its term.
+    levels = rows["level"].mask(rows["label"] != labels, "")
+    kept = rows.assign(term=terms, label=labels, level=levels)[is_kept]
     left_out = rows["term_label"][~rows["term_label"].isin(kept["term_label"])]
     if kept.empty:
         raise ConnoteError(f"keep leaves nothing of the fit with {listing(left_out.unique())}.")

@@ -119,11 +119,23 @@ def _by_coefficient(result: Result) -> Sheet:
     cells = _cells(result.rows)
     body: list[Row] = []
     for term, rows in result.rows.groupby("term_label", sort=False):
-        body += [[label, *cells.loc[place]] for place, label in rows["label"].items()]
+        heading, labels = _under_heading(rows)
+        body += [*heading, *([label, *cells.loc[place]] for place, label in labels.items())]
         if joint := _joint(rows):
-            body.append([f"{term}: joint test", *(joint * (name == "p") for name in cells)])
+            label = " Joint test" if heading else f"{term}: joint test"
+            body.append([label, *(joint * (name == "p") for name in cells)])
     names = [name.removeprefix("Own ") for name in cells]
     return Sheet([result.name.removeprefix("(1) "), *names], body, note=_note([result], True))
+
+
+def _under_heading(rows: pd.DataFrame) -> tuple[list[Row], pd.Series]:
+    """A factor with several levels is named once, above them. Gives that row, and their labels."""
+    if len(rows) == 1 or not all(rows["level"]):
+        return [], rows["label"]
+    term, reference = rows[["term_label", "reference"]].iloc[0]
+    if rows["reference"].nunique() == 1:
+        return [[f"{term} (reference: {reference})"]], " " + rows["level"]
+    return [[term]], " " + rows["level"] + " vs " + rows["reference"]
 
 
 def _by_target(results: list[Result]) -> Sheet:
@@ -163,7 +175,8 @@ def _by_fit(results: list[Result]) -> Sheet:
             body.append([f"{term}: joint test", *map(_stated, tests)])
     facts = pd.DataFrame(map(_facts, results))
     foot = [[name, *cells] for name, cells in facts.items() if any(cells)]
-    return Sheet(["", *names], body, foot, _note(results, shows_facts=False))
+    errors = " Standard errors are in parentheses." * any(each.is_score for each in results)
+    return Sheet(["", *names], body, foot, _note(results, shows_facts=False) + errors)
 
 
 def _cells(rows: pd.DataFrame) -> pd.DataFrame:
@@ -204,12 +217,12 @@ def _shown_p_values(rows: pd.DataFrame) -> dict[str, str]:
 
 def _stacked(cells: pd.DataFrame) -> pd.DataFrame:
     """The same, worded to stand one beneath another. Its columns' names head the rows."""
-    heads = {"SE": "", "Interval": "", "p": "", "Own": " Own difference", "Own Interval": ""}
-    heads |= {"Own p": "", "Percentile": " Percentile"}
+    heads = {"Interval": "", "p": "", "Own": " Own difference", "Own Interval": "", "Own p": ""}
     worded = {name: cells[name].map(_stated) for name in ("p", "Own p") if name in cells}
     if "SE" in cells:
-        worded["SE"] = cells["SE"].map(lambda error: error and f"({error})")
-    return cells.assign(**worded).rename(columns=heads)
+        worded["Estimate"] = cells["Estimate"] + cells["SE"].map(lambda se: se and f" ({se})")
+    lines = cells.assign(**worded).drop(columns="SE", errors="ignore")
+    return lines.rename(columns=heads | {"Percentile": " Percentile"})
 
 
 def _facts(result: Result) -> dict[str, str]:
@@ -272,7 +285,7 @@ def _legend(table: pd.DataFrame) -> Iterator[str]:
         span = " to ".join(dict.fromkeys(_counts([counts.min(), counts.max()])))
         yield f"Its percentile is among {span} words of like frequency; 95 or more is unusual."
     if table["label"].astype(str).str.contains(" vs ").any():
-        yield "In “A vs B”, B is the reference level."
+        yield "A level is compared with its reference, which follows any “vs”."
     if (table["df"] <= FEW_DEGREES).any():
         yield "† Four or fewer degrees of freedom: the test is weak and the interval rough."
     if table["p_value"].isna().any():

@@ -1,7 +1,7 @@
 """A finished table of strings, set as Markdown, LaTeX or Word. Every cell stays plain text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -43,7 +43,7 @@ _MINUS = re.compile(r"(?<![^\s\[(])-(?=\d)")
 # Widths are in digits, two to the em. In small type, so many fit across LaTeX's default page and
 # across one with one-inch margins, and so many rows fit down either.
 _NARROW_PAGE, _WIDE_PAGE, _PAGE_ROWS = 74, 100, 36
-_GAP = 2.2
+_GAP, _INDENT = 2.2, 2
 _LONGEST_WORD = 20
 
 
@@ -86,8 +86,10 @@ class _Widths:
         rows = [row for row in (sheet.head, *sheet.body, *sheet.foot) if len(row) > 1]
         columns = list(zip(*rows, strict=True))
         longest = [max(_width(word) for word in [*" ".join(c).split(), ""]) for c in columns]
-        self.least = np.minimum(longest, _LONGEST_WORD) + _GAP
-        wanted = np.array([max(map(_width, cells)) for cells in columns]) + _GAP
+        gaps = np.full(len(columns), _GAP)
+        gaps[0] += _INDENT
+        self.least = np.minimum(longest, _LONGEST_WORD) + gaps
+        wanted = np.array([max(map(_width, cells)) for cells in columns]) + gaps
         self.unwrapped = wanted.sum()
         # Words should wrap before a number's interval does.
         words = wanted[: sheet.n_left]
@@ -113,6 +115,13 @@ def _typeset(cell: str) -> str:
 
 def _is_indented(cell: str) -> bool:
     return cell.startswith(" ")
+
+
+def _begins_block(row: Row, above: Row | None) -> bool:
+    """Whether it is a heading, or follows rows that belong to another."""
+    if above is None:
+        return False
+    return len(row) == 1 or bool(row[0][:1].strip() and not above[0][:1].strip())
 
 
 def _markdown(sheet: Sheet) -> str:
@@ -152,19 +161,23 @@ def _latex(sheet: Sheet) -> str:
     def line(row: Row) -> str:
         cells = [_latex_text(cell) for cell in row]
         if _is_indented(row[0]):
-            cells[0] = "\\quad " + cells[0]
+            cells[0] = "\\hspace*{1em}" + cells[0]
         if len(row) == 1:
-            return f"\\addlinespace\n\\multicolumn{{{n_columns}}}{{l}}{{\\emph{{{cells[0]}}}}} \\\\"
+            return f"\\multicolumn{{{n_columns}}}{{l}}{{\\emph{{{cells[0]}}}}} \\\\"
         if is_natural:
             return " & ".join(cells) + " \\\\"
-        sides = ["\\raggedright "] * sheet.n_left + ["\\centering "] * n_columns
+        sides = ["\\raggedright\\hangindent=1em "] * sheet.n_left + ["\\centering "] * n_columns
         return " & ".join(map(str.__add__, sides, cells)) + " \\tabularnewline"
+
+    def spaced(rows: Sequence[Row]) -> Iterator[str]:
+        for row, above in zip(rows, [None, *rows], strict=False):
+            yield "\\addlinespace\n" * _begins_block(row, above) + line(row)
 
     lines = ["{\\centering\\small\\setlength{\\tabcolsep}{4pt}"]
     for page in pages:
         foot = sheet.foot if page is pages[-1] else []
         lines += [f"\\begin{{tabular}}{{{columns}}}", "\\toprule", line(sheet.head), "\\midrule"]
-        lines += [*map(line, page), *(["\\midrule"] if foot else []), *map(line, foot)]
+        lines += [*spaced(page), *(["\\midrule"] if foot else []), *map(line, foot)]
         lines += ["\\bottomrule", "\\end{tabular}\\par\\nobreak\\smallskip"]
         lines += [] if page is pages[-1] else ["\\bigbreak"]
     if sheet.note:
@@ -206,11 +219,14 @@ def _word(sheet: Sheet) -> Any:
     for number, texts in enumerate(rows):
         row = table.add_row()
         cells = row.cells
+        is_spaced = 1 < number <= len(sheet.body) and _begins_block(texts, rows[number - 1])
         if len(texts) == 1:
             cells = [cells[0].merge(cells[-1])]
         for place, (cell, text) in enumerate(zip(cells, texts, strict=True)):
             [paragraph] = cell.paragraphs
             paragraph.add_run(_typeset(text)).italic = len(texts) == 1 or None
+            if is_spaced:
+                paragraph.paragraph_format.space_before = Pt(6)
             if place >= sheet.n_left:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
             elif _is_indented(text):

@@ -40,6 +40,14 @@ def quoted(target: str) -> str:
     return "whole documents" if target == "." else "“" + target.strip('"') + "”"
 
 
+def outcome_name(fit: Fit | ScoreFit) -> str:
+    """Our tables of scores call theirs `estimate`, which would not tell a reader what it is."""
+    if isinstance(fit, Fit):
+        return fit.target
+    plain = {"estimate": "score", "scale(estimate)": "score, in standard deviations"}
+    return plain.get(fit.target, fit.target)
+
+
 def in_words(items: Iterable[str], most: int = 6) -> str:
     """`a, b and c`."""
     items = list(items)

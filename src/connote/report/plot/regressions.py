@@ -30,7 +30,13 @@ from connote.report.plot.style import (
     point_style,
 )
 from connote.report.verdicts import LEVEL, unusual_words
-from connote.report.wording import check_term_labels, compared_levels, slope_names, term_names
+from connote.report.wording import (
+    check_term_labels,
+    compared_levels,
+    outcome_name,
+    slope_names,
+    term_names,
+)
 
 _SIZE_TITLE = "Squared distance in meaning, less noise"
 _SHARE_TITLE = "Squared distance ÷ the word's squared length"
@@ -95,7 +101,7 @@ def draw_coefficients(
     if "df" in table and "own" not in table:  # only a fit of scores gives such a table
         rows = table["term"].map(names)
         panel = rows if own_scales else heading
-        title = "Difference in " + (fit.target if fit else "the score")
+        title = "Difference in " + (outcome_name(fit) if fit else "score")
         return dot_chart(
             ax,
             table,
