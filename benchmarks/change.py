@@ -60,9 +60,9 @@ def real_series(target):
     return {k: (y[np.isfinite(y[:, 0])], n[np.isfinite(y[:, 0])]) for k, (y, n) in series.items()}
 
 
-def size(runs=200):
+def size(runs=200, lengths=(None, 20, 12, 8)):
     """How often the test rejects at 5% when real years are shuffled, and with a step added."""
-    random, series = np.random.default_rng(0), list(map(real_series, TARGETS))
+    series = list(map(real_series, TARGETS))
 
     def rejects(values, sizes, phi, length, step):
         order = random.permutation(len(values))[:length]
@@ -70,7 +70,8 @@ def size(runs=200):
         drawn[len(drawn) // 2 :] += step * values.std(axis=0)
         return likeliest_shift(drawn, sizes[order], 99, random.integers(1 << 31)).p_value <= 0.05
 
-    for length in (None, 20, 12, 8):
+    for length in lengths:
+        random = np.random.default_rng(length or 0)
         for phi in (0, 0.6):
             row = {"Periods": length or "all", "Autocorrelation": str(phi)}
             for kind in series[0]:

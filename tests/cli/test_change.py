@@ -82,12 +82,7 @@ def test_the_percentile_comes_unasked(command, files):
     out = " ".join(command("trend", "empire", *files, "--time", "year").out.split())
     assert "own move is unusual: larger than that of 100% of 33 words of like frequency" in out
     out = command("changed", *files, "--time", "year", "--at", "1948").out
-    assert out.split()[:4] == [
-        "word",
-        "own",
-        "percentile",
-        "estimate",
-    ] and "the total move" in " ".join(out.split())
+    assert "word own percentile estimate" in " ".join(out.split()) and "from 1948 on" in out
 
 
 def test_changed(command, files):

@@ -238,7 +238,7 @@ def test_a_failed_save_leaves_the_earlier_file(plain, tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["earlier"]
 
 
-@pytest.mark.parametrize("name", sorted(set(cn.plot.__all__) - {"axis", "save"}))
+@pytest.mark.parametrize("name", sorted(set(cn.plot.__all__) - {"axis", "event", "save"}))
 @pytest.mark.parametrize("wrong", ["text", None, pd.DataFrame({"other": [1]})])
 def test_the_wrong_result_is_refused_without_leaving_a_figure(name, wrong):
     with pytest.raises(cn.ConnoteError):

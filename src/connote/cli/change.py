@@ -45,7 +45,6 @@ class TimeOptions:
         from connote.model.periods import typed_period
 
         return {
-            "time": source.time,
             "period": typed_period(self.period),
             "dayfirst": source.dayfirst,
         }
@@ -60,7 +59,7 @@ class TimeOptions:
         controls: str | None = None,
     ) -> "tuple[Corpus, Encoder]":
         """The corpus and its encoder. Times that cannot be read are refused before training."""
-        from connote.files.columns import find_column
+        from connote.methods.change.ranking import required_time
         from connote.methods.regression import check_question
         from connote.model.formula import RightSide
         from connote.model.periods import Periods, typed_period
@@ -70,9 +69,9 @@ class TimeOptions:
         check_question(corpus, pattern, None, columns)
         if controls is not None:
             RightSide(controls, columns_of_uses(corpus), controls=True)
-        if source.time is not None:
-            column = corpus.meta[find_column(source.time, corpus.meta.columns)]
-            periods = Periods.of(column, period, source.dayfirst)
+        # A word can be followed in the documents' order, but the whole vocabulary cannot.
+        if time := corpus.time if pattern is not None else required_time(corpus):
+            periods = Periods.of(corpus.meta[time], period, source.dayfirst)
             periods.check_several()
             for moment in filter(None, moments):
                 periods.locate(moment)
@@ -193,12 +192,11 @@ def trend(
         raise ConnoteError("A distance needs groups. Name their column with --by.")
     if kind and show not in ("series", "test") and (show, kind) != ("ranks", "--words"):
         raise ConnoteError(f"--show {show} gives no series, so it has no use for {kind}.")
-    moments = [series.base, *testing.dates]
-    other_text = source.read_background(background)
+    moments, other_text = [series.base, *testing.dates], source.read_background(background)
     corpus, alc = when.prepare(source, model, pattern, columns, moments, controls)
     uses, times = alc.embed(corpus, pattern, background=other_text), when.arguments(source)
     found = connote.trend(uses, by=columns, controls=controls, rolling=rolling, **times)
-    found, _ = own_if_asked(found, own)
+    found, heading = own_if_asked(found, own)
     options: dict[str, Any] = {"debias": debias, "conf_level": conf_level}
 
     def test() -> "pd.DataFrame":
@@ -215,15 +213,15 @@ def trend(
     }
     table = tables[show]()
     if show == "test":
-        out.show(table, change_lines(table, found.by))
+        out.show(table, heading + change_lines(table, found.by))
     elif show == "series" and out.is_readable:
         try:
             verdicts = change_lines(test(), found.by)
         except ConnoteError as error:
             verdicts = f"Not tested. {error}"
-        out.show(table, f"{table_text(table)}\n\n{verdicts}")
+        out.show(table, f"{heading}{table_text(table)}\n\n{verdicts}")
     else:
-        out.show(table)
+        out.show(table, heading + table_text(table) if heading else None)
 
 
 def changed(
@@ -241,10 +239,8 @@ def changed(
     \b
     connote changed speeches.csv --time year --at 1945 --cluster president_full
     """
-    from connote.report.change_verdicts import changed_lines
+    from connote.report.change_verdicts import changed_answers
 
-    if source.time is None:
-        raise ConnoteError("Name the column of years or dates with --time.")
     corpus, alc = when.prepare(source, model, None, [], [at])
     table = connote.changed_words(
         corpus,
@@ -256,4 +252,4 @@ def changed(
         **when.arguments(source),
     )
     brief = table[["word", "own", "percentile", "estimate", "words_before", "words_after"]]
-    out.show(table, f"{table_text(brief.head(chosen.n))}\n\n{changed_lines(table)}")
+    out.show(table, table_text(brief.head(chosen.n)), changed_answers(table))

@@ -102,13 +102,13 @@ class ChangeVerdict:
             return f"What is the word's own is not known: {self.own_note}." * bool(self.own_note)
         sentences = []
         if self.size > 0:
-            part = share_text(np.clip(1 - self.own / self.size, 0, 1))
-            sentences.append(f"{part} of the move is shared by the whole language.")
+            shared = np.clip(1 - self.own / self.size, 0, 1)
+            sentences.append(f"{share_text(shared)} of the move is shared by the whole language.")
         if not np.isnan(self.percentile):
+            verdict = "unusual" if self.percentile >= UNUSUAL else "not unusual"
             sentences.append(
-                f"The word's own move is {'' if self.percentile >= UNUSUAL else 'not '}unusual: "
-                f"larger than that of {percentile_text(self.percentile)}% of {self.n_words} words "
-                "of like frequency."
+                f"The word's own move is {verdict}: larger than that of "
+                f"{percentile_text(self.percentile)}% of {self.n_words} words of like frequency."
             )
         elif self.own_note:
             sentences.append(f"It has no percentile: {self.own_note}.")
@@ -140,14 +140,10 @@ def change_lines(tests: pd.DataFrame, by: list[str]) -> str:
     return "\n".join(lines)
 
 
-def changed_lines(table: pd.DataFrame) -> str:
+def changed_answers(table: pd.DataFrame) -> list[str]:
     """What the table of `changed_words` says as a whole."""
     start = level_text(table["period"].iloc[0])
-    return textwrap.fill(
-        f"Between the time from {start} on and that before, {scan_verdict(table)} `estimate` is "
-        "the total move, and `own` what is left without the shift that all words share.",
-        100,
-    )
+    return [f"The time from {start} on, against that before: {scan_verdict(table)}"]
 
 
 def _details(test: Mapping[Any, Any]) -> list[str]:

@@ -95,6 +95,13 @@ def best_split(series: np.ndarray, weights: np.ndarray) -> tuple[int, float]:
     return _best_split(_scaled(series, weights), np.sqrt(weights), _trim(len(series)))
 
 
+def period_sizes(n_clusters: np.ndarray, n_uses: np.ndarray) -> np.ndarray:
+    """What a period's precision follows: its clusters or, if most have only one, its uses."""
+    return np.asarray(
+        n_clusters if len(n_clusters) and np.median(n_clusters) > 1 else n_uses, float
+    )
+
+
 def period_weights(series: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Inverse variances, under the floor that best fits the steps between periods.
 

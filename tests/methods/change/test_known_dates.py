@@ -59,6 +59,15 @@ def test_dates_and_ordered_categories(times, at):
     assert "larger jump" in lower.texts[0].get_text() and "Distance" in upper.texts[0].get_text()
 
 
+def test_with_one_speech_a_year_those_with_few_uses_count_less():
+    random = np.random.default_rng(0)
+    n_uses = np.where(np.arange(60) < 20, 1, 100)
+    year = np.repeat(np.arange(60), n_uses)
+    matrix = random.normal(1, 1, (len(year), 10)) + 0.3 * (year >= 40)[:, None]
+    trend = cn.trend(cn.Uses.from_array(matrix, {"year": year}, cluster="year"), "year")
+    assert trend.test(at=40)["p_value"][0] < 0.05 and trend.test()["period"][0] == 40
+
+
 def test_too_few_dates_to_rank_is_said():
     with pytest.warns(cn.ConnoteWarning, match="cannot fall below 0.11"):
         assert planted(np.repeat([0, 1], 6)).test(at=6)["p_value"][0] == pytest.approx(1 / 9)

@@ -56,11 +56,12 @@ class Cells:
     def take(self, units: np.ndarray) -> "Cells":
         return replace(self, table=self.table.take(units), cell=self.cell[units])
 
-    def counts(self) -> tuple[np.ndarray, np.ndarray]:
-        """The cells that have units, and the number of clusters in each."""
+    def counts(self, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The cells that have units, and a row for each: its numbers of clusters and of uses."""
         assert self.table.wholes is not None
         first = np.unique(self.table.wholes, return_index=True)[1]
-        return np.unique(self.cell[first], return_counts=True)
+        cells, n_clusters = np.unique(self.cell[first], return_counts=True)
+        return cells, np.column_stack([n_clusters, np.bincount(self.cell, sizes)[cells]])
 
     def values(self, means: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """A vector for each cell that has units; missing if the controls leave it unknown."""

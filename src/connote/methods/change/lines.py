@@ -10,7 +10,7 @@ from connote.errors import ConnoteError, listing, warn
 from connote.files.tables import as_frame
 from connote.model.tables import beside
 from connote.model.times import read_times
-from connote.stats.breaks import MIN_PERIODS, varies
+from connote.stats.breaks import MIN_PERIODS, period_sizes, varies
 
 RESULTS = [
     *("period", "p_value", "statistic", "before", "after", "autocorrelation", "n_periods"),
@@ -112,6 +112,8 @@ def _line(rows: pd.DataFrame) -> Line:
     if "std_error" in rows:  # a drift's base is zero by definition, not by measurement
         usable &= (rows["std_error"] != 0) | (rows["estimate"] != 0)
     rows = rows[usable]
+    if "n_clusters" in rows and "n_uses" in rows:
+        rows = rows.assign(n_clusters=period_sizes(rows["n_clusters"], rows["n_uses"]))
     counts = rows.filter(["n_clusters"] if "n_clusters" in rows else ["n_uses_a", "n_uses_b"])
     inverse = (1 / counts.clip(lower=1)).sum(axis=1) if counts.shape[1] else np.ones(len(rows))
     return Line(rows["period"], rows["estimate"].to_numpy(float), 1 / np.asarray(inverse, float))

@@ -11,7 +11,7 @@ from connote.model import reference
 from connote.model.embedder import UnitMeans
 from connote.model.language import NoBackgroundError, window_share
 from connote.model.word_fits import for_each_word
-from connote.stats.breaks import MIN_PERIODS, best_split, period_weights, varies
+from connote.stats.breaks import MIN_PERIODS, best_split, period_sizes, period_weights, varies
 from connote.stats.steps import own_series, squared_length, step_size
 
 COLUMNS = ["size", "own", "percentile", "n_words", "own_note"]
@@ -36,10 +36,13 @@ class Move(NamedTuple):
 
 
 class _Word(NamedTuple):
-    """A word's total and own vectors in those of the trend's `cells` that it has."""
+    """A word's total and own vectors in those of the trend's `cells` that it has.
+
+    `counts` holds its numbers of clusters and of uses in each.
+    """
 
     cells: np.ndarray
-    sizes: np.ndarray
+    counts: np.ndarray
     totals: np.ndarray
     owns: np.ndarray
 
@@ -63,14 +66,14 @@ class OwnSizes:
     def measure(self, move: Move, ranked: bool) -> dict[str, Any]:
         """The move's `COLUMNS`. Those that cannot be had are left out."""
         groups = self._means.totals
-        sizes = groups.counts["n_clusters"].to_numpy(float)
-        cells = np.flatnonzero(sizes)
+        counts = groups.counts[["n_clusters", "n_uses"]].to_numpy(float)
+        cells = np.flatnonzero(counts[:, 0])
         totals, known = groups.matrix[cells], move._replace(is_searched=False)
-        word = _Word(cells, sizes[cells], totals, totals)
+        word = _Word(cells, counts[cells], totals, totals)
         found: dict[str, Any] = {"size": self._sizes(word, known)[0], "n_words": 0}
         try:
             leak = self._means.surroundings.language.leak(len(groups.uses))
-            target = _with_own(cells, sizes[cells], totals, self._question.background, leak)
+            target = _with_own(cells, counts[cells], totals, self._question.background, leak)
             found["own"], share = self._sizes(target, known)
             if not ranked or np.isnan(share):
                 return found | {"own_note": "" if not ranked else "too little text to measure it"}
@@ -90,7 +93,7 @@ class OwnSizes:
         )
         if len(rows) < MIN_PERIODS or not varies(tested):
             return np.nan, np.nan
-        weights = period_weights(tested, word.sizes[rows])
+        weights = period_weights(tested, period_sizes(*word.counts[rows].T))
         if move.is_searched:
             if len(stretch := np.flatnonzero(sides)) < MIN_PERIODS // 2:
                 return np.nan, np.nan
@@ -135,18 +138,18 @@ def _traced(_: int, word: UnitMeans, question: _Question) -> _Word | None:
 def _in_cells(
     word: UnitMeans, cells: Cells, grid: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Those of the trend's cells that a word has, with its clusters and its vector in each."""
+    """Those of the trend's cells that a word has, with its counts and its vector in each."""
     cells = cells.take(word.units)
-    (present, counts), values = cells.counts(), cells.values(word.means, word.sizes)
+    (present, counts), values = cells.counts(word.sizes), cells.values(word.means, word.sizes)
     found = np.flatnonzero(np.isin(grid, present))
     rows = present.searchsorted(grid[found])
-    return found, counts[rows].astype(float), values[rows]
+    return found, counts[rows], values[rows]
 
 
 def _with_own(
-    cells: np.ndarray, sizes: np.ndarray, totals: np.ndarray, background: np.ndarray, leak: float
+    cells: np.ndarray, counts: np.ndarray, totals: np.ndarray, background: np.ndarray, leak: float
 ) -> _Word:
     known = np.isfinite(totals[:, 0] + background[cells, 0])
-    cells, sizes, totals = cells[known], sizes[known], totals[known]
-    owns = own_series(totals, background[cells], sizes, leak) if len(cells) else totals
-    return _Word(cells, sizes, totals, owns)
+    cells, counts, totals = cells[known], counts[known], totals[known]
+    owns = own_series(totals, background[cells], counts[:, 0], leak) if len(cells) else totals
+    return _Word(cells, counts, totals, owns)

@@ -33,7 +33,8 @@ def changed_words(
 
     Args:
         corpus, alc: As for `regress`.
-        time: The column of years or dates; by default the corpus's. It is the second cluster.
+        time: The column of years or dates; by default the corpus's. It is the second cluster,
+            unless the corpus has `time=False`.
         period, dayfirst: As for `trend`. With edges, documents outside them are left out.
         at: The later time starts with the period that holds this year, number or date. By default
             it is the period that divides the text most evenly.
@@ -50,9 +51,9 @@ def changed_words(
     """
     check_corpus(corpus)
     check_count("describe", describe, minimum=0)
-    if (time := time_column(corpus.time, corpus.meta) if time is None else time) is None:
-        raise ConnoteError("Name the column of years or dates with time= (--time in the command).")
-    corpus = corpus._replace(time=find_column(time, corpus.meta.columns))
+    time = required_time(corpus) if time is None else time
+    if corpus.time is not False:
+        corpus = corpus._replace(time=find_column(time, corpus.meta.columns))
     periods = Periods.of_documents(corpus.meta, time, period, dayfirst)
     codes = periods.codes
     tokens = np.bincount(codes + 1, np.diff(corpus.offsets), len(periods) + 1)[1:].cumsum()
@@ -76,3 +77,9 @@ def changed_words(
         words[row] = telling_words(sides if np.isnan(table["own"][row]) else sides.own())
     table.insert(1, "period", periods.starts[first])
     return table.join(pd.DataFrame(words, columns=["words_before", "words_after"]))
+
+
+def required_time(corpus: Corpus) -> str:
+    if (time := time_column(corpus.time, corpus.meta)) is None:
+        raise ConnoteError("Name the column of years or dates with time= (--time in the command).")
+    return time

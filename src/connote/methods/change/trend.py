@@ -26,6 +26,7 @@ from connote.model.meanings import Meanings
 from connote.model.neighbors import Candidates
 from connote.model.periods import Period
 from connote.model.uses import Uses, check_uses
+from connote.stats.breaks import period_sizes
 from connote.stats.norms import MISSING, Interval
 from connote.stats.units import Weighting
 from connote.words.lookup import Words
@@ -308,10 +309,11 @@ class Trend(Meanings):
         if series is not None:
             return lines_of(series)
         groups = self._means.owns if self._is_own else self._means.totals
-        sizes = groups.counts["n_clusters"].to_numpy() * np.isfinite(groups.matrix[:, 0])
-        cells = np.arange(len(groups)).reshape(len(self.periods), -1).T
-        used = (own[sizes[own] > 0] for own in cells)
-        lines = [Line(groups.labels["period"][u], groups.matrix[u], sizes[u]) for u in used]
+        counts, lines = groups.counts[["n_clusters", "n_uses"]].to_numpy(), []
+        for cells in np.arange(len(groups)).reshape(len(self.periods), -1).T:
+            used = cells[np.isfinite(groups.matrix[cells, 0])]
+            sizes = period_sizes(*counts[used].T)
+            lines.append(Line(groups.labels["period"][used], groups.matrix[used], sizes))
         return Lines(self._panel.groups.assign(word=self.target), lines)
 
     def _groups_tested(self, table: pd.DataFrame) -> Iterator[np.ndarray]:

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from connote.errors import ConnoteError, check_type
+from connote.errors import check_type
 from connote.methods.change.trend import Trend
 from connote.report.change_verdicts import ChangeVerdict
 from connote.report.plot.canvas import WIDTH, canvas, extent, label_axes, panels
@@ -76,14 +76,16 @@ def event(
 
 
 def _drift_from_before(trend: Trend, jumps: pd.DataFrame) -> pd.DataFrame:
-    """Debiased, unless no period before the event has the two clusters that this takes."""
-    groups = trend.groups()
-    earlier = groups[groups["period"].isin(trend.periods["period"][: _first_event(trend, jumps)])]
-    for usable, debias in ((earlier["note"] == "", True), (earlier["n_uses"] > 0, False)):
-        counts = usable.groupby(earlier["period"], observed=True).sum()
-        if counts.any():
-            return trend.drift(counts[::-1].idxmax(), debias=debias)
-    raise ConnoteError("No period before the event has a use.")
+    """From the last period that most lines have. It is debiased if most periods allow that."""
+    groups = trend.groups().query("n_uses > 0")
+    is_earlier = groups["period"].isin(trend.periods["period"][: _first_event(trend, jumps)])
+    is_sound = groups["note"] == ""
+    debias = bool(is_sound.mean() > 0.5 and (is_sound & is_earlier).any())
+    bases = groups[is_earlier & (is_sound | (not debias))]["period"]
+    base = bases.value_counts().sort_index(ascending=False).idxmax()
+    drift = trend.drift(base, debias=debias)
+    # Plain distances all hold noise but the base's own zero, which would look like a jump.
+    return drift if debias else drift[drift["period"] != base]
 
 
 def _first_event(trend: Trend, jumps: pd.DataFrame) -> int:
