@@ -148,7 +148,10 @@ def changed_answers(table: pd.DataFrame) -> list[str]:
 
 def _details(test: Mapping[Any, Any]) -> list[str]:
     sides = (side for side in ("before", "after") if test[f"words_{side}"])
-    texts = [ChangeVerdict.of(test).standing(), *(f"{s}: {test[f'words_{s}']}" for s in sides)]
+    standing = ChangeVerdict.of(test).standing()
+    if standing and pd.notna(test["before"]):  # the line is a series, named after another word
+        standing = f"For the target's whole meaning: {standing[0].lower()}{standing[1:]}"
+    texts = [standing, *(f"{s}: {test[f'words_{s}']}" for s in sides)]
     return [
         textwrap.fill(text, 100, initial_indent="  ", subsequent_indent="  ")
         for text in texts
