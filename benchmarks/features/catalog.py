@@ -42,6 +42,9 @@ FEATURES = [
     Feature("Fit the transform", "cn.fit_alc(corpus, vectors)"),
     Feature("Open a transform", "cn.read_alc('alc')"),
     Feature("Embed a word", "alc.embed(corpus, 'freedom')"),
+    Feature(
+        "Save and open uses", "alc.embed(corpus, 'freedom').save('u'); cn.read_uses('u', corpus)"
+    ),
     Feature("Embed documents", "alc.embed(corpus, '.')"),
     Feature("Induce every word", "alc.induce(corpus, min_count=5)"),
     Feature("Bigram document vectors", "alc.embed_ngrams(corpus)"),

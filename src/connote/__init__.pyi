@@ -2,6 +2,7 @@ from .datasets import state_of_the_union as state_of_the_union
 from .encode.alc import ALC as ALC
 from .encode.fitting import fit_alc as fit_alc
 from .encode.reading import read_alc as read_alc
+from .encode.saved_uses import read_uses as read_uses
 from .encode.transformer.encoder import Transformer as Transformer
 from .encode.transformer.encoder import read_transformer as read_transformer
 from .errors import ConnoteError as ConnoteError

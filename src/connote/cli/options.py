@@ -141,6 +141,9 @@ class ModelOptions:
     sample: Annotated[
         int | None, count_option("Words that it reads for the background and word vectors.")
     ] = None
+    max_uses: Annotated[
+        int | None, count_option("Uses of each word that it reads for a scan or a percentile.")
+    ] = None
     vectors: VectorsFile = None
     transform: Annotated[
         str | None, text_option("The vectors' ALC transform. By default it is fitted.", "FILE")
@@ -157,8 +160,10 @@ class ModelOptions:
     def alc(self, corpus: "Corpus", threads: int | None) -> "Encoder":
         if self.model is not None:
             return self._transformer(self.model, corpus, threads)
-        if self.layer is not None or self.sample is not None:
-            raise ConnoteError("--layer and --sample are for a transformer. Name one with --model.")
+        if self._for_transformer:
+            raise ConnoteError(
+                "--layer, --sample and --max-uses are for a transformer. Name one with --model."
+            )
         vectors = connote.read_vectors(self.vectors, threads=threads) if self.vectors else None
         if self.transform:
             alc = connote.read_alc(self.transform, vectors, window=self.window)
@@ -172,6 +177,10 @@ class ModelOptions:
             alc.save(self.save_transform)
         return alc
 
+    @property
+    def _for_transformer(self) -> dict[str, Any]:
+        return given(layer=self.layer, sample=self.sample, max_uses=self.max_uses)
+
     def _transformer(self, name: str, corpus: "Corpus", threads: int | None) -> "Encoder":
         from connote.encode.transformer.network import limit_threads
 
@@ -181,7 +190,7 @@ class ModelOptions:
                 "Leave out one or the other."
             )
         limit_threads(threads)
-        options = given(layer=self.layer, sample=self.sample, window=self.window)
+        options = self._for_transformer | given(window=self.window)
         transformer = connote.read_transformer(name, seed=self.seed, **options)
         if self.save_vectors:
             transformer.word_vectors(corpus).save(self.save_vectors)

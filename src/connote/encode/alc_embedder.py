@@ -14,7 +14,7 @@ from connote.model.printing import counted, coverage_sentence
 from connote.stats.units import compacted
 from connote.text.corpus import Corpus
 from connote.text.patterns import Spans
-from connote.vectors.vectors import Vectors
+from connote.vectors.vectors import Vectors, vector_parts
 
 _ROWS_A_PRODUCT = 8_192
 _USES_AT_ONCE = 1_000_000
@@ -46,6 +46,12 @@ class Transform:
     sentences: bool
     info: dict[str, Any]
 
+    def parts(self) -> dict[str, Any]:
+        """For `save_archive`."""
+        settings = {"window": self.window, "pooling": self.pooling, "sentences": self.sentences}
+        own = {"alc.json": {**settings, "info": self.info}, "alc.npy": self.matrix}
+        return own | vector_parts(self.vectors)
+
 
 class ALCEmbedder(Embedder):
     """An ALC at work on one corpus. `context` matches the corpus's words to the vectors."""
@@ -72,6 +78,9 @@ class ALCEmbedder(Embedder):
         same_words = corpus.words is self.corpus.words
         context = self.context if same_words else ContextVectors.matching(corpus, self.vectors)
         return ALCEmbedder(corpus, self.options, self.transform, context)
+
+    def parts(self) -> dict[str, Any]:
+        return self.transform.parts()
 
     def for_workers(self) -> "ALCEmbedder":
         return self.on(self.corpus._replace(texts=None))

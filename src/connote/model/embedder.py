@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from connote.errors import check_count
+from connote.errors import ConnoteError, check_count
 from connote.runtime.jit import kernel
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Spans
@@ -139,6 +139,24 @@ class Embedder(ABC):
     @abstractmethod
     def on(self, corpus: Corpus) -> "Embedder":
         """The same encoder and options, on another corpus."""
+
+    def parts(self) -> dict[str, Any]:
+        """What saved uses need of their encoder, as `save_archive` takes it."""
+        raise ConnoteError(
+            "Only the uses of one ALC or one transformer can be saved. Embed with one of those."
+        )
+
+    @property
+    def max_uses(self) -> int | None:
+        """How many uses of a word `word_means` takes, if encoding is too slow for all of them."""
+        return None
+
+    def sampled(self, positions: np.ndarray) -> np.ndarray:
+        """The numbers of those that `word_means` would take, were these one word's uses."""
+        return np.arange(len(positions))
+
+    def prepare(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> None:  # noqa: B027
+        """Do at once the work that coming calls of `word_means` for these words would share."""
 
     def for_workers(self) -> "Embedder":
         """A copy that can give `word_means`, without what is costly to send and not needed."""

@@ -98,7 +98,8 @@ class Fit(Generic[AnyUses]):
         Returns:
             One row a coefficient: `term`, `own`, its `size` as a share of the word's squared
             length, the `percentile` (0-100) of that among `n_words` reference words, and a `note`
-            on why it is missing. A word drawn at random passes 95 one time in twenty.
+            on why it is missing. A word drawn at random passes 95 one time in twenty. With a
+            transformer, every `size` comes from at most its `max_uses` uses.
 
         Example:
             >>> cn.regress("energy ~ period", corpus, alc).yardstick()
@@ -281,19 +282,26 @@ class Fit(Generic[AnyUses]):
     def _is_quick_to_rank(self) -> bool:
         if "_yardstick" in vars(self):
             return True
+        if self._checked_own().is_slow_to_encode:
+            return False
         is_narrow = len(self._names) <= _QUICK_COEFFICIENTS
         return is_narrow and self._checked_own().n_reference_uses <= _QUICK_REFERENCE_USES
 
     @cached_property
     def _yardstick(self) -> pd.DataFrame:
-        length, rows = mean_length(self._model), []
+        length, rows, sampled = mean_length(self._model), [], None
+        if not isinstance(self._own, str):
+            sampled = self._own.sampled_sizes(self.uses, self._layout)
         for column, (term, own, note) in enumerate(self._table[["term", "own", "own_note"]].values):
             size, percentile, n_words = own / length if length > 0 else np.nan, np.nan, 0
             if np.isnan(own):
                 note = note or "it rests on one cluster"
             elif np.isnan(size):
                 note = "the word's mean is no longer than its noise"
+            elif sampled is not None and np.isnan(sampled[column]):
+                size, note = np.nan, reference.TOO_FEW_SAMPLED
             else:
+                size = size if sampled is None else sampled[column]
                 others = self._checked_own().word_sizes[:, column]
                 percentile, n_words = reference.percentile(size, others)
                 note = reference.TOO_FEW_WORDS if np.isnan(percentile) else ""

@@ -62,8 +62,16 @@ class OwnFit:
         return reference.reference_words(self._language, self._origin, self._n_uses)
 
     @property
+    def is_slow_to_encode(self) -> bool:
+        return self._language.embedder.max_uses is not None
+
+    @property
     def n_reference_uses(self) -> int:
         return int(self._language.embedder.corpus.counts[self.words].sum())
+
+    def sampled_sizes(self, uses: UseTable, layout: Layout) -> np.ndarray | None:
+        question = self._background, self._language, self._weights, self._two_way
+        return reference.sampled_sizes(uses, layout, *question)
 
     @cached_property
     def word_sizes(self) -> np.ndarray:

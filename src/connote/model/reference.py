@@ -10,15 +10,20 @@ import pandas as pd
 from connote.model.background import Background
 from connote.model.embedder import Embedder, Origin, UnitMeans
 from connote.model.language import Language, window_share
+from connote.model.layout import Layout
+from connote.model.use_table import UseTable
 from connote.model.word_fits import UntestableError, WordFit, for_each_word
+from connote.stats.estimates import Recoded
 from connote.stats.norms import debiased_square
 from connote.stats.own import own_parts
+from connote.stats.sums import weighted_sums
 from connote.stats.units import Weighting
 
 N_WORDS = 200
 # With fewer, no word could pass the 95th percentile by beating them all.
 MIN_WORDS = 20
 UNUSUAL = 95
+TOO_FEW_SAMPLED = "the uses that were sampled for it are too few; raise the encoder's max_uses"
 TOO_FEW_WORDS = f"fewer than {MIN_WORDS} words of like frequency could be measured"
 
 
@@ -97,18 +102,54 @@ def own_sizes(
     return np.array([known[word, ways] for word in words.tolist()]).reshape(-1, len(ways))
 
 
-def _own_sizes(_: int, word: UnitMeans, question: _Question) -> np.ndarray:
+def sampled_means(uses: UseTable, unit_of_use: np.ndarray) -> UnitMeans | None:
+    """A target's means on as few uses as a reference word gets, or None if that is all of them.
+
+    Sizes from fewer uses are more spread out, so a size from all would seldom pass theirs.
+    """
+    assert uses._origin is not None
+    rows = np.flatnonzero(unit_of_use >= 0)
+    sampled = rows[uses._origin.embedder.sampled(uses._origin.windows.start[rows])]
+    if len(sampled) == len(rows):
+        return None
+    units, slots, sizes = np.unique(unit_of_use[sampled], return_inverse=True, return_counts=True)
+    means = weighted_sums(1 / sizes[slots, None], uses.matrix[sampled], slots, len(units))
+    return UnitMeans(units, means[:, 0], sizes.astype(float))
+
+
+def sampled_sizes(
+    uses: UseTable,
+    layout: Layout,
+    background: Background,
+    language: Language,
+    weights: Weighting,
+    two_way: Sequence[bool],
+) -> np.ndarray | None:
+    """A target's sizes as a reference word's would be, or None if that takes all of its uses."""
+    if (word := sampled_means(uses, layout.units.of_rows(len(uses)))) is None:
+        return None
+    window = language.embedder.options.window
+    question = _Question(background, weights, tuple(two_way), language.n_tokens, window)
+    return _own_sizes(0, word, question, layout)
+
+
+def _own_sizes(
+    _: int, word: UnitMeans, question: _Question, layout: Layout | None = None
+) -> np.ndarray:
+    """The word's units are the background's, or else those of `layout`."""
     sizes, background = np.full(len(question.two_way), np.nan), question.background
     leak = window_share(word.sizes.sum() / question.n_tokens, question.window)
     try:
-        fit = WordFit(word, background.table, question.weights)
+        fit = WordFit(word, (layout or background).table, question.weights)
     except UntestableError:
         return sizes
     for column, chosen in enumerate(np.eye(len(sizes))[:, None]):
         if shared := background.parts(chosen, question.two_way[column]):
             with suppress(UntestableError):
-                own, _following = own_parts(
-                    fit.parts(chosen, question.two_way[column]), shared, leak
-                )
+                parts = fit.parts(chosen, question.two_way[column])
+                if layout is not None:
+                    recode = layout.clustering.recoding(background.clustering)
+                    parts = [Recoded(part, recode) for part in parts]
+                own, _following = own_parts(parts, shared, leak)
                 sizes[column] = debiased_square(own) / fit.length
     return sizes

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_type
+from connote.files.atomic import PathLike
 from connote.files.tables import as_frame
 from connote.model.clusters import Cluster
 from connote.model.embedder import Embedder, Origin
@@ -14,6 +15,7 @@ from connote.model.fit import Fit
 from connote.model.groups import group_by
 from connote.model.meanings import Meanings
 from connote.model.regression import Inference, IntervalKind
+from connote.model.saving import save_uses
 from connote.model.tables import beside
 from connote.model.target import describe
 from connote.model.use_table import UseTable
@@ -116,6 +118,15 @@ class Uses(UseTable):
                 each "use", or each whole "cluster", shared among the groups that it is in.
         """
         return Meanings(group_by(self, columns, cluster, weights))
+
+    def save(self, path: PathLike) -> None:
+        """Write one file, which `read_uses` opens, so that the uses need not be encoded again.
+
+        Args:
+            path: The file. It holds the vectors, the metadata and what the encoder has worked out
+                so far, but not the corpus's text.
+        """
+        save_uses(self, path)
 
 
 def embed_uses(embedder: Embedder, pattern: Pattern, cluster: Cluster) -> Uses:

@@ -73,6 +73,9 @@ def for_each_word(
 ) -> list[Result]:
     """`function(word, its unit means, question)` for each of these word ids, in order."""
     batches, results = _batches(words, embedder.corpus.counts), []
+    embedder.prepare(words, unit_of_document, client)
+    if embedder.max_uses is not None:
+        client = None  # so few uses are quicker to fit here than to send
     worker = embedder if client is None else embedder.for_workers()
     shared = function, question, worker, unit_of_document
     # Each word's matrices are small: threads do better on separate words than inside BLAS.

@@ -3,14 +3,17 @@
 import threading
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from connote.encode.transformer.centring import Centring
 from connote.encode.transformer.model import Model
 from connote.encode.transformer.passages import passages, reach
 from connote.encode.transformer.sample import Sampler
 from connote.encode.transformer.store import Store, halved
 from connote.errors import ConnoteError, warn
+from connote.files.archive import Archive
 from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows
 from connote.runtime.progress import progress
 from connote.text.corpus import Corpus
@@ -18,9 +21,9 @@ from connote.text.patterns import Spans
 from connote.text.storage import batches, offsets_of
 from connote.vectors.vectors import Vectors
 
-_WORDS_FOR_THE_CENTRE = 5_000
+_WORDS_FOR_CENTRING = 3_000
 _USES_FOR_A_VECTOR = 3
-_SAMPLED_WORDS_A_VECTOR = 30
+_SAMPLED_WORDS_A_VECTOR = 25
 # A marked use takes a pass of its own, where a pass otherwise serves about this many words.
 _WORDS_A_PASS = 25
 _DOCUMENTS_WORDS_AT_ONCE = 200_000
@@ -29,7 +32,7 @@ _ONE_AT_A_TIME = threading.RLock()  # a scan asks from several threads
 
 
 class TransformerEmbedder(Embedder):
-    """`home` is the embedder whose centre and word vectors this one shares, if not its own."""
+    """`home` is the embedder whose centring and word vectors this one shares, if not its own."""
 
     def __init__(
         self,
@@ -47,9 +50,31 @@ class TransformerEmbedder(Embedder):
         other.identity = self.identity
         return other
 
+    def parts(self) -> dict[str, Any]:
+        """With the samples that have been encoded so far, which are most of the work."""
+        stored = self._store.parts
+        parts: dict[str, Any] = {
+            "transformer.json": {"model": self.model.settings, "samples": len(stored)},
+            "centring.npy": np.stack(self._centring),
+        }
+        for number, (positions, states) in enumerate(stored):
+            parts[f"samples/{number}/positions.npy"] = positions
+            parts[f"samples/{number}/states.npy"] = states
+        return parts
+
+    def restore(self, archive: Archive) -> None:
+        """Take up the work that `parts` holds."""
+        self.memo["centring"] = Centring(*archive.array("centring.npy"))
+        for number in range(archive.json("transformer.json")["samples"]):
+            names = (f"samples/{number}/{name}.npy" for name in ("positions", "states"))
+            positions, states = map(archive.array, names)
+            if states.shape != (len(positions), self.model.dim):
+                raise ValueError("its arrays do not fit together")
+            self._store.parts.append((positions, states))
+
     def embed(self, spans: Spans) -> Embedded:
         kept, dropped = np.arange(len(spans)), {}
-        centre = self.centre  # first, as it warns of the wrong language
+        centring = self._centring  # first, as it warns of the wrong language
         if spans.whole_documents:
             windows = Windows(spans.start, spans.start, spans.stop, spans.stop)
             matrix = self._documents(spans)
@@ -68,8 +93,7 @@ class TransformerEmbedder(Embedder):
         dropped["no word pieces, or too many"] = int(np.sum(~has_vector))
         if not has_vector.all():
             matrix, windows, kept = matrix[has_vector], windows[has_vector], kept[has_vector]
-        matrix -= centre
-        return Embedded(matrix, windows, kept, dropped)
+        return Embedded(centring.applied(matrix), windows, kept, dropped)
 
     def _documents(self, spans: Spans) -> np.ndarray:
         """The mean of each document's words."""
@@ -92,19 +116,20 @@ class TransformerEmbedder(Embedder):
         return matrix
 
     @property
-    def centre(self) -> np.ndarray:
-        """What is taken from every vector: the mean word's, which all of them lean toward."""
+    def _centring(self) -> Centring:
         if self._home:
-            return self._home.centre
-        if "centre" not in self.memo:
-            words = self._sampler.running_text(min(_WORDS_FOR_THE_CENTRE, self.model.sample))
+            return self._home._centring
+        if "centring" not in self.memo:
+            words = self._sampler.running_text(min(_WORDS_FOR_CENTRING, self.model.sample))
             self._check_language(words)
-            centre = np.zeros(self.model.dim)
+            centring = Centring.none(self.model.dim)
             if self._is_centred:
-                [total], [size] = self._sums(words, np.zeros(len(words), int), 1, "Centring")
-                centre = total / max(size, 1)
-            self.memo["centre"] = centre.astype(np.float32)
-        return self.memo["centre"]
+                self._encode(words, "Centring")
+                states, found = self._store.sums(words, np.arange(len(words)), len(words))
+                counts = self.corpus.counts[self.corpus.ids[words]]
+                centring = Centring.fitted(states[found > 0].astype(np.float32), counts[found > 0])
+            self.memo["centring"] = centring
+        return self.memo["centring"]
 
     @property
     def _is_centred(self) -> bool:
@@ -169,10 +194,20 @@ class TransformerEmbedder(Embedder):
         spelled = [self.corpus.words[word] for word in words[found.units]]
         return Vectors(spelled, found.means.astype(np.float32), info=info, copy=False)
 
+    @property
+    def max_uses(self) -> int:
+        return self.model.max_uses
+
+    def sampled(self, positions: np.ndarray) -> np.ndarray:
+        return self._sampler.first(positions, self.max_uses)
+
+    def prepare(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> None:
+        if len(words):
+            uses = np.concatenate(self._uses_of(words, unit_of_document))
+            self._encode(uses, "Encoding words", client)
+
     def word_means(self, words: np.ndarray, unit_of_document: np.ndarray) -> Iterator[UnitMeans]:
-        uses = self._uses_of(words, unit_of_document)
-        self._encode(np.concatenate([np.empty(0, np.int64), *uses]), "Encoding words")
-        for own in uses:
+        for own in self._uses_of(words, unit_of_document):
             yield self._means(own, unit_of_document[self.corpus.documents_at(own)])
 
     def _uses_of(
@@ -218,36 +253,34 @@ class TransformerEmbedder(Embedder):
 
     def _means(self, positions: np.ndarray, groups: np.ndarray, label: str = "") -> UnitMeans:
         present, slots = np.unique(groups, return_inverse=True)
-        centre = self.centre
-        totals, sizes = self._sums(positions, slots, len(present), label)
-        used = sizes > 0
-        return UnitMeans(present[used], totals[used] / sizes[used, None] - centre, sizes[used])
-
-    def _sums(
-        self, positions: np.ndarray, groups: np.ndarray, n: int, label: str
-    ) -> tuple[np.ndarray, ...]:
+        centring = self._centring
         self._encode(positions, label)
-        return self._store.sums(positions, groups, n)
+        totals, sizes = self._store.sums(positions, slots, len(present))
+        used = sizes > 0
+        means = centring.applied(totals[used] / sizes[used, None])
+        return UnitMeans(present[used], means, sizes[used])
 
     @property
     def _store(self) -> Store:
         return self.memo.setdefault("store", Store(self.model.dim))
 
-    def _encode(self, positions: np.ndarray, label: str) -> None:
+    def _encode(self, positions: np.ndarray, label: str, client: Any = None) -> None:
         """Make sure that the store has these words. If this is interrupted, it gains none."""
         with _ONE_AT_A_TIME:
             if len(new := self._store.lacking(positions)):
                 matrix = np.zeros((len(new), self.model.dim), np.float16)
-                for rows, vectors in self._encoded(self._sampler.blocks(new), label):
+                for rows, vectors in self._encoded(self._sampler.blocks(new), label, client):
                     matrix[rows] = halved(vectors)
                 self._store.parts.append((new, matrix))
 
-    def _encoded(self, windows: Windows, label: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _encoded(
+        self, windows: Windows, label: str, client: Any = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         # Time follows the passages' words, so each use counts for its share of its passage.
         _, passage, sharing = np.unique(windows.low, return_inverse=True, return_counts=True)
         words = (windows.high - windows.low) / (1 if self.model.markers else sharing[passage])
         with progress(label=label, total=int(words.sum()), unit="words") as bar:
-            for rows, vectors in self.model.encode(self.corpus, windows):
+            for rows, vectors in self.model.encode(self.corpus, windows, client):
                 yield rows, vectors
                 bar.update(int(words[rows].sum()))
 
@@ -263,7 +296,11 @@ class TransformerEmbedder(Embedder):
         else:
             what = f"Each use of {target} was embedded as the mean state of its word pieces in "
             what += states
-        sentences = [what + (", less the corpus's mean word." if self._is_centred else ".")]
+        sentences = [f"{what}."]
+        if self._is_centred:
+            sentences.append(
+                "Each dimension was centred and scaled on a sample of the corpus's rarer words."
+            )
         if target is not None:
             sentences.append(
                 f"The model read the use's sentence or, if that had over {2 * window + 1:,} words, "

@@ -19,12 +19,11 @@ from connote.words.lookup import Vocabulary, Words
 
 Precision = Literal["auto", "full"]
 
-# docs/benchmarks/transformers.md has the measurements behind these models and layers.
+# docs/benchmarks/transformers.md has the measurements behind these models, and the default layer.
 _DEFAULTS = {
-    "english": "google-bert/bert-base-uncased",
+    "english": "FacebookAI/roberta-base",
     "multilingual": "FacebookAI/xlm-roberta-base",
 }
-_MEASURED_LAYERS = {"bert-base-uncased": 6, "xlm-roberta-base": 6}
 _XL_LEXEME_MARKERS = ("<t>", "</t>")
 _MOST_PIECES = 512
 _NARROWEST_FOR_BFLOAT16 = 256  # a narrower model gains nothing by it
@@ -33,7 +32,7 @@ _NARROWEST_FOR_BFLOAT16 = 256  # a narrower model gains nothing by it
 class Transformer(Encoder):
     """A pretrained model that gives each use a vector. `read_transformer` makes one.
 
-    In `embed`, `window` bounds long sentences, `transform=False` leaves vectors uncentred, and
+    In `embed`, `window` bounds long sentences, `transform=False` gives raw states, and
     `keep_target` changes nothing, since the model always reads the use itself.
 
     Attributes:
@@ -82,7 +81,7 @@ def read_transformer(
     layer: int | None = None,
     window: int = 20,
     markers: Sequence[str] | None = None,
-    sample: int = 150_000,
+    sample: int = 100_000,
     max_uses: int = 100,
     seed: int = 0,
     precision: Precision = "auto",
@@ -97,8 +96,8 @@ def read_transformer(
         name_or_folder: "english", "multilingual", a name on the Hugging Face Hub, which is
             downloaded once, or a folder that `save_pretrained` wrote.
         revision: A branch, tag or commit on the Hub; by default the latest.
-        layer: Whose states to use, counting from 1. By default the best that was measured, or
-            else the middle one; with markers, the last.
+        layer: Whose states to use, counting from 1. By default five sixths of the way up, as
+            10 of 12, where senses lie furthest apart; with markers, the last.
         window: A use is read in its sentence. In one of over `2 * window + 1` words, only this
             many on each side are read.
         markers: For a model tuned on words in context, the two marks that it expects around the
@@ -126,8 +125,7 @@ def read_transformer(
         raise ConnoteError(f"{source.name} is not one stack of layers. Use a model of BERT's kind.")
     marks = _checked_markers(markers, tokenizer)
     if layer is None:
-        measured = _MEASURED_LAYERS.get(source.name.rpartition("/")[2], depth + 1)
-        layer = depth if marks else measured if measured <= depth else -(-depth // 2)
+        layer = depth if marks else max(1, int(depth * 5 / 6))
     check_count("layer", layer, maximum=depth)
 
     bfloat16 = precision == "auto" and dim >= _NARROWEST_FOR_BFLOAT16 and has_bfloat16()

@@ -1,14 +1,14 @@
 """A transformer with all of its settings, which gives raw vectors for windows of a corpus."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import islice, tee
 from typing import Any
 
 import numpy as np
 
-from connote.encode.transformer.loading import load_tokenizer
+from connote.encode.transformer.loading import Source, load_tokenizer
 from connote.encode.transformer.network import Batch, Network, pooled_states
 from connote.encode.transformer.passages import Passage, passages
 from connote.encode.transformer.pieces import Splitter
@@ -42,17 +42,31 @@ class Model:
     def __getstate__(self) -> dict[str, Any]:
         return {**{k: v for k, v in vars(self).items() if k != "splitter"}, "client": None}
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """As plain JSON data."""
+        return asdict(replace(self, client=None))
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> "Model":
+        network = settings["network"] | {"source": Source(**settings["network"]["source"])}
+        markers = settings["markers"] and tuple(settings["markers"])
+        return cls(**settings | {"network": Network(**network), "markers": markers})
+
     @cached_property
     def splitter(self) -> Splitter:
         source = self.network.source
         return Splitter(load_tokenizer(source.folder(), source.name), self.max_pieces, self.markers)
 
-    def encode(self, corpus: Corpus, windows: Windows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def encode(
+        self, corpus: Corpus, windows: Windows, client: Any = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """A batch at a time: the numbers of some windows, and their uses' vectors."""
         numbered, sent = tee(self._batches(passages(corpus, windows)))
         jobs = (batch for _, batch in sent)
+        client = self.client if client is None else client
         # PyTorch spreads each batch over the cores by itself.
-        results = run_jobs(pooled_states, jobs, self.network, threads=1, client=self.client)
+        results = run_jobs(pooled_states, jobs, self.network, threads=1, client=client)
         for vectors, (rows, _) in zip(results, numbered, strict=True):
             yield rows, vectors
 
