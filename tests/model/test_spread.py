@@ -90,6 +90,16 @@ def test_intervals_cover():
     assert np.all((np.mean(covered, axis=0) > 0.89) & (np.mean(covered, axis=0) < 0.995))
 
 
+def test_a_drift_starts_from_the_base_periods_spread(uses):
+    trend = cn.trend(uses, "year")
+    drift = trend.drift(measure="pairwise")["estimate"]
+    expected = [
+        trend.spread()["estimate"][0],
+        *trend.distances(2000, measure="pairwise")["estimate"],
+    ]
+    np.testing.assert_allclose(drift, expected)
+
+
 def test_a_prediction_has_no_pairs(uses):
     with pytest.raises(cn.ConnoteError, match="prediction has no uses of its own"):
         uses.regress("party").predict({"party": ["D", "R"]}).spread()

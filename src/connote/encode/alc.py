@@ -17,7 +17,7 @@ from connote.files.atomic import PathLike
 from connote.model.embedder import MAX_WINDOW, EmbedOptions
 from connote.model.uses import Uses
 from connote.text.corpus import Corpus, check_corpus
-from connote.vectors.vectors import Vectors, check_vectors, vector_parts
+from connote.vectors.vectors import Vectors, check_vectors
 
 _LOW_COVERAGE = 0.25
 
@@ -114,19 +114,20 @@ class ALC(Encoder):
 
     def save(self, path: PathLike) -> None:
         """Write one file at `path` that holds the vectors too. `read_alc` opens it."""
-        settings = {"window": self.window, "pooling": self.pooling, "sentences": self.sentences}
-        parts = {"alc.json": {**settings, "info": self.info}, "alc.npy": self.matrix}
-        save_archive(path, "ALC", {**parts, **vector_parts(self.vectors)})
+        save_archive(path, "ALC", self._transform.parts())
+
+    @property
+    def _transform(self) -> Transform:
+        return Transform(
+            self.vectors, self.matrix, self.window, self.pooling, self.sentences, self.info
+        )
 
     def _on(self, corpus: Corpus) -> ALCEmbedder:
         check_corpus(corpus)
         return self._bind(corpus, EmbedOptions(self.window))
 
     def _bind(self, corpus: Corpus, options: EmbedOptions) -> ALCEmbedder:
-        transform = Transform(
-            self.vectors, self.matrix, self.window, self.pooling, self.sentences, self.info
-        )
-        return ALCEmbedder(corpus, options, transform, self._context_vectors(corpus))
+        return ALCEmbedder(corpus, options, self._transform, self._context_vectors(corpus))
 
     def _context_vectors(self, corpus: Corpus) -> ContextVectors:
         """The vectors matched to a corpus's words. The first call checks that all three fit."""

@@ -102,7 +102,7 @@ def own_sizes(
     return np.array([known[word, ways] for word in words.tolist()]).reshape(-1, len(ways))
 
 
-def sampled_means(uses: UseTable, unit_of_use: np.ndarray) -> UnitMeans | None:
+def _sampled_means(uses: UseTable, unit_of_use: np.ndarray) -> UnitMeans | None:
     """A target's means on as few uses as a reference word gets, or None if that is all of them.
 
     Sizes from fewer uses are more spread out, so a size from all would seldom pass theirs.
@@ -126,7 +126,7 @@ def sampled_sizes(
     two_way: Sequence[bool],
 ) -> np.ndarray | None:
     """A target's sizes as a reference word's would be, or None if that takes all of its uses."""
-    if (word := sampled_means(uses, layout.units.of_rows(len(uses)))) is None:
+    if (word := _sampled_means(uses, layout.units.of_rows(len(uses)))) is None:
         return None
     window = language.embedder.options.window
     question = _Question(background, weights, tuple(two_way), language.n_tokens, window)

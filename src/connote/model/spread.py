@@ -13,8 +13,8 @@ def of_directions(groups: Groups) -> Groups:
     """The same groups and weights, with each use scaled to length 1 before it is averaged."""
     if groups.mean_of is None:
         raise ConnoteError(
-            "A prediction has no uses of its own, so it has no pairwise distance or spread. "
-            "Take groups with uses.by(...), or the cosine distance."
+            "A prediction has no uses of its own, and nor has a mean that controls adjust, so "
+            "they have no pairwise distance or spread. Take plain groups, or the cosine distance."
         )
     matrix, estimates = groups.uses.matrix, []
     scaled = _at_length_1(matrix) if groups.removed is None else matrix

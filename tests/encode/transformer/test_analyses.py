@@ -24,7 +24,7 @@ def table():
         text = " ".join(
             " ".join(words).capitalize() + "." for words in random.permutation(sentences)
         )
-        rows.append((text, party, f"s{number % 30}", 2000 + number // 15))
+        rows.append((text, party, f"s{number % 30}", 2000 + number // 10))
     return pd.DataFrame(rows, columns=["text", "party", "speaker", "year"])
 
 
@@ -114,6 +114,7 @@ def test_readings_senses_trends_and_the_report(encoder, corpus, tmp_path):
     senses = cn.find_senses(uses, k=2).uses.meta
     assert pd.crosstab(senses["sense"], senses["party"]).max(axis=1).sum() > 0.9 * len(uses)
     assert cn.trend(uses, "year").own().drift()["estimate"].notna().all()
+    assert cn.trend(uses, "year").test(reps=19)["n_words"][0] == 40
     cn.write_report(uses.regress("party"), tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert f"layer 2 of 3 of tiny (revision {encoder.revision})" in page

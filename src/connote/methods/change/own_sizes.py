@@ -9,6 +9,7 @@ from connote.methods.change.cells import Cells
 from connote.methods.change.period_means import PeriodMeans
 from connote.model import reference
 from connote.model.embedder import UnitMeans
+from connote.model.groups import Groups
 from connote.model.language import NoBackgroundError, window_share
 from connote.model.word_fits import for_each_word
 from connote.stats.breaks import MIN_PERIODS, best_split, period_sizes, period_weights, varies
@@ -66,15 +67,16 @@ class OwnSizes:
     def measure(self, move: Move, ranked: bool) -> dict[str, Any]:
         """The move's `COLUMNS`. Those that cannot be had are left out."""
         groups = self._means.totals
-        counts = groups.counts[["n_clusters", "n_uses"]].to_numpy(float)
-        cells = np.flatnonzero(counts[:, 0])
-        totals, known = groups.matrix[cells], move._replace(is_searched=False)
-        word = _Word(cells, counts[cells], totals, totals)
+        word, known = _of_groups(groups), move._replace(is_searched=False)
         found: dict[str, Any] = {"size": self._sizes(word, known)[0], "n_words": 0}
         try:
             leak = self._means.surroundings.language.leak(len(groups.uses))
-            target = _with_own(cells, counts[cells], totals, self._question.background, leak)
-            found["own"], share = self._sizes(target, known)
+            background = self._question.background
+            found["own"], share = self._sizes(_with_own(*word[:3], background, leak), known)
+            if ranked and self._means.sampled is not groups:
+                # Like a reference word, on its uses and at the date that suits them best.
+                few = _of_groups(self._means.sampled)
+                share = self._sizes(_with_own(*few[:3], background, leak), move)[1]
             if not ranked or np.isnan(share):
                 return found | {"own_note": "" if not ranked else "too little text to measure it"}
             others = np.array([self._sizes(each, move)[1] for each in self._reference_words])
@@ -125,6 +127,12 @@ class OwnSizes:
             _traced, self._question, embedder, words, units, label="Reference words"
         )
         return [word for word in found if word is not None]
+
+
+def _of_groups(groups: Groups) -> _Word:
+    counts = groups.counts[["n_clusters", "n_uses"]].to_numpy(float)
+    cells = np.flatnonzero(counts[:, 0])
+    return _Word(cells, counts[cells], groups.matrix[cells], groups.matrix[cells])
 
 
 def _traced(_: int, word: UnitMeans, question: _Question) -> _Word | None:

@@ -1,13 +1,14 @@
 """Each period's vector, for a target and for the language around it."""
 
 import copy
+import warnings
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from connote.errors import ConnoteError, listing, warn
+from connote.errors import ConnoteError, ConnoteWarning, listing, warn
 from connote.methods.change.cells import Cells
 from connote.methods.change.panel import Panel
 from connote.model.background import Shared, Sorting, _lacking, _unit_means
@@ -17,6 +18,7 @@ from connote.model.formula import RightSide
 from connote.model.groups import Groups, group_means
 from connote.model.language import Language, NoBackgroundError
 from connote.model.printing import counted
+from connote.model.reference import TOO_FEW_SAMPLED
 from connote.model.use_table import UseTable
 from connote.stats.sums import group_sums
 from connote.stats.units import Weighting
@@ -63,6 +65,23 @@ class PeriodMeans:
     @cached_property
     def totals(self) -> Groups:
         return self._groups(1, self.controls is not None)
+
+    @cached_property
+    def sampled(self) -> Groups:
+        """`totals`, on as few uses as the encoder gives a reference word."""
+        assert self.uses._origin is not None
+        origin, rows = self.uses._origin, self.totals.all_members
+        is_kept = np.zeros(len(self.uses), bool)
+        is_kept[rows[origin.embedder.sampled(origin.windows.start[rows])]] = True
+        if is_kept[rows].all():
+            return self.totals
+        panel = self.panel.keeping(is_kept)
+        try:
+            with warnings.catch_warnings(action="ignore", category=ConnoteWarning):
+                few = PeriodMeans(self.uses, panel, self._clustering, self._weights, self.controls)
+            return few.totals
+        except ConnoteError as error:
+            raise NoBackgroundError(TOO_FEW_SAMPLED) from error
 
     @cached_property
     def owns(self) -> Groups:

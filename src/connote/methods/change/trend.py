@@ -123,11 +123,13 @@ class Trend(Meanings):
         Args:
             base: A year, number or date. By default, the first period that every group, or most,
                 can be estimated in.
-            measure, debias, conf_level: As for `distances`.
+            measure, debias, conf_level: As for `distances`. The base's "pairwise" distance from
+                itself is its spread.
         """
         check_choice("measure", measure, DistanceMeasure)
         check_share("conf_level", conf_level)
-        periods, groups, width = self._panel.periods, self._groups, len(self._panel.groups)
+        periods, width = self._panel.periods, len(self._panel.groups)
+        groups = comparisons.measurable(self._groups, measure)
         usable = np.array(
             [gap is Gap.NONE if debias else gap is not Gap.NO_USES for gap in groups.gaps]
         )
@@ -146,7 +148,7 @@ class Trend(Meanings):
             )
         blocks = []
         for period, line in np.ndindex(usable.shape):
-            if period == first:
+            if period == first and measure != "pairwise":
                 interval = Interval(0.0, 0.0, 0.0, 0.0) if usable[first, line] else MISSING
             else:
                 pair = groups.present([first * width + line, period * width + line])
