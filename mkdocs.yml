@@ -51,6 +51,7 @@ nav:
       - Readings: readings.md
       - Scan and senses: scan.md
       - Inference: inference.md
+      - Transformers: transformers.md
   - Time:
       - time.md
       - Retraining: retraining.md
@@ -75,6 +76,7 @@ nav:
       - Every feature: benchmarks.md
       - Calibration: benchmarks/calibration.md
       - Regression: benchmarks/regression.md
+      - Transformers: benchmarks/transformers.md
       - Training: benchmarks/training.md
       - Text: benchmarks/text.md
       - Files: benchmarks/files.md

@@ -1,5 +1,7 @@
 """Every example in the README and the manual runs, and prints and draws what its page shows."""
 
+import shutil
+
 import pytest
 
 from tests.manual import (
@@ -22,6 +24,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::connote.ConnoteWarning")
 )
 def test_examples_run(page, tmp_path, request, speeches, sotu_corpus, sotu_alc):
     data = request.getfixturevalue("data") if reads_data(page) else None
+    if page == ROOT / "docs" / "transformers.md":  # a folder of the model's name spares a download
+        shutil.copytree(request.getfixturevalue("tiny_model"), tmp_path / "FacebookAI/roberta-base")
     for example, printed in run_page(page, tmp_path, speeches, sotu_corpus, sotu_alc, data):
         missing = first_line_not_printed(example.shown_output, printed)
         assert missing is None, f"The example at line {example.line} printed:\n{printed}"
