@@ -191,7 +191,10 @@ class PeriodModels:
         [raw] = _readings([self._models], read)
         raw[table["estimate"].isna()] = np.nan
         placebos, replicates = _readings(self._placebos, read), _readings(self._replicates, read)
-        interval, noise = excess_interval(raw, placebos, replicates, conf_level)
+        widening = self._extra_noise(known, place) if self.design == "aligned" else 1
+        interval, noise = excess_interval(
+            raw, np.array(placebos) * widening, replicates, conf_level
+        )
         return table.assign(**interval._asdict(), raw=raw, noise=noise)
 
     def neighbors(self, word: str, n: int = 10, *, min_count: int = 5) -> pd.DataFrame:
@@ -289,6 +292,17 @@ class PeriodModels:
             shown = listing(map("{} ({})".format, gaps["word"], gaps["period"]), 5)
             warn(f"Values are missing for {shown}, where a word is too rare to have a vector.")
         return table
+
+    def _extra_noise(self, words: list[str], base: int) -> np.ndarray:
+        """A word that one period seldom uses is noisier there than in placebos, which even it out.
+
+        Models trained apart show this about as the root of the ratio of the counts' reciprocals.
+        """
+        uses = self._uses(words).reshape(-1, len(words)).clip(1)
+        tokens = np.array([max(counts.sum(), 1) for counts in self._counts or ()])
+        even = np.outer(tokens / tokens.sum(), uses.sum(axis=0))
+        ratio = (1 / uses + 1 / uses[base]) / (1 / even + 1 / even[base])
+        return np.sqrt(ratio.clip(1)).ravel()
 
     def _uses(self, words: list[str] | None) -> Any:
         if words is None or self._counts is None:

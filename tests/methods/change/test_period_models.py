@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,6 +122,13 @@ def test_drift_is_near_zero_when_the_years_mean_nothing(history, train, design):
     late = models.drift(models[1936].words).query("period == 1948")
     assert (late["raw"] > 0).all() and (late["conf_low"] > 0).mean() < 0.08
     assert abs(late["estimate"].mean()) < late["raw"].mean() / 2
+
+
+def test_a_word_that_one_period_seldom_uses_is_allowed_more_noise(models):
+    uneven = copy.copy(models)
+    uneven._counts = [pd.Series({"empire": n, "other": 1_000 - n}) for n in (180, 20)]
+    ratio = uneven.drift("empire")["noise"][1] / models.drift("empire")["noise"][1]
+    assert ratio == pytest.approx(np.sqrt((1 / 180 + 1 / 20) / (2 / 100)), rel=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(4))
