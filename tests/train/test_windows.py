@@ -12,6 +12,10 @@ from connote.train.windows import PIECE, WindowStream, keep_chances, pairs_by_ti
 from tests.train.texts import plain_counts, topical
 
 
+def tiled(windows, block_of, blocks):
+    return pairs_by_tile(windows, block_of, blocks, np.arange(len(block_of), dtype=np.int32))
+
+
 def pair_counts(corpus, window=1, epochs=1, subsample=0, sentences=False, weights=None, least=0):
     """The words, and how often each (context, centre) pair comes in an epoch."""
     vocabulary = choose_vocabulary(corpus, least, weights)
@@ -21,7 +25,7 @@ def pair_counts(corpus, window=1, epochs=1, subsample=0, sentences=False, weight
         batches = list(stream.batches(500, epoch))
         assert sum(share for _, share in batches) == pytest.approx(1)
         for windows, _ in batches:
-            pairs, _ = pairs_by_tile(windows, np.zeros(len(counts), np.uint8), 1)
+            pairs, _ = tiled(windows, np.zeros(len(counts), np.uint8), 1)
             np.add.at(counts, tuple(pairs.T), 1)
     return vocabulary.words, counts / epochs
 
@@ -82,7 +86,7 @@ def test_pairs_lie_in_their_tiles():
     vocabulary = choose_vocabulary(corpus, 1, None)
     windows, _ = next(WindowStream(corpus, vocabulary, 4, 0, False, 0).batches(1_000, 0))
     block_of = np.random.default_rng(0).integers(4, size=len(vocabulary.words), dtype=np.uint8)
-    pairs, starts = pairs_by_tile(windows, block_of, 4)
+    pairs, starts = tiled(windows, block_of, 4)
     tiles = pairs[:, 0] % 4 * 4 + block_of[pairs[:, 1]]
     assert len(pairs) == windows[:, 1:].sum()
     np.testing.assert_array_equal(tiles, np.repeat(np.arange(16), np.diff(starts)))
@@ -91,5 +95,5 @@ def test_pairs_lie_in_their_tiles():
 def test_pairs_that_will_share_negatives_come_from_different_windows():
     corpus = cn.Corpus.from_tokens([[f"w{number}" for number in range(500)]])
     stream = WindowStream(corpus, choose_vocabulary(corpus, 1, None), 5, 0, False, 0)
-    pairs, _ = pairs_by_tile(next(stream.batches(1_000, 0))[0], np.zeros(500, np.uint8), 1)
+    pairs, _ = tiled(next(stream.batches(1_000, 0))[0], np.zeros(500, np.uint8), 1)
     assert (np.diff(pairs, axis=0) != 0).all()

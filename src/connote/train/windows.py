@@ -173,9 +173,9 @@ def _fill_windows(
 
 
 def pairs_by_tile(
-    windows: np.ndarray, block_of: np.ndarray, blocks: int
+    windows: np.ndarray, block_of: np.ndarray, blocks: int, row_of: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The (context, centre) pairs of a batch, and where each tile's pairs start.
+    """A batch's (context, centre) pairs, as the `row_of` each word, and where each tile starts.
 
     Tile `i * blocks + j` holds the pairs whose context is i modulo `blocks`, a power of two, and
     whose centre is in block j. The contexts' blocks never change, so their rows stay with one core.
@@ -183,11 +183,12 @@ def pairs_by_tile(
     will share their negatives, come from different windows; otherwise seeds would agree less.
     """
     words, back, on = np.ascontiguousarray(windows.T)
-    block = np.append(block_of, np.uint8(0))[words]
+    rows = np.where(words == GAP, GAP, row_of.take(words))
+    tiles = (((words & blocks - 1) * blocks).astype(np.uint8), block_of.take(words))
     pairs = np.empty((int(back.sum() + on.sum()), 2), np.int32)
     starts = np.zeros(blocks * blocks + 2, np.int64)
     found = np.empty(len(words) + 1, np.uint32)
-    _sort_pairs(words, (back, on), block, blocks, found, pairs, starts)
+    _sort_pairs(rows, (back, on), tiles, found, pairs, starts)
     return pairs[: starts[-1]], starts[:-1]  # gaps make no pairs
 
 
@@ -195,13 +196,13 @@ def pairs_by_tile(
 def _sort_pairs(
     words: np.ndarray,
     reaches: tuple[np.ndarray, np.ndarray],
-    block: np.ndarray,
-    blocks: int,
+    tiles: tuple[np.ndarray, np.ndarray],
     found: np.ndarray,
     pairs: np.ndarray,
     starts: np.ndarray,
 ) -> None:
     """A counting sort: the first pass sizes the tiles, and the second fills them."""
+    as_context, as_centre = tiles
     for filling in range(2):
         for side in range(2):
             reach, distance, n_found = reaches[side], 0, 0
@@ -217,9 +218,7 @@ def _sort_pairs(
                     n_found += reach[at] > distance
                     other = np.uint64(at + shift)
                     if words[other] != GAP:
-                        tile = np.uint64(
-                            (words[other] & blocks - 1) * blocks + block[at] + 2 - filling
-                        )
+                        tile = np.uint64(np.int64(as_context[other]) + as_centre[at] + 2 - filling)
                         place = starts[tile]
                         starts[tile] = place + 1
                         if filling:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from connote.errors import check_choice, check_count
-from connote.runtime.lanes import aligned_zeros, padded
+from connote.runtime.lanes import LINE, aligned_zeros, padded
 from connote.runtime.parallel import run_jobs, thread_count
 from connote.text.corpus import Corpus
 from connote.train import checks
@@ -221,6 +221,20 @@ class SkipgramRun(Run):
     DEFAULT_RATE = 0.03
     SPREAD = 1.0
 
+    def train(self, threads: int) -> list[float]:
+        """Words lie in scattered rows meanwhile, which changes no result.
+
+        A core fetches the rows beside those it uses, so common words side by side would keep
+        passing between cores.
+        """
+        self.row_of = np.random.default_rng(0).permutation(len(self.inputs)).astype(np.int32)
+        for matrix in (self.inputs, self.outputs):
+            _reorder(matrix, np.argsort(self.row_of))
+        losses = super().train(threads)
+        for matrix in (self.inputs, self.outputs):
+            _reorder(matrix, self.row_of)
+        return losses
+
     def _epoch(self, epoch: int, crew: Crew) -> Iterator[Step]:
         pools, done = self._pools(epoch), float(epoch)
         pool = next(pools, None)
@@ -242,8 +256,9 @@ class SkipgramRun(Run):
         for number, (windows, share) in enumerate(batches):
             if number % pools_per_deal == 0:
                 block_of = self.random.integers(blocks, size=words, dtype=np.uint8)
-                noise = [self._noise(np.flatnonzero(block_of == j)) for j in range(blocks)]
-            pairs, starts = pairs_by_tile(windows, block_of, blocks)
+                dealt = (np.flatnonzero(block_of == j) for j in range(blocks))
+                noise = [self.row_of[self._noise(own)] for own in dealt]
+            pairs, starts = pairs_by_tile(windows, block_of, blocks, self.row_of)
             draws = self.random.integers(1 << 32, size=blocks * blocks).tolist()
             yield _Pool(pairs, starts.tolist(), noise, draws, share)
 
@@ -254,6 +269,12 @@ class SkipgramRun(Run):
             return 0.0
         rule = (pool.noise[j], self.negative, rate, pool.draws[tile])
         return train_pairs(self.inputs, self.outputs, pairs, *rule)
+
+
+def _reorder(matrix: np.ndarray, order: np.ndarray) -> None:
+    """In place, a few columns at a time, so as not to hold a second matrix."""
+    for first in range(0, matrix.shape[1], LINE):
+        matrix[:, first : first + LINE] = matrix[order, first : first + LINE]
 
 
 class CbowRun(Run):
