@@ -19,7 +19,7 @@ from connote.vectors.vectors import Vectors, centered, check_vectors
 _SINGULAR = 1e-13
 _WORDS_A_BATCH = 8_192
 _WORTH_CENTERING = 1.25  # times as many words found
-_LEAST_FOUND = 0.05  # below this, which fit finds more is mostly chance
+_LEAST_FOUND = 10  # words; below this, which fit finds more is mostly chance
 
 
 def fit_alc(
@@ -95,7 +95,7 @@ def fit_alc(
                 ContextVectors(centered(vectors, mean).matrix, context.rows), words
             )
         other = _solve(contexts, targets - mean, weights, float(ridge), checked)
-        if center := bool(center or other[1]["found"] >= max(needed, _LEAST_FOUND)):
+        if center := bool(center or other[1]["found"] >= max(needed, _LEAST_FOUND / len(checked))):
             (matrix, recovery), vectors = other, centered(vectors, mean)
 
     recovery["split_half"] = split_half(corpus)
