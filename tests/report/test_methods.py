@@ -97,7 +97,7 @@ def test_full_windows_are_mentioned_even_if_no_use_is_dropped(toy):
 
 def test_recovery_is_claimed_only_for_the_window_that_it_was_measured_with(toy):
     alc = cn.fit_alc(toy.corpus, toy.vectors)
-    assert f"mean cosine of {alc.recovery['held_out']:.2f}" in paragraph(toy.corpus, alc)
+    assert f"finds {alc.recovery['found']:.0%}" in paragraph(toy.corpus, alc)
     narrow = paragraph(toy.corpus, alc, window=2)
-    assert "recovers" not in narrow
+    assert "finds" not in narrow
     assert "words, with 6 words on each side." in narrow

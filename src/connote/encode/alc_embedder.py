@@ -189,9 +189,11 @@ def _describe_transform(transform: Transform, window: int) -> str:
     fitted = f"The transform was fitted on {transform.info['n_words']:,} words"
     if window != transform.window:  # its recovery says nothing of the window that was used
         return f"{fitted}, with {counted(transform.window, 'word')} on each side."
+    if "found" not in recovery:  # saved by 0.1.0
+        return f"{fitted}."
     return (
-        f"{fitted}, and recovers held-out words' vectors with a mean cosine of "
-        f"{recovery['held_out']:.2f}."
+        f"{fitted}. It finds {recovery['found']:.0%} of the commonest words from their contexts, "
+        f"on which two halves of the text agree at r = {recovery['split_half']:.2f}."
     )
 
 
