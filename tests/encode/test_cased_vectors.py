@@ -43,3 +43,12 @@ def test_capitalised_vectors_give_the_same_scale(toy, capitalised):
     )
     np.testing.assert_allclose(own.scores, other.scores)
     assert other.coverage == own.coverage
+
+
+def test_coverage_is_reported_however_high(toy):
+    tokens = [token for tokens in toy.lists for token in tokens]
+    share = 1 - tokens.count("unknown") / len(tokens)
+    uses = toy.alc.embed(toy.corpus, "tax")
+    assert uses.coverage == pytest.approx(share)
+    assert f"cover {share:.1%}" in repr(uses)
+    assert f"cover {share:.1%}" in str(uses.regress("party"))

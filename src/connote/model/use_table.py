@@ -45,6 +45,11 @@ class UseTable:
         """The word vectors in the same space, if any. A transformer makes them on first use."""
         return self._origin.embedder.vectors if self._origin else self._vectors
 
+    @property
+    def coverage(self) -> float | None:
+        """The share of the corpus's tokens that have a word vector; None if none can lack one."""
+        return self._origin.embedder.coverage if self._origin else None
+
     def __len__(self) -> int:
         return len(self.matrix)
 
@@ -52,7 +57,8 @@ class UseTable:
         target = f" of {self._origin.target}" if self._origin else ""
         documents = self.meta["doc_id"].nunique()
         shape = f"in {documents:,} documents, {self.matrix.shape[1]} dimensions"
-        return f"<Uses{target}: {len(self):,} {shape}>"
+        covered = "" if self.coverage is None else f"; vectors cover {self.coverage:.1%} of tokens"
+        return f"<Uses{target}: {len(self):,} {shape}{covered}>"
 
     def subset(self, mask: Any = None, /, **conditions: Any) -> Self:
         """Some of the uses, chosen as `Corpus.subset` chooses documents.

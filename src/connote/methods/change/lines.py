@@ -69,7 +69,7 @@ def lines_of(series: Any) -> Lines:
     keys = names[names.index("period") + 1 : names.index("estimate")]
     line = np.zeros(len(table), int)
     if keys:
-        line = table.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
+        line = table.groupby(keys, sort=False, dropna=False, observed=True).ngroup().to_numpy()
     parts = [part for _, part in table.groupby(line)]
     labels = table[keys][~pd.Index(line).duplicated()]
     return Lines(labels, list(map(_line, parts)))
