@@ -51,6 +51,7 @@ nav:
       - Readings: readings.md
       - Scan and senses: scan.md
       - Inference: inference.md
+      - robustness.md
       - Transformers: transformers.md
   - Time:
       - time.md

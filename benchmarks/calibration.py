@@ -14,7 +14,7 @@ from benchmarks import designs, own_difference
 from benchmarks.harness import print_table, run_parts
 from benchmarks.samples import congress, dealt, debates, percent
 
-DRAWS = 1_000
+DRAWS = 500
 TARGETS = ("democracy", "sovereignty", "equality", "security")
 COMPARED = ["freedom", "peace", "rights", "economic"]
 PAIRS = [("good", "bad"), ("peace", "war"), ("strong", "weak"), ("success", "failure")]
@@ -156,7 +156,8 @@ def discoveries(draws=100, n_words=200, n_planted=20):
             planted = scanned[: n_planted if share else 0]
             donors = random.choice(by_count[50:300], len(planted), replace=False)
             changed = with_planted(corpus, treated, planted, donors, share, random)
-            table = cn.scan("treated", changed, alc, words=[corpus.words[w] for w in scanned])
+            words = [corpus.words[word] for word in scanned]
+            table = cn.scan("treated", changed, alc, words=words, yardstick=False)
             true = table["word"][table["q_value"] <= 0.05].map(corpus.index).isin(planted)
             false_shares.append((~true).sum() / max(len(true), 1))
             found.append(true.sum() / n_planted)

@@ -6,8 +6,8 @@ import pandas as pd
 import connote as cn
 from benchmarks.samples import addresses, bundestag, dealt, debates, percent
 
-DRAWS = 600
-PLANTED_DRAWS = 150
+DRAWS = 500
+PLANTED_DRAWS = 100
 PLANTED_SHARE = 0.15
 UN_WORDS = {"democracy": "growth", "sovereignty": "peace", "equality": "trade"}
 GERMAN_WORDS = {"europa": "schule", "arbeit": "klimaschutz", "sicherheit": "geld"}
@@ -132,4 +132,27 @@ def idle_controls(draws=5):
         yield {"Formula": f"`{formula}`", "Estimates": len(changes), **sizes}
 
 
-PARTS = designs, idle_controls
+def replicate_encoders(size=3):
+    """How often an interval for a party's cosine holds the mean of other seeds' estimates."""
+    corpus, _ = bundestag()
+    alcs = cn.train_encoders(corpus, reps=2 * size).encoders
+    targets = ["migration", "klimaschutz", "euro", "familie", "freiheit", "europa"]
+    words = ["sicherheit", "zukunft", "kosten", "verantwortung", "menschen", "wirtschaft"]
+
+    def cosines(encoder):
+        parties = (encoder.embed(corpus, target).by("party") for target in targets)
+        return pd.concat([each.similarity(words) for each in parties], ignore_index=True)
+
+    alone, held = list(map(cosines, alcs)), {"One encoder": [], f"A set of {size}": []}
+    for first in range(len(alcs)):
+        own, others = np.split(np.roll(range(len(alcs)), -first), 2)
+        truth = np.mean([alone[other]["estimate"] for other in others], axis=0)
+        pooled = cosines(cn.ReplicateEncoders([alcs[each] for each in own]))
+        for outcomes, table in zip(held.values(), (alone[first], pooled), strict=True):
+            holds = (table["conf_low"] <= truth) & (truth <= table["conf_high"])
+            outcomes += holds[table["conf_low"].notna()].tolist()
+    for name, outcomes in held.items():
+        yield {"Intervals from": name, "Holding the other seeds' mean, %": percent(outcomes)}
+
+
+PARTS = designs, idle_controls, replicate_encoders

@@ -10,7 +10,7 @@ from benchmarks.harness import DATA
 from benchmarks.samples import addresses, bundestag, dealt, debates, percent
 from connote.model.neighbors import default_min_count
 
-DRAWS = 600
+DRAWS = 480
 # Chosen by a model, as the commonest English words with no topic.
 FUNCTION_WORDS = [
     *("the", "of", "and", "to", "in", "a", "that", "for", "it", "is", "be", "by", "as", "with"),

@@ -2,6 +2,7 @@ from .datasets import state_of_the_union as state_of_the_union
 from .encode.alc import ALC as ALC
 from .encode.fitting import fit_alc as fit_alc
 from .encode.reading import read_alc as read_alc
+from .encode.replicate_encoders import ReplicateEncoders as ReplicateEncoders
 from .encode.saved_uses import read_uses as read_uses
 from .encode.transformer.encoder import Transformer as Transformer
 from .encode.transformer.encoder import read_transformer as read_transformer
@@ -16,6 +17,7 @@ from .methods.change.ranking import changed_words as changed_words
 from .methods.change.trend import Trend as Trend
 from .methods.change.trend import trend as trend
 from .methods.regression import regress as regress
+from .methods.replicates import train_encoders as train_encoders
 from .methods.scaling.documents import scale_documents as scale_documents
 from .methods.scaling.scale import Scale as Scale
 from .methods.scan import scan as scan
@@ -29,6 +31,7 @@ from .model.meanings import Meanings as Meanings
 from .model.score_fit import ScoreFit as ScoreFit
 from .model.uses import Uses as Uses
 from .report import plot as plot
+from .report.appendix import write_robustness as write_robustness
 from .report.page.writing import write_report as write_report
 from .report.tables import fit_table as fit_table
 from .report.tables import write_fit_table as write_fit_table
@@ -51,6 +54,8 @@ from .validate.agreement import query_correlation as query_correlation
 from .validate.agreement import stability as stability
 from .validate.associations import tally_associations as tally_associations
 from .validate.comparing import compare_models as compare_models
+from .validate.robustness import Robustness as Robustness
+from .validate.robustness import robustness as robustness
 from .validate.sensitivity import Sensitivity as Sensitivity
 from .validate.sensitivity import sensitivity as sensitivity
 from .validate.turing.building import TuringTest as TuringTest

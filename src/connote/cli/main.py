@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 import connote
-from connote.cli import change, demo, regression, tables, turing, vectors
+from connote.cli import change, demo, regression, robustness, tables, turing, vectors
 from connote.cli.output import discard_output, printable, set_encodings
 from connote.errors import ConnoteError, ConnoteWarning
 
@@ -80,6 +80,7 @@ def _app() -> typer.Typer:
         change.trend,
         change.changed,
         tables.table,
+        robustness.robustness,
         regression.report,
     )
     app.add_typer(_group(turing.HELP, turing.tally, turing.build, turing.score), name="turing")

@@ -119,7 +119,7 @@ class CorpusOptions:
         if self.where:
             from connote.model.levels import typed_conditions
 
-            corpus = corpus.subset(**typed_conditions(map(_assignment, self.where), corpus.meta))
+            corpus = corpus.subset(**typed_conditions(map(assignment, self.where), corpus.meta))
         if self.save_corpus:
             corpus.save(self.save_corpus)
         return corpus
@@ -151,6 +151,9 @@ class ModelOptions:
     window: Annotated[
         int | None, count_option("Words of context on each side: 6, or the encoder's own.")
     ] = None
+    replicates: Annotated[
+        int | None, count_option("Train this many encoders, so that intervals cover training too.")
+    ] = None
     seed: Seed = 0
     save_vectors: Annotated[str | None, text_option("Save the vectors.", "FILE")] = None
     save_transform: Annotated[
@@ -158,6 +161,8 @@ class ModelOptions:
     ] = None
 
     def alc(self, corpus: "Corpus", threads: int | None) -> "Encoder":
+        if self.replicates is not None:
+            return self._replicates(self.replicates, corpus, threads)
         if self.model is not None:
             return self._transformer(self.model, corpus, threads)
         if self._for_transformer:
@@ -176,6 +181,16 @@ class ModelOptions:
         if self.save_transform:
             alc.save(self.save_transform)
         return alc
+
+    def _replicates(self, count: int, corpus: "Corpus", threads: int | None) -> "Encoder":
+        from connote.cli.training import check_enough_text
+
+        if others := given(**vars(self)).keys() - {"replicates", "window", "seed"}:
+            names = " and ".join(f"--{name.replace('_', '-')}" for name in sorted(others))
+            raise ConnoteError(f"--replicates trains its own encoders, so leave out {names}.")
+        check_enough_text(corpus)
+        options = given(window=self.window, threads=threads)
+        return connote.train_encoders(corpus, count, seed=self.seed, **options)
 
     @property
     def _for_transformer(self) -> dict[str, Any]:
@@ -316,7 +331,7 @@ def word_option(text: str | None) -> str | list[str] | None:
     return text if text is None or names_file(text) or ".dic:" in text.lower() else split(text)
 
 
-def _assignment(text: str) -> tuple[str, str]:
+def assignment(text: str) -> tuple[str, str]:
     column, equals, values = text.partition("=")
     if not equals:
         raise ConnoteError(f"{text!r} must be a column, '=' and values, as in party=D,R.")

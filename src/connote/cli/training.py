@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from connote import Corpus, Vectors
 
 
-def default_vectors(corpus: "Corpus", seed: int, threads: int | None) -> "Vectors":
-    """Say what is trained, since the user did not ask; or stop where it would be noise."""
+def check_enough_text(corpus: "Corpus") -> None:
+    """Stop where vectors would be noise."""
     from connote.encode.recovery import is_too_short, split_half, text_verdict, warn_if_thin
 
     agreement = split_half(corpus)
@@ -22,6 +22,11 @@ def default_vectors(corpus: "Corpus", seed: int, threads: int | None) -> "Vector
             "this kind."
         )
     warn_if_thin(agreement, corpus.n_tokens)
+
+
+def default_vectors(corpus: "Corpus", seed: int, threads: int | None) -> "Vectors":
+    """Say what is trained, since the user did not ask."""
+    check_enough_text(corpus)
     vectors = connote.train_word2vec(corpus, seed=seed, threads=threads)
     print(f"No --vectors were given, so connote trained {described(vectors)}.", file=sys.stderr)
     return vectors

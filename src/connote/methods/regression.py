@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from connote.encode.encoder import Encoder, check_encoder
+from connote.encode.encoder import Encoder
+from connote.encode.replicate_encoders import as_encoder
 from connote.files.columns import find_column
 from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.fit import Fit
@@ -58,7 +59,7 @@ def regress(
         >>> cn.regress("energy ~ party + period", corpus, alc).tidy()
     """
     check_corpus(corpus)
-    check_encoder(alc)
+    alc = as_encoder(alc)
     inference = Inference(weights, vcov, interval, reps, conf_level, seed)
     pattern, right = split_formula(formula)
     uses = alc.embed(

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from connote.encode.encoder import Encoder, check_encoder
+from connote.encode.encoder import Encoder
+from connote.encode.replicate_encoders import as_encoder
 from connote.encode.word_contexts import sorted_positions
 from connote.errors import ConnoteError, check_count, check_share, listing, warn
 from connote.files.columns import plain_name
@@ -34,6 +35,7 @@ def scan(
     words: Words | None = None,
     n_words: int = 5_000,
     min_count: int = 50,
+    yardstick: bool = True,
     window: int | None = None,
     cluster: Cluster = None,
     conf_level: float = 0.95,
@@ -51,6 +53,8 @@ def scan(
         corpus, alc, window, conf_level: As for `regress`.
         term: The term to test, by default the first. The others are controls.
         words: The words to scan; by default the `n_words` commonest with `min_count` uses.
+        yardstick: False leaves out the percentiles, and so the 200 reference words around each
+            of `words`.
         cluster: The column that groups dependent documents, "doc_id", or a list of two columns.
         threads: Cores to use; all by default.
         client: A Dask client to run on, in place of local threads.
@@ -64,9 +68,8 @@ def scan(
     Example:
         >>> cn.scan("period", corpus, alc, n_words=100).head()
     """
-    check_encoder(alc)
     check_share("conf_level", conf_level)
-    embedder = alc._embedder(corpus, window)
+    embedder = as_encoder(alc)._embedder(corpus, window)
     right = RightSide(formula, corpus.meta.columns)
     cluster = chosen_cluster(corpus, cluster, right.covariates.values())
     if cluster is False:
@@ -81,7 +84,8 @@ def scan(
 
     ranked = reference.by_frequency(embedder)
     ranks = np.flatnonzero(np.isin(ranked, chosen))
-    bands = [reference.around(rank, len(ranked), reference.N_WORDS + 1) for rank in ranks.tolist()]
+    width = 1 + (reference.N_WORDS if yardstick else 0)
+    bands = [reference.around(rank, len(ranked), width) for rank in ranks.tolist()]
     is_needed = np.zeros(len(ranked), bool)
     for band in bands:
         is_needed[band] = True
@@ -101,7 +105,7 @@ def scan(
     table.insert(0, "word", [corpus.words[word] for word in ranked[ranks]])
     percentiles = [found[0] for found in map(reference.percentile, sizes[ranks], others)]
     table.insert(table.columns.get_loc("estimate"), "percentile", percentiles)
-    unranked = table["own"].notna() & table["percentile"].isna()
+    unranked = table["own"].notna() & table["percentile"].isna() & yardstick
     table.loc[unranked, "note"] = reference.TOO_FEW_WORDS
     return _ranked(table, sizes[~np.isnan(sizes)])
 
@@ -120,8 +124,8 @@ def _question(
     levels[:, columns] = distinct
     n_tokens = int(np.diff(embedder.corpus.offsets)[units >= 0].sum())
     two_way, tested = layout.is_two_way(name), frozenset(words.tolist())
-    window = embedder.options.window
-    return Term(background, levels, level.ravel(), two_way, tested, conf_level, n_tokens, window)
+    encoding = n_tokens, embedder.options.window, embedder.n_replicates
+    return Term(background, levels, level.ravel(), two_way, tested, conf_level, *encoding)
 
 
 def _void_searched(table: pd.DataFrame, embedder: Embedder, ranked: np.ndarray) -> None:

@@ -40,6 +40,7 @@ class Term:
     conf_level: float
     n_tokens: int
     window: int
+    n_replicates: int
     _combinations: dict[bytes, np.ndarray] = field(default_factory=dict)
 
     def combinations(self, units: np.ndarray) -> np.ndarray:
@@ -65,7 +66,7 @@ def term_size(number: int, word: UnitMeans, term: Term) -> dict[str, Any]:
     row: dict[str, Any] = {"n_uses": n_uses, "n_clusters": n_clusters, "note": ""}
     try:
         combinations = term.combinations(word.units)
-        fit = WordFit(word, background.table, "cluster")
+        fit = WordFit(word, background.table, "cluster", term.n_replicates)
         parts = fit.parts(combinations, term.two_way)
     except UntestableError as reason:
         return row | {"note": str(reason)}

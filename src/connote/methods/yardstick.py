@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from connote.encode.encoder import Encoder, check_encoder
+from connote.encode.encoder import Encoder
+from connote.encode.replicate_encoders import as_encoder
 from connote.errors import ConnoteError, ConnoteWarning, warn
 from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.description import described, method_sentences
@@ -55,7 +56,7 @@ def regress_many(
         `clustered_by`, and the `method`.
     """
     check_corpus(corpus)
-    check_encoder(alc)
+    alc = as_encoder(alc)
     right = RightSide(formula, columns_of_uses(corpus))
     cluster = chosen_cluster(corpus, cluster, right.covariates.values())
     targets = [targets] if isinstance(targets, str) else list(targets)

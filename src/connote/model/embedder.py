@@ -92,7 +92,12 @@ class Embedder(ABC):
     """An encoder at work on one corpus, with one set of options.
 
     Units are given as `unit_of_document`: a number for each document, or -1 to leave it out.
+
+    Attributes:
+        n_replicates: Its vectors are so many encoders' vectors end to end.
     """
+
+    n_replicates = 1
 
     def __init__(self, corpus: Corpus, options: EmbedOptions) -> None:
         self.corpus, self.options, self.identity = corpus, options, Identity()

@@ -63,7 +63,7 @@ class Fit(Generic[AnyUses]):
             self.uses = copy.copy(uses)
             self.uses.cluster = clustering.as_given
         self._layout = Layout(uses.meta, right, clustering, uses._time)
-        self._regression = Regression(uses.matrix, self._layout, inference)
+        self._regression = Regression(uses.matrix, self._layout, inference, uses._n_replicates)
         self._model, self._names = self._regression.model, self._regression.names
 
         self.n_uses, self.n_units = len(self._layout.units.rows), self._layout.n_units

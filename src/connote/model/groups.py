@@ -162,7 +162,7 @@ def group_means(
     grouped = np.zeros(len(uses), bool)
     grouped[np.concatenate(members)] = True
     cluster_sizes = np.bincount(clustering.codes[grouped])
-    mean_of = partial(_mean, clustering, weights, cluster_sizes)
+    mean_of = partial(_mean, clustering, weights, cluster_sizes, uses._n_replicates)
     estimates = [mean_of(uses.matrix, rows) if len(rows) else None for rows in members]
     background = None
     if sorting is not None:
@@ -174,12 +174,14 @@ def _mean(
     clustering: Clustering,
     weights: Weighting,
     cluster_sizes: np.ndarray,
+    n_replicates: int,
     matrix: np.ndarray,
     rows: np.ndarray,
 ) -> Estimate:
     units = Units(rows, *clustering.unit_codes)
     table = mean_table(units, None if clustering.crossing is None else clustering.crossing.codes)
-    fit = table.solve(units.outcomes(matrix), weights, cluster_sizes=cluster_sizes)
+    outcomes = units.outcomes(matrix, n_replicates=n_replicates)
+    fit = table.solve(outcomes, weights, cluster_sizes=cluster_sizes)
     return fit.estimate(fit.design.mean, two_way=True)
 
 

@@ -89,6 +89,8 @@ class Meanings:
     ) -> pd.DataFrame:
         """Each group's nearest words, as a reading with their `rank`.
 
+        With replicate encoders, `share` is the part of them that would list the word too.
+
         Args:
             n: How many for each group.
             debias: Divide by the length that a group's vector would have without noise, so that
@@ -100,8 +102,14 @@ class Meanings:
             stem: A Snowball language, for one row a stem, scored by the mean of its words.
             conf_level: The level of the intervals.
         """
-        nearest = self._nearest(n, candidates, seen_only, min_count, stem)
-        return self._neighbors(nearest, debias, conf_level).frame().astype({"rank": "Int64"})
+        choice, pool = self._candidates(candidates, seen_only, min_count, stem)
+        nearest = choice.nearest(self.matrix, n, pool)
+        reading = self._neighbors(nearest, debias, conf_level)
+        if self._groups.uses._n_replicates > 1:
+            shares = choice.replicate_shares(self.matrix, nearest, pool)
+            for block, own in zip(reading.blocks, shares, strict=True):
+                block["share"] = own
+        return reading.frame().astype({"rank": "Int64"})
 
     def similarity(
         self,
@@ -278,9 +286,15 @@ class Meanings:
         min_count: int | None = None,
         stem: str | None = None,
     ) -> list[Directions]:
-        choice = Candidates(self._groups.uses, stem)
-        pool = choice.pool(candidates, self._groups.all_members if seen_only else None, min_count)
+        choice, pool = self._candidates(candidates, seen_only, min_count, stem)
         return choice.nearest(self.matrix, n, pool)
+
+    def _candidates(
+        self, candidates: Words | None, seen_only: bool, min_count: int | None, stem: str | None
+    ) -> tuple[Candidates, np.ndarray | None]:
+        choice = Candidates(self._groups.uses, stem)
+        seen_in = self._groups.all_members if seen_only else None
+        return choice, choice.pool(candidates, seen_in, min_count)
 
     def _neighbors(self, nearest: list[Directions], debias: bool, conf_level: float) -> Reading:
         reading = self._cosines(nearest, debias, conf_level)

@@ -83,6 +83,28 @@ class Candidates:
             best.append((self._stems[stems[top]].tolist(), means[top].astype(float)))
         return best
 
+    def replicate_shares(
+        self, points: np.ndarray, found: Sequence[Directions], pool: np.ndarray | None
+    ) -> list[np.ndarray]:
+        """For each point's words, the share of replicate encoders that would list it too."""
+        rows = np.flatnonzero(self._vectors.norms) if pool is None else pool
+        if self._stemmer is None:
+            every = unit_rows(self._vectors, rows)
+        else:
+            every = self._stem_means.matrix[np.unique(self._stem_of[rows])]
+        blocks, shares = (self._uses._n_replicates, -1), []
+        for point, (words, matrix) in zip(points, found, strict=True):
+            if not words:
+                shares.append(np.array([np.nan]))
+                continue
+            of_all, of_found = (
+                np.einsum("wrd,rd->wr", each.reshape(len(each), *blocks), point.reshape(blocks))
+                for each in (every, matrix)
+            )
+            last_listed = np.sort(of_all, axis=0)[-len(words)]
+            shares.append(np.mean(of_found >= last_listed - 1e-6 * np.abs(last_listed), axis=1))
+        return shares
+
     def _means_by_stem(self) -> Vectors:
         from scipy import sparse
 

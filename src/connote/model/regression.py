@@ -48,9 +48,11 @@ class Regression:
         cautions: Sentences, which were given as warnings too.
     """
 
-    def __init__(self, matrix: np.ndarray, layout: Layout, inference: Inference) -> None:
+    def __init__(
+        self, matrix: np.ndarray, layout: Layout, inference: Inference, n_replicates: int = 1
+    ) -> None:
         self.layout, self.inference, self.names = layout, inference, layout.covariates.names
-        outcomes = layout.units.outcomes(matrix)
+        outcomes = layout.units.outcomes(matrix, n_replicates=n_replicates)
         self.model = layout.table.solve(outcomes, inference.weights, inference.vcov)
         self.model.design.check(self.names)
         of_term = {term: layout.is_two_way(term) for term in layout.covariates.terms}

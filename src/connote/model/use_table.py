@@ -24,6 +24,8 @@ from connote.words.lookup import Words
 class UseTable:
     """All of `Uses` but its analyses, which are built on this."""
 
+    _n_replicates = 1  # each row of the matrix is so many encoders' vectors end to end
+
     def __init__(
         self,
         matrix: np.ndarray,

@@ -148,6 +148,7 @@ def embed_uses(embedder: Embedder, pattern: Pattern, cluster: Cluster) -> Uses:
     origin = Origin(embedder, windows, "." if spans.whole_documents else describe(pattern))
     cluster = corpus.cluster if cluster is None else cluster
     uses = Uses(matrix, meta, None, cluster, dropped, origin)
+    uses._n_replicates = embedder.n_replicates
     if cluster is not None:
         uses._clustering()  # a misspelt column is refused now, not at the first analysis
     return uses

@@ -34,11 +34,14 @@ class WordFit:
         length: The debiased squared length of its mean, which puts words on one scale.
     """
 
-    def __init__(self, word: UnitMeans, table: UnitTable, weights: Weighting) -> None:
+    def __init__(
+        self, word: UnitMeans, table: UnitTable, weights: Weighting, n_replicates: int = 1
+    ) -> None:
         if len(word.units) < 2:
             raise UntestableError("used by one group only")
+        outcomes = Outcomes.of_means(word.means, n_replicates)
         self.model = table.take(word.units).solve(
-            Outcomes.of_means(word.means), weights, sizes=word.sizes, is_one_of_many=True
+            outcomes, weights, sizes=word.sizes, is_one_of_many=True
         )
         self.length = mean_length(self.model)
 

@@ -21,6 +21,7 @@ class Scored:
             of one cluster's noise a fit passes on to another's score.
         rests_on_one_cluster: Whether some cluster is the only source of part of the estimate, so
             that its noise is unknown.
+        n_replicates: The value is so many encoders' values end to end, each over the root of that.
     """
 
     value: np.ndarray
@@ -29,6 +30,7 @@ class Scored:
     variances: np.ndarray
     overlap: np.ndarray
     rests_on_one_cluster: bool = False
+    n_replicates: int = 1
 
     @property
     def is_two_way(self) -> bool:
@@ -77,6 +79,7 @@ class Recoded(Estimate):
         self._estimate, self._order = estimate, np.argsort(codes)
         self.value, self.clusters = estimate.value, codes[self._order]
         self.rests_on_one_cluster = estimate.rests_on_one_cluster
+        self.n_replicates = estimate.n_replicates
 
     def _array(self, name: str) -> np.ndarray:
         return getattr(self._estimate, name)[self._order]
@@ -93,6 +96,7 @@ class WeightedSum(Estimate):
         self.value = self._weights @ np.array([part.value for part in parts])
         self.clusters = np.unique(np.concatenate([part.clusters for part in parts]))
         self.rests_on_one_cluster = parts[0].rests_on_one_cluster
+        self.n_replicates = parts[0].n_replicates
 
     def _array(self, name: str) -> np.ndarray:
         weights = self._weights

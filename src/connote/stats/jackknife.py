@@ -36,12 +36,20 @@ class Jackknifed:
         return Jackknifed(full, left_out, self.clusters, self.variances)
 
     @property
-    def df(self) -> float:
-        """G - 1, where G counts clusters of unequal influence as fewer; or that of the periods."""
-        return max(ways.effective_count(self.variances, self.clusters) - 1, 1.0)
+    def df(self) -> float | np.ndarray:
+        """G - 1, where G counts clusters of unequal influence as fewer; or that of the periods.
+
+        With replicate encoders, Welch's compromise between that and their own.
+        """
+        of_sample = max(ways.effective_count(self.variances, self.clusters) - 1, 1.0)
+        if (count := len(self.clusters[ways.replicate_rows(self.clusters)])) == 0:
+            return of_sample
+        share = self._training_variance() / np.maximum(self.variance(), np.finfo(float).tiny)
+        return 1 / ((1 - share) ** 2 / of_sample + share**2 / (count - 1))
 
     def variance(self) -> np.ndarray:
-        return ways.cautious_variance(list(map(self._variance, ways.way_rows(self.clusters))))
+        sampling = ways.cautious_variance(list(map(self._variance, ways.way_rows(self.clusters))))
+        return sampling + self._training_variance()
 
     def covariance(self, other: "Jackknifed") -> np.ndarray:
         """From the variance of the difference, so that the two always agree."""
@@ -53,8 +61,13 @@ class Jackknifed:
         values = self.left_out[rows][self.variances[rows] > 1e-20 * self.variances.sum()]
         return values.var(axis=0) * (len(values) - 1)
 
-    def critical_value(self, conf_level: float) -> float:
-        return float(special.stdtrit(self.df, (1 + conf_level) / 2))
+    def _training_variance(self) -> np.ndarray | float:
+        """Rubin's rule: (1 + 1/R) times the variance between R encoders' own values."""
+        values = self.left_out[ways.replicate_rows(self.clusters)]
+        return values.var(axis=0) * (len(values) ** 2 - 1) if len(values) else 0.0
+
+    def critical_value(self, conf_level: float) -> np.ndarray:
+        return special.stdtrit(self.df, (1 + conf_level) / 2)
 
     def interval(self, conf_level: float) -> Interval:
         std_error = np.sqrt(self.variance())
@@ -86,14 +99,26 @@ def linear(estimate: Estimate, directions: np.ndarray | None = None) -> Jackknif
     if directions is not None:
         full, shifts = directions @ full, shifts @ directions.T
     left_out = full - (shifts * np.nan if estimate.rests_on_one_cluster else shifts)
-    return Jackknifed(full, left_out, estimate.clusters, estimate.variances)
+    if (count := estimate.n_replicates) == 1:
+        return Jackknifed(full, left_out, estimate.clusters, estimate.variances)
+    # Without each encoder in turn. A direction loses that block too, so it is rescaled alike.
+    scale = np.sqrt(count / (count - 1))
+    without = scale * np.repeat(1 - np.eye(count), len(estimate.value) // count, axis=1)
+    without *= estimate.value
+    if directions is not None:
+        without = scale * without @ directions.T
+    codes = np.concatenate([estimate.clusters, ways.replicate_codes(count)])
+    variances = np.concatenate([estimate.variances, np.zeros(count)])
+    return Jackknifed(full, np.vstack([left_out, without]), codes, variances)
 
 
 def squared_length(estimate: Estimate, debias: bool) -> Jackknifed:
     vector = linear(estimate)
     full, left_out = vector.full @ vector.full, row_dots(vector.left_out, vector.left_out)
     if debias:
-        full, left_out = full - estimate.noise, left_out - _noise_left_out(estimate)
+        noise = np.full(len(left_out), estimate.noise)
+        noise[: len(estimate.clusters)] = _noise_left_out(estimate)
+        full, left_out = full - estimate.noise, left_out - noise
     return vector.with_values(full, left_out)
 
 
@@ -104,8 +129,9 @@ def exact_squared_norms(estimate: FittedEstimate) -> np.ndarray:
     one cluster barely moves the others' scores, and those clustered two ways take the closed form.
     """
     if len(estimate.influence) > _MAX_EXACT_ROWS or estimate.is_two_way:
-        return squared_length(estimate, debias=True).left_out
-    return squared_length(estimate, debias=False).left_out - _updated_noise(estimate)
+        return squared_length(estimate, debias=True).left_out[: len(estimate.clusters)]
+    plain = squared_length(estimate, debias=False).left_out[: len(estimate.clusters)]
+    return plain - _updated_noise(estimate)
 
 
 def _noise_left_out(estimate: Estimate) -> np.ndarray:

@@ -57,7 +57,9 @@ class LeastSquares:
             by_period = _Influence(self._period_rows, contrast)
             if by_period.unseen_share <= _PERIOD_LONE_SHARE:
                 parts += [by_period, _Influence(self._cell_rows, contrast)]
-        return FittedEstimate(contrast @ self.solution, parts, lone_share)
+        estimate = FittedEstimate(contrast @ self.solution, parts, lone_share)
+        estimate.n_replicates = self.outcomes.n_replicates
+        return estimate
 
     def estimates(self, contrasts: np.ndarray, two_way: bool) -> list[Estimate]:
         """Several estimates that are clustered alike: by period only if they all can be."""

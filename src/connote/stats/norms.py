@@ -43,7 +43,7 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
 
     At size t the variance is 4 max(t, 0) u'Vu + 2 T, so the interval stays honest near zero,
     where a variance taken at the estimate does not. With two ways of clustering, V has the shape
-    that the noisier way gives it.
+    that the noisier way gives it. Replicate encoders add the variance between their own sizes.
     """
     noises = noise_by_way(parts)
     noisier = int(len(noises) > 1 and noises[ways.PERIOD] > noises[ways.CLUSTER])
@@ -58,6 +58,9 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
     estimate = raw - float(ways.unbiased_variance(noises))
     gram = joined @ joined.T if len(joined) < len(value) else joined.T @ joined
     at_zero = 2 * scale**2 * max(np.vdot(gram, gram) - own @ own, 0)
+    if (count := parts[0].n_replicates) > 1:
+        of_each = count * sum(np.sum(part.value.reshape(count, -1) ** 2, axis=1) for part in parts)
+        at_zero += (1 + 1 / count) * np.var(of_each, ddof=1)
     slope = 4 * scale * np.sum((joined @ value) ** 2) / raw if raw > 0 else 0.0
 
     z = NormalDist().inv_cdf((1 + conf_level) / 2)

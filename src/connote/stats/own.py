@@ -47,6 +47,7 @@ class Own(Scored):
         self, value: np.ndarray, codes: np.ndarray, scores: np.ndarray, target: Scored
     ) -> None:
         self.value, self.clusters, self.scores = value, codes, scores
+        self.n_replicates = target.n_replicates
         places = codes.searchsorted(target.clusters)
         self.variances = np.zeros(len(codes))
         self.overlap = np.zeros((len(codes), target.overlap.shape[1]))

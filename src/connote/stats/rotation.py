@@ -58,7 +58,8 @@ class Rotation:
         matrix = outcomes.matrix.view()
         matrix.flags.writeable = False  # or numba compiles once more for a writable one
         layout = self._order, self._edges, self._row_edges, self._weights
-        _rotate(matrix, *outcomes[1:], scales, levels, offsets, *layout, rotated)
+        units = outcomes.rows, outcomes.edges, outcomes.sizes
+        _rotate(matrix, *units, scales, levels, offsets, *layout, rotated)
         return rotated
 
     def leverage_of_effect(self, levels: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -9,18 +9,22 @@ Weighting = Literal["unit", "use", "cluster"]
 
 
 class Outcomes(NamedTuple):
-    """Unit u's vector is the sum of `matrix[rows[edges[u]:edges[u + 1]]]`, over `sizes[u]`."""
+    """Unit u's vector is the sum of `matrix[rows[edges[u]:edges[u + 1]]]`, over `sizes[u]`.
+
+    With `n_replicates`, a vector is that many encoders' vectors end to end.
+    """
 
     matrix: np.ndarray
     rows: np.ndarray
     edges: np.ndarray
     sizes: np.ndarray
+    n_replicates: int = 1
 
     @classmethod
-    def of_means(cls, means: np.ndarray) -> "Outcomes":
+    def of_means(cls, means: np.ndarray, n_replicates: int = 1) -> "Outcomes":
         """One row a unit."""
         edges = np.arange(len(means) + 1)
-        return cls(means, edges[:-1], edges, np.ones(len(means)))
+        return cls(means, edges[:-1], edges, np.ones(len(means)), n_replicates)
 
 
 def combined_codes(columns: Iterable[np.ndarray]) -> np.ndarray:
@@ -81,9 +85,11 @@ class Units:
         unit[self.rows] = np.repeat(np.arange(len(self)), self.sizes)
         return unit
 
-    def outcomes(self, matrix: np.ndarray, counts: np.ndarray | None = None) -> Outcomes:
+    def outcomes(
+        self, matrix: np.ndarray, counts: np.ndarray | None = None, n_replicates: int = 1
+    ) -> Outcomes:
         """The units' means. With `counts`, each row of the matrix is a total of so many vectors."""
         sizes = self.sizes
         if counts is not None:
             sizes = np.add.reduceat(counts[self.rows], self._edges[:-1])
-        return Outcomes(matrix, self.rows, self._edges, sizes.astype(float))
+        return Outcomes(matrix, self.rows, self._edges, sizes.astype(float), n_replicates)

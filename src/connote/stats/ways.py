@@ -2,7 +2,8 @@
 
 An estimate's noise has a row for each cluster and, if it is clustered by time too, for each period
 and each cell of cluster by period. One sorted array of codes tells these rows apart, so that
-estimates line up with each other in the same manner whether they have one way or three.
+estimates line up with each other in the same manner whether they have one way or three. The
+jackknife adds a row for each replicate encoder, if there are several, after all of those.
 """
 
 from functools import reduce
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-CLUSTER, PERIOD, CELL = range(3)
+CLUSTER, PERIOD, CELL, REPLICATE = range(4)
 _WAY_BIT, _PERIOD_BITS = 60, 28
 _FIRST_CODES = np.arange(4) << _WAY_BIT
 
@@ -23,12 +24,21 @@ def cell_codes(clusters: np.ndarray, periods: np.ndarray) -> np.ndarray:
     return (clusters.astype(np.int64) << _PERIOD_BITS) + periods + _FIRST_CODES[CELL]
 
 
+def replicate_codes(n_replicates: int) -> np.ndarray:
+    return np.arange(n_replicates) + _FIRST_CODES[REPLICATE]
+
+
+def replicate_rows(codes: np.ndarray) -> slice:
+    return slice(int(codes.searchsorted(_FIRST_CODES[REPLICATE])), len(codes))
+
+
 def way_rows(codes: np.ndarray) -> list[slice]:
     """The rows of the clusters and, if there are any, of the periods and of the cells."""
     if codes[-1] < _FIRST_CODES[PERIOD]:
         return [slice(0, len(codes))]
     edges = codes.searchsorted(_FIRST_CODES).tolist()
-    return [slice(edges[way], edges[way + 1]) for way in (CLUSTER, PERIOD, CELL)]
+    rows = [slice(edges[way], edges[way + 1]) for way in (CLUSTER, PERIOD, CELL)]
+    return rows if edges[PERIOD] < edges[REPLICATE] else rows[:1]
 
 
 def way_sums(values: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:

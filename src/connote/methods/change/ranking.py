@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from connote.encode.encoder import Encoder
+from connote.encode.replicate_encoders import as_encoder
 from connote.errors import ConnoteError, check_count
 from connote.files.columns import find_column
 from connote.methods.change.words import telling_words
@@ -50,6 +51,7 @@ def changed_words(
         >>> cn.changed_words(corpus, alc, "year", at=1945, n_words=100, describe=3).head(3)
     """
     check_corpus(corpus)
+    alc = as_encoder(alc)
     check_count("describe", describe, minimum=0)
     time = required_time(corpus) if time is None else time
     if corpus.time is not False:

@@ -8,6 +8,7 @@ from connote.report.plot.meanings import contrast, neighbors, similarity
 from connote.report.plot.models import loss, model_grid, sensitivity, turing
 from connote.report.plot.poles import axis, scale
 from connote.report.plot.regressions import coefficients, scan, yardstick
+from connote.report.plot.specifications import specifications
 
 __all__ = [
     "axis",
@@ -27,6 +28,7 @@ __all__ = [
     "sensitivity",
     "series",
     "similarity",
+    "specifications",
     "turing",
     "uses",
     "word_map",
