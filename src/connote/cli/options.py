@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 from typer import Argument, Option
 
 import connote
+from connote.cli.training import check_enough_text, default_vectors
 from connote.errors import ConnoteError, warn
 
 if TYPE_CHECKING:
@@ -174,7 +175,7 @@ class ModelOptions:
             alc = connote.read_alc(self.transform, vectors, window=self.window)
         else:
             if vectors is None:
-                vectors = connote.train_word2vec(corpus, seed=self.seed, threads=threads)
+                vectors = default_vectors(corpus, self.seed, threads)
             alc = connote.fit_alc(corpus, vectors, threads=threads, **given(window=self.window))
         if self.save_vectors:
             alc.vectors.save(self.save_vectors)
@@ -183,8 +184,6 @@ class ModelOptions:
         return alc
 
     def _replicates(self, count: int, corpus: "Corpus", threads: int | None) -> "Encoder":
-        from connote.cli.training import check_enough_text
-
         if others := given(**vars(self)).keys() - {"replicates", "window", "seed"}:
             names = " and ".join(f"--{name.replace('_', '-')}" for name in sorted(others))
             raise ConnoteError(f"--replicates trains its own encoders, so leave out {names}.")

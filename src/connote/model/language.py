@@ -78,9 +78,8 @@ class Language:
         return int(np.diff(self.embedder.corpus.offsets)[self.meta.index].sum())
 
     def leak(self, n_uses: int) -> float:
-        """The share of this text that so many of the uses have in their windows."""
-        window = self.embedder.options.window
-        return window_share(n_uses / max(self.n_tokens, 1), window) if self.holds_uses else 0.0
+        """The share of this text that so many uses have in their windows, if it holds them."""
+        return window_share(n_uses / max(self.n_tokens, 1), self.embedder.options.window)
 
     def clustering_like(self, clustering: Clustering) -> Clustering:
         """By the uses' columns; or, lacking those, by document."""

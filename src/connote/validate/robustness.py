@@ -185,7 +185,9 @@ def robustness(
         tables.append(rows.sort_index(kind="stable"))
 
     clustering, level = mains[0]._layout.clustering, mains[0]._inference.conf_level
-    described = f"window {window}, {weights}s weigh equally, {clustering}, all documents"
+    described = f"all documents, window {window}, {weights}s weigh equally, {clustering}"
+    if clustering.crossing is not None and not clustering.is_named_crossing:
+        described += f" and, for terms that vary by time, by {clustering.crossing}"
     return Robustness(right.text, described, level, pd.concat(tables, ignore_index=True))
 
 
