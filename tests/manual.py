@@ -89,6 +89,15 @@ def _run(example, page, names):
     return printed.getvalue()
 
 
+def compiled(source, folder):
+    """What pdflatex prints of a document that it compiles in this folder."""
+    (folder / "paper.tex").write_text(source, encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
 def first_line_not_printed(shown, printed):
     """None if every line shown was printed, in that order, with about the same numbers."""
     remaining = iter(printed.splitlines())

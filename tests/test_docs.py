@@ -1,5 +1,6 @@
 """Every example in the README and the manual runs, and prints and draws what its page shows."""
 
+import re
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.manual import (
     PAGES,
     ROOT,
+    compiled,
     examples,
     figures,
     first_line_not_printed,
@@ -30,6 +32,15 @@ def test_examples_run(page, tmp_path, request, speeches, sotu_corpus, sotu_alc):
         missing = first_line_not_printed(example.shown_output, printed)
         assert missing is None, f"The example at line {example.line} printed:\n{printed}"
     assert [name for name in figures(page) if not (tmp_path / name).is_file()] == []
+    if shutil.which("pdflatex"):
+        for source in re.findall(r"^```latex\n(.*?)^```$", page.read_text("utf-8"), re.M | re.S):
+            assert "Overfull" not in compiled(source, tmp_path)
+
+
+def test_the_worked_paper_is_short_and_uses_only_connote():
+    code = "".join(example.code for example in examples(ROOT / "docs/paper.md"))
+    assert 20 < len(code.splitlines()) < 60
+    assert re.findall(r"^(?:import|from) (\w+)", code, re.M) == ["connote"]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])

@@ -45,3 +45,12 @@ def test_formulas_stand_side_by_side(command, tmp_path):
     command("regress", formulas[0], *arguments[3:], "-o", tmp_path / "one.md")
     assert (tmp_path / "one.md").read_text("utf-8") == cn.fit_table(fits[0])
     assert "ends in .tex" in command(*arguments, "-o", tmp_path / "table.pdf").err
+
+
+def test_a_scale_is_checked_against_ratings(command, toy, tmp_path):
+    toy.corpus.save(tmp_path / "corpus")
+    toy.vectors.save(tmp_path / "vectors.connote")
+    poles = ["--positive", "w1,w2", "--negative", "w11", "--vectors", tmp_path / "vectors.connote"]
+    done = command("scale", tmp_path / "corpus", *poles, "--ratings", "score", "--format", "csv")
+    scale = cn.scale_documents(toy.corpus, toy.vectors, positive=["w1", "w2"], negative="w11")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(done.out)), scale.validate("score"))

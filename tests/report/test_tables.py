@@ -1,7 +1,6 @@
 import io
 import re
 import shutil
-import subprocess
 
 import docx
 import pandas as pd
@@ -9,6 +8,7 @@ import pytest
 
 import connote as cn
 from connote.report.typeset import Sheet
+from tests.manual import compiled
 from tests.shifted import make_shifted
 from tests.stats.sample import SAMPLE
 
@@ -92,14 +92,17 @@ def test_many_targets_have_a_row_each_even_after_saving(fits, many, tmp_path):
 
 
 def test_scores_show_signed_estimates_with_errors(scored):
-    text = cn.fit_table(scored, labels={"press": "To the press"}, keep="press:party")
+    text = cn.fit_table(
+        scored, labels={"press": "To the press", "speaker": "MP"}, keep="press:party"
+    )
     _, heading, first, _, joint = rows_of(text)
     assert (heading[0], first[0]) == ("*party × To the press (reference: A)*", "B")
     expected = scored.tidy().iloc[-2][["estimate", "std_error", "conf_low", "conf_high", "p_value"]]
     assert numbers(first) == pytest.approx(expected.tolist(), rel=0.01)
     assert first[-1].endswith("†")
     assert numbers(joint) == pytest.approx([scored.joint_tests()["p_value"].iloc[-1]])
-    assert "speaker, which absorb party. Controls: To the press, tone." in text
+    assert "MP, which absorb party. Controls: To the press, tone." in text
+    assert "speaker" not in text
 
 
 def test_pairs_show_adjusted_p_values(fits):
@@ -155,15 +158,11 @@ def test_latex_compiles_and_stays_on_the_page(fits, many, scored, tmp_path):
         cn.fit_table(many, "latex"),
         long.text("latex"),
     ]
-    (tmp_path / "paper.tex").write_text(
+    source = (
         "\\documentclass{article}\\usepackage{booktabs}\\setlength{\\textwidth}{6.5in}"
-        "\\setlength{\\textheight}{9in}\\begin{document}\n" + "\n".join(tables) + "\\end{document}",
-        encoding="utf-8",
+        "\\setlength{\\textheight}{9in}\\begin{document}\n" + "\n".join(tables) + "\\end{document}"
     )
-    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout
-    assert "Overfull" not in done.stdout
+    assert "Overfull" not in compiled(source, tmp_path)
     assert tables[-1].count("$-$1") == 130
 
 

@@ -138,9 +138,12 @@ def scale(
     ] = "0.001",
     trim: Annotated[float, text_option("Drop this share of each pole's outliers.", "SHARE")] = 0,
     show: Annotated[
-        Literal["scores", "poles", "compare"],
-        Option(help="Or the poles' words, or the agreement with and without --normalize."),
+        Literal["scores", "poles", "compare", "validate"],
+        Option(help="Or the poles' words; the effect of --normalize; checks against length."),
     ] = "scores",
+    ratings: Annotated[
+        str | None, text_option("People's ratings to check the scores against.", "COLUMN|FILE")
+    ] = None,
     drivers: Annotated[
         str | None, text_option("Show the words that moved this document's score.", "DOC_ID")
     ] = None,
@@ -154,17 +157,22 @@ def scale(
     connote scale speeches.csv --positive "love,fear,hope*" --negative "reason,because,evidence"
     connote scale speeches.csv --positive liwc.dic:affect --negative liwc.dic:cogproc -o scores.csv
     """
+    from connote.methods.scaling.checks import document_ratings
     from connote.methods.scaling.documents import checked_method
     from connote.vectors.formats.writing import chosen_format
 
     # All that can be refused is refused before the vectors are trained.
     poles, weighting = _poles(positive, negative, pairs), _smoothing(smoothing)
     method = checked_method(method, weighting, trim, on_axis=bool(pairs))
+    if ratings and show not in ("scores", "validate"):
+        raise ConnoteError(f"--ratings has no use with --show {show}. Leave one out.")
+    show = "validate" if ratings else show
     if drivers is not None and show != "scores":
         raise ConnoteError("Give either --drivers or --show.")
     if save_vectors:
         chosen_format(save_vectors, None)
     corpus, threads = source.read(), source.threads
+    document_ratings(ratings, corpus.meta, None)
     if vectors:
         loaded = connote.read_vectors(vectors, threads=threads)
     else:
@@ -182,7 +190,10 @@ def scale(
         threads=threads,
     )
     tables = {"scores": scaled.tidy, "poles": scaled.poles, "compare": scaled.compare}
-    out.show(tables[show]() if drivers is None else scaled.drivers(drivers, n))
+    if show == "validate":
+        out.show(scaled.validate(ratings))
+    else:
+        out.show(tables[show]() if drivers is None else scaled.drivers(drivers, n))
 
 
 def _poles(positive: str | None, negative: str | None, pairs: str | None) -> dict[str, Any]:

@@ -56,6 +56,8 @@ def of_fits(fits: Any, choices: Choices) -> list[Result]:
     named = _named(fits)
     coefficients = [each for fit in named.values() for each in fit._layout.covariates.coefficients]
     variables = [part.variable for each in coefficients for part in each.parts]
+    for fit in named.values():
+        variables += [*fit._layout.right.columns, *fit._layout.clustering.columns]
     _check_known("labels", choices.labels, [*(each.name for each in coefficients), *variables])
     unknown = [
         typed
@@ -120,7 +122,8 @@ def _check_known(argument: str, typed: Iterable[str], known: Iterable[str]) -> N
 
 def _of_fit(name: str, fit: AnyFit, choices: Choices) -> Result:
     regression, keep = fit._regression, choices.keep
-    method = method_sentences(regression, isinstance(fit, ScoreFit))
+    method = method_sentences(regression, isinstance(fit, ScoreFit), choices.labels)
+    effects = fixed_effects(regression, choices.labels)
     rows = described(regression, names=choices.labels)
     if choices.pairwise is None:
         rows = fit.tidy().drop(columns="df", errors="ignore").join(rows)
@@ -139,9 +142,9 @@ def _of_fit(name: str, fit: AnyFit, choices: Choices) -> Result:
         method[1] = pairs.method
     if isinstance(fit, Fit):
         rows = rows.assign(n_uses=fit.n_uses, n_clusters=fit.n_clusters)
-        return Result(name, rows, controls, method, fixed_effects(regression))
+        return Result(name, rows, controls, method, effects)
     rows = rows.assign(n_rows=fit.n_rows, n_clusters=fit.n_clusters)
-    return Result(name, rows, controls, method, fixed_effects(regression), fit.mean)
+    return Result(name, rows, controls, method, effects, fit.mean)
 
 
 def _chosen(rows: pd.DataFrame, is_kept: Any, choices: Choices) -> tuple[pd.DataFrame, list[str]]:

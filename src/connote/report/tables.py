@@ -39,7 +39,7 @@ def fit_table(
         format: "markdown"; "latex", which needs the booktabs package; or "csv", which holds the
             same unrounded, one row a `model` and `term`. For Word, use `write_fit_table`.
         labels: New names for coefficients, such as `{"party[T.R]": "Republican"}`, or for a fit's
-            variables wherever they appear, such as `{"post": "After 2001"}`.
+            variables and clusters wherever they appear, such as `{"post": "After 2001"}`.
         keep: The terms to show. The others are listed as controls.
         pairwise: A term whose pairs of groups to show, as from `Fit.pairwise`, in place of the
             coefficients.

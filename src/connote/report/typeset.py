@@ -200,6 +200,7 @@ def _pages(rows: Sequence[Row]) -> list[list[Row]]:
 
 def _word(sheet: Sheet) -> Any:
     docx = import_extra("docx", "documents")
+    from docx.enum.table import WD_TABLE_ALIGNMENT
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Inches, Pt
 
@@ -212,8 +213,10 @@ def _word(sheet: Sheet) -> Any:
     style.paragraph_format.line_spacing = 1
 
     table = document.add_table(0, len(sheet.head))
-    table.autofit = False
-    for column, width in zip(table.columns, _Widths(sheet).across(_WIDE_PAGE), strict=True):
+    table.autofit, table.alignment = False, WD_TABLE_ALIGNMENT.CENTER
+    widths = _Widths(sheet)
+    room = min(_WIDE_PAGE, 1.25 * widths.unwrapped)
+    for column, width in zip(table.columns, widths.across(room), strict=True):
         column.width = int(width / _WIDE_PAGE * (page.page_width - Inches(2)))
     rows = [sheet.head, *sheet.body, *sheet.foot]
     for number, texts in enumerate(rows):
