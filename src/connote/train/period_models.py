@@ -223,7 +223,11 @@ class PeriodModels:
     def save(self, path: PathLike) -> None:
         """Write the models and their replicates to `path`, which `read_period_models` opens."""
         chains = [self._models, *self._replicates]
-        about = {"time": self._calendar.name, "design": self.design, "kept": self._kept}
+        about: dict[str, Any] = {
+            "time": self._calendar.name,
+            "design": self.design,
+            "kept": self._kept,
+        }
         about["placebos"] = len(self._placebos)
         parts: dict[str, Any] = {
             "models.json": about | {"chains": len(chains), "counted": self._counts is not None},
