@@ -31,7 +31,7 @@ def shuffled(corpus, within_documents=False):
 def test_shuffled_text_fails_even_with_vectors_that_learnt_it(small, within_documents):
     noise = shuffled(small, within_documents)
     with pytest.warns(cn.ConnoteWarning, match="are noise"):
-        alc = cn.fit_alc(noise, cn.train_word2vec(noise, dim=32, epochs=5))
+        alc = cn.fit_alc(noise, cn.train_word2vec(noise, dim=32, epochs=5), center=False)
     assert abs(alc.recovery["split_half"]) < 0.05 and alc.recovery["held_out"] > 0.8
 
 
