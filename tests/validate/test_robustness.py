@@ -50,7 +50,9 @@ def test_by_default_every_kind_of_choice_is_varied_without_training(text, result
         "earlier half": regress(text.corpus.subset(year=range(2000, 2005))),
         "later half": regress(text.corpus.subset(year=range(2005, 2010))),
         "as w7": cn.regress("w7 ~ party", text.corpus, text.alc),
-        "no transform": regress(transform=False),
+        "transform refitted": cn.regress(
+            "[road, w7] ~ party", text.corpus, cn.fit_alc(text.corpus, text.vectors)
+        ),
     }
     table = result.tidy().query("target == '[road, w7]'").set_index("specification")
     assert list(table.index) == list(expected)

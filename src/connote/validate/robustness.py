@@ -136,7 +136,7 @@ def robustness(
         definitions: For a target, other patterns for it. By default, a word's glob, or the
             commonest form of a glob or list.
         vectors: Named encoders, or word vectors, to which a transform is fitted. By default, the
-            same vectors without their transform.
+            same vectors with their transform refitted, words being weighted by another rule.
         crossed: Try every combination of the alternatives, up to 2,000 for a target.
         yardstick: False leaves out the percentiles, which take most of the time.
         **options: The main specification's, as for `regress`: `window`, `cluster`, `weights`,
@@ -162,7 +162,9 @@ def robustness(
     runner = _Runner(corpus, right.text, yardstick, options)
     first = Specification(".", alc, window, weights, resolve_cluster(cluster, corpus.meta))
     mains = [runner.main(replace(first, pattern=target)) for target in targets]
-    encoders = None if vectors is None else _encoders(corpus, vectors, window)
+    if vectors is None:
+        vectors = specifications.usual_encoders(alc, corpus)
+    encoders = _encoders(corpus, vectors, window)
 
     tables = []
     for target, fit in zip(targets, mains, strict=True):
@@ -174,10 +176,10 @@ def robustness(
         alternatives = {
             "window": specifications.window_options(main, windows),
             "weights": specifications.weight_options(main, weightings),
-            "cluster": specifications.cluster_options(main, clusters, fit.uses._time),
+            "cluster": specifications.cluster_options(main, clusters, fit),
             "sample": {name: {"sample": mask} for name, mask in own_samples.items()},
             "definition": specifications.definition_options(patterns),
-            "vectors": specifications.encoder_options(main, encoders),
+            "vectors": {name: {"encoder": each} for name, each in encoders.items()},
         }
         others = list(main.varied(alternatives, crossed))
         tried = progress(others, label=f"Varying {fit.target}", unit="fits")
@@ -233,13 +235,7 @@ class _Runner:
 
     def _fit(self, chosen: Specification) -> Fit:
         corpus = self.corpus if chosen.sample is None else self.corpus.subset(chosen.sample)
-        uses = chosen.encoder.embed(
-            corpus,
-            chosen.pattern,
-            chosen.window,
-            cluster=chosen.cluster,
-            transform=chosen.transform,
-        )
+        uses = chosen.encoder.embed(corpus, chosen.pattern, chosen.window, cluster=chosen.cluster)
         return uses.regress(self.formula, weights=chosen.weights, **self.options)
 
     def _results(self, fit: Fit) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from connote.encode.alc import ALC
 from connote.encode.encoder import Encoder
+from connote.encode.fitting import fit_alc
 from connote.errors import ConnoteError
 from connote.model.clusters import Cluster, level_codes
 from connote.model.fit import Fit
@@ -22,6 +23,7 @@ from connote.text.patterns import Pattern
 CHOICES = ("window", "weights", "cluster", "sample", "definition", "vectors")
 MAX_SPECIFICATIONS = 2_000
 _TALKATIVE_SHARE = 0.05
+_COMMON_WORD = 20
 
 Alternatives = dict[str, dict[str, dict[str, Any]]]
 """For each choice and each label, the fields of a `Specification` that change."""
@@ -42,7 +44,6 @@ class Specification:
     weights: Weighting
     cluster: Cluster
     sample: np.ndarray | None = None
-    transform: bool = True
     changed: tuple[tuple[str, str], ...] = ()
 
     def varied(self, alternatives: Alternatives, crossed: bool) -> Iterator["Specification"]:
@@ -73,10 +74,11 @@ def weight_options(main: Specification, weights: Iterable[str] | None) -> dict[s
 
 
 def cluster_options(
-    main: Specification, clusters: Iterable[Cluster] | None, time: str | None
+    main: Specification, clusters: Iterable[Cluster] | None, fit: Fit
 ) -> dict[str, dict[str, Any]]:
-    """By default, every term by time as well."""
+    """By default, every term by time as well, unless all are already."""
     if clusters is None:
+        time = None if all(fit._regression.two_way) else fit.uses._time
         has_two = isinstance(main.cluster, str) and time not in (None, main.cluster)
         clusters = [[str(main.cluster), str(time)]] if has_two else []
 
@@ -125,11 +127,14 @@ def definition_options(definitions: Iterable[Pattern]) -> dict[str, dict[str, An
     return {f"as {describe(pattern)}": {"pattern": pattern} for pattern in definitions}
 
 
-def encoder_options(
-    main: Specification, encoders: Mapping[str, Encoder] | None
-) -> dict[str, dict[str, Any]]:
-    """By default, what needs no training: the same vectors without their transform."""
-    if encoders is not None:
-        return {name: {"encoder": encoder} for name, encoder in encoders.items()}
-    is_transformed = isinstance(main.encoder, ALC) and main.transform
-    return {"no transform": {"transform": False}} if is_transformed else {}
+def usual_encoders(encoder: Encoder, corpus: Corpus) -> dict[str, Encoder]:
+    """What needs no training: the same vectors, with a transform fitted here by another rule."""
+    if not isinstance(encoder, ALC):
+        return {}
+    weighting: Any = _COMMON_WORD if encoder.info.get("weighting") == "log" else "log"
+    options: dict[str, Any] = {"pooling": encoder.pooling, "sentences": encoder.sentences}
+    try:
+        refitted = fit_alc(corpus, encoder.vectors, encoder.window, weighting=weighting, **options)
+    except ConnoteError:  # too little text to fit one on
+        return {}
+    return {"transform refitted": refitted}

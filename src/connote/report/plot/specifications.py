@@ -55,24 +55,31 @@ def specifications(result: Any, term: str | None = None, *, ax: Axes | None = No
     below = _ROW_HEIGHT * (len(rows) + 1)
     with canvas(ax, (WIDE, _CURVE_HEIGHT + below + 20)) as ax:
         share = below / (_CURVE_HEIGHT + below)
-        curve = ax.inset_axes((0, share, 1, 1 - share), sharex=ax)
-        key = _draw_curve(curve, table)
-        curve.set_ylabel("Own difference" if has_own else "Difference")
         ax.set_ylim(len(rows) - 0.4, len(rows) - 0.4 - (len(rows) + 1) / share)
         ax.set_yticks(range(len(rows)), [fitted(row) for row in rows])
         ax.hlines(range(len(rows)), -1, table["x"].max() + 1, color=GREY, linewidth=0.3)
         ax.plot(changes["x"], changes["value"].map(rows.index), "o", color=INK, markersize=3)
-        for x in table["x"][table["specification"] == MAIN]:
-            for part in (ax, curve):
-                part.axvspan(x - 0.5, x + 0.5, color=GREY, alpha=0.2, linewidth=0)
         middles = table.groupby("target", sort=False)["x"].mean()
         ax.set_xticks(middles, [fitted(name, 330 / len(middles)) for name in middles.index])
         ax.set_xlim(-1, table["x"].max() + 1)
         ax.tick_params(length=0)
         ax.spines[:].set_visible(False)
-        label_axes(
-            ax, f"{table['label'].iloc[0]}, as a share of the word's squared length", key=key
+        verdicts = np.select(
+            [table["unusual"], table["differs"]], list(_STYLES)[:2], list(_STYLES)[2]
         )
+        key = {
+            verdict: Line2D([], [], linestyle="", markersize=4.5, **style)
+            for verdict, style in _STYLES.items()
+            if verdict in verdicts[table["estimate"].notna()]
+        }
+        label_axes(ax, table["label"].iloc[0], key=key)
+
+        curve = ax.inset_axes((0, share, 1, 1 - share), sharex=ax)
+        _draw_curve(curve, table, verdicts)
+        curve.set_ylabel(f"{'Own difference' if has_own else 'Difference'} ÷\nsquared length")
+        for x in table["x"][table["specification"] == MAIN]:
+            for part in (ax, curve):
+                part.axvspan(x - 0.5, x + 0.5, color="0.9", linewidth=0, zorder=0)
     return ax
 
 
@@ -88,18 +95,14 @@ def _one_term(table: pd.DataFrame, term: str | None) -> pd.DataFrame:
     return rows
 
 
-def _draw_curve(ax: Axes, table: pd.DataFrame) -> dict[str, Line2D]:
-    unusual, differs, neither = _STYLES
-    verdicts = np.select([table["unusual"], table["differs"]], [unusual, differs], neither)
-    key, size = {}, float(np.clip(200 / len(table), 1.5, 4.5))
+def _draw_curve(ax: Axes, table: pd.DataFrame, verdicts: np.ndarray) -> None:
+    size = float(np.clip(200 / len(table), 1.5, 4.5))
     for verdict, style in _STYLES.items():
         if len(own := table[verdicts == verdict].dropna(subset="estimate")):
             ax.vlines(own["x"], own["conf_low"], own["conf_high"], style["color"], lw=size / 4)
             ax.plot(own["x"], own["estimate"], linestyle="", markersize=size, **style)
-            key[verdict] = Line2D([], [], linestyle="", markersize=4.5, **style)
     ax.axhline(0, color=GREY, linewidth=0.8)
     ax.set_ylim(band_limits(table, 0))
     ax.yaxis.set_major_locator(round_ticks(5))
     ax.tick_params(bottom=False, labelbottom=False)
     ax.spines[["top", "right", "bottom"]].set_visible(False)
-    return key
