@@ -5,8 +5,11 @@ import pandas as pd
 
 import connote as cn
 from benchmarks.samples import addresses, bundestag, dealt, debates, percent
+from connote.report.page.contrasts import chosen_contrast
+from connote.report.page.groups import divide
+from connote.report.page.parts import PageContext
 
-DRAWS = 500
+DRAWS = 400
 PLANTED_DRAWS = 100
 PLANTED_SHARE = 0.15
 UN_WORDS = {"democracy": "growth", "sovereignty": "peace", "equality": "trade"}
@@ -25,8 +28,9 @@ class Text:
     def draw(self, number, labels, random, planted, cluster=None):
         """Uses with a `label`, less those that get none. In group b, some may be the donor's."""
         uses, donor = self.pairs[number % len(self.pairs)]
-        meta, matrix = uses.meta.assign(label=labels(uses.meta, random)), uses.matrix.copy()
+        meta, matrix = uses.meta.assign(label=labels(uses.meta, random)), uses.matrix
         if planted:
+            matrix = matrix.copy()
             rows = np.flatnonzero((meta["label"] == "b") & (random.random(len(meta)) < planted))
             matrix[rows] = donor.matrix[random.integers(len(donor), size=len(rows))]
         kept = meta["label"].notna().to_numpy()
@@ -60,6 +64,15 @@ def any_word(uses, _):
     return (uses.by("label").contrast("a", "b")["p_adjusted"] <= 0.05).any()
 
 
+def any_word_in_report(uses, _):
+    """The page picks a pair of groups, and then their words."""
+    fit = uses.regress("label", reps=1)
+    division, _ = divide(fit.uses.meta["label"])
+    page = PageContext(fit, 10, 0, None)
+    contrast = chosen_contrast(page, division.meanings(fit), division.is_cut)
+    return contrast is not None and (contrast.table["p_adjusted"] <= 0.05).any()
+
+
 def excludes(null, read):
     def test(uses, _):
         table = read(uses.by("label")).dropna(subset="conf_low")
@@ -86,6 +99,12 @@ def designs():
         ("UN, random years: a contrast of given words", un, by("year"), difference),
         ("UN, random years: any word of a contrast", un, by("year"), any_word),
         ("UN, random countries: any word of a contrast", un, by("iso3"), any_word),
+        (
+            "The report's pick of six such groups",
+            un,
+            by("iso3", levels="abcdef"),
+            any_word_in_report,
+        ),
         ("UN, 30 random countries: a ratio", un, by("iso3", 30), ratio),
         ("The same: cosine distance", un, by("iso3", 30), cosine),
         ("The same: squared distance", un, by("iso3", 30), squared),

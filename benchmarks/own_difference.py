@@ -10,7 +10,7 @@ from benchmarks.harness import DATA
 from benchmarks.samples import addresses, bundestag, dealt, debates, percent
 from connote.model.neighbors import default_min_count
 
-DRAWS = 480
+DRAWS = 420
 # Chosen by a model, as the commonest English words with no topic.
 FUNCTION_WORDS = [
     *("the", "of", "and", "to", "in", "a", "that", "for", "it", "is", "be", "by", "as", "with"),
@@ -50,7 +50,7 @@ def own_placebos():
     """How often a label that means nothing has a significant own difference."""
     for name, corpus, alc, words, stretch in texts():
         corpus = corpus.with_meta(stretch=stretch.astype(str))
-        recent = corpus.subset(corpus.meta["year"] >= 2015) if name == "UN" else corpus
+        recent = corpus.take(range(len(corpus))[-2_000:])  # so that each draw stays quick
         designs = {
             "`label`": (corpus, "label", corpus.cluster),
             "With a control": (corpus, "label + scale(length)", corpus.cluster),

@@ -201,6 +201,7 @@ def test_a_searched_corpus_takes_another_as_its_background(text):
     assert fit.tidy()["own"][0] == pytest.approx(fitted(text).tidy()["own"][0], rel=0.1)
     assert fit.yardstick()["percentile"][0] == 100
     assert len(fit.uses.by("party").own().neighbors(3)) == 6
+    assert "background too" in fitted(text, background=searched(text)).notes[-1]
     lacking = cn.Corpus.from_tokens(text.lists)
     assert "has no column party" in fitted(text, background=lacking).notes[-1]
 

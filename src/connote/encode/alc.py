@@ -53,6 +53,7 @@ class ALC(Encoder):
         self.window, self.pooling, self.sentences = int(window), pooling, bool(sentences)
         self.info = dict(info or {})
         self._matched: WeakKeyDictionary[Corpus, ContextVectors] = WeakKeyDictionary()
+        self._last_match: tuple[object, ContextVectors] | None = None
 
     @property
     def recovery(self) -> dict[str, float] | None:
@@ -81,7 +82,7 @@ class ALC(Encoder):
         return text + ">"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_matched"}
+        return {**vars(self), "_matched": None, "_last_match": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _matched=WeakKeyDictionary())
@@ -132,7 +133,10 @@ class ALC(Encoder):
     def _context_vectors(self, corpus: Corpus) -> ContextVectors:
         """The vectors matched to a corpus's words. The first call checks that all three fit."""
         if corpus not in self._matched:
-            context = ContextVectors.matching(corpus, self.vectors)
+            # Subsets, and a corpus with new metadata, share their words with the last one.
+            if self._last_match is None or self._last_match[0] is not corpus.words:
+                self._last_match = corpus.words, ContextVectors.matching(corpus, self.vectors)
+            context = self._last_match[1]
             coverage = context.coverage(corpus)
             advice = "Check that the vectors match the corpus's language, case and stemming."
             if coverage == 0:

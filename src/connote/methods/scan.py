@@ -7,7 +7,6 @@ import pandas as pd
 
 from connote.encode.encoder import Encoder
 from connote.encode.replicate_encoders import as_encoder
-from connote.encode.word_contexts import sorted_positions
 from connote.errors import ConnoteError, check_count, check_share, listing, warn
 from connote.files.columns import plain_name
 from connote.methods.term_sizes import COLUMNS, Term, term_size
@@ -16,7 +15,7 @@ from connote.model.background import Background
 from connote.model.clusters import Cluster, chosen_cluster, cluster_rows
 from connote.model.embedder import Embedder
 from connote.model.formula import RightSide
-from connote.model.language import SEARCHED, could_be_searched, is_searched
+from connote.model.language import SEARCHED, could_be_searched, is_searched_for
 from connote.model.layout import Layout
 from connote.model.word_fits import for_each_word
 from connote.text.corpus import Corpus
@@ -134,11 +133,9 @@ def _void_searched(table: pd.DataFrame, embedder: Embedder, ranked: np.ndarray) 
     for rank, word in enumerate(ranked.tolist()):
         if not could_be_searched(corpus, corpus.counts[word], window):
             break
-        if pd.notna(table.loc[rank, "own"]):
-            positions = sorted_positions(corpus.ids, corpus.counts, np.array([word]))
-            if is_searched(corpus, corpus.documents_at(positions), window):
-                table.loc[rank, _OWN] = np.nan
-                table.loc[rank, "note"] = SEARCHED.partition(",")[0]
+        if pd.notna(table.loc[rank, "own"]) and is_searched_for(corpus, np.array([word]), window):
+            table.loc[rank, _OWN] = np.nan
+            table.loc[rank, "note"] = SEARCHED.partition(",")[0]
 
 
 def _term_named(term: str | None, terms: dict[str, list[int]]) -> str:

@@ -212,6 +212,13 @@ class Origin:
         """The number of each use's document."""
         return self.corpus.documents_at(self.windows.start)
 
+    def target_words(self, corpus: Corpus) -> np.ndarray:
+        """The ids, in any corpus, of the words with which these uses begin or end."""
+        own, windows = self.corpus, self.windows
+        ends = np.unique(own.ids[np.concatenate([windows.start, windows.stop - 1])])
+        ids = np.array([corpus.index.get(own.words[word], -1) for word in ends[ends >= 0]], int)
+        return ids[ids >= 0]
+
     def context_counts(self, rows: np.ndarray) -> np.ndarray:
         """How often each word of the corpus occurs in these uses' contexts."""
         windows = self.windows[rows]

@@ -14,6 +14,7 @@ from connote.model.use_table import UseTable
 from connote.stats.units import is_constant_within
 from connote.text.corpus import Corpus
 from connote.text.metadata import time_column
+from connote.text.tokens import positions_of
 
 _OF_USES_ALONE = ("match", "position")
 # A corpus was collected for a word if this much more of its documents hold the word than chance
@@ -108,6 +109,16 @@ def could_be_searched(corpus: Corpus, n_uses: int, window: int) -> bool:
     return window_share(n_uses / len(corpus.ids), window) > _SEARCHED_COVER
 
 
+def is_searched_for(corpus: Corpus, words: np.ndarray, window: int) -> bool:
+    """Whether the corpus was collected for the words with these ids."""
+    if not could_be_searched(corpus, corpus.counts[words].sum(), window):
+        return False
+    positions = positions_of(
+        corpus.ids, np.isin(np.arange(len(corpus.words)), words), corpus.counts
+    )
+    return is_searched(corpus, corpus.documents_at(positions), window)
+
+
 def is_searched(corpus: Corpus, documents: np.ndarray, window: int) -> bool:
     """Whether the corpus was collected for a word whose uses are in these documents."""
     if not could_be_searched(corpus, len(documents), window):
@@ -155,6 +166,13 @@ def _checked_origin(uses: UseTable) -> Origin:
     window = origin.embedder.options.window
     if origin.background is None and is_searched(origin.corpus, documents, window):
         raise NoBackgroundError(SEARCHED)
+    if origin.background is not None and (origin.windows.stop - origin.windows.start).max() == 1:
+        other = origin.background.corpus
+        if is_searched_for(other, origin.target_words(other), window):
+            raise NoBackgroundError(
+                "the background too seems to have been collected by searching for this word. Give "
+                "text that was not"
+            )
     return origin
 
 

@@ -45,10 +45,7 @@ def around(rank: int, n_ranked: int, size: int = N_WORDS) -> slice:
 def reference_words(language: Language, origin: Origin, n_uses: int) -> np.ndarray:
     """The ids of words that these documents should use about as often, other than the target's."""
     corpus, ranked = language.embedder.corpus, by_frequency(language.embedder)
-    windows, own = origin.windows, origin.corpus
-    ends = np.unique(own.ids[np.concatenate([windows.start, windows.stop - 1])])
-    target = [corpus.index.get(own.words[word], -1) for word in ends[ends >= 0].tolist()]
-    ranked = ranked[~np.isin(ranked, target)]
+    ranked = ranked[~np.isin(ranked, origin.target_words(corpus))]
     count = n_uses * len(corpus.ids) / max(language.n_tokens, 1)
     falling = -corpus.counts[ranked]
     rank = (falling.searchsorted(-count) + falling.searchsorted(-count, side="right")) // 2
