@@ -51,3 +51,4 @@ def test_coverage_is_reported_however_high(toy):
     uses = toy.alc.embed(toy.corpus, "tax")
     assert uses.coverage == pytest.approx(share)
     assert f"cover {share:.1%}" in repr(uses)
+    assert f"cover {share:.1%}" in str(uses.regress("party"))

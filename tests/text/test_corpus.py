@@ -158,3 +158,9 @@ def test_two_clusters_and_the_time_are_kept(tmp_path):
     assert (opened.cluster, opened.time) == (["speaker", "Session"], "Session")
     assert "time: 'Year'" in repr(cn.Corpus.from_tokens([["x"], ["y"]], meta))
     assert "time:" not in repr(opened.with_meta(time=False))
+
+
+@pytest.mark.parametrize("cluster", ["doc_id", ["doc_id"], ["year", "doc_id"]])
+def test_documents_can_be_the_clusters_of_a_table_without_ids(cluster):
+    corpus = cn.Corpus.from_frame({"text": ["a", "b"], "year": [1990, 1991]}, cluster=cluster)
+    assert "doc_id" in corpus.cluster

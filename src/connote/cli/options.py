@@ -269,10 +269,14 @@ def prepare(
 ) -> "tuple[Corpus, Encoder]":
     """The corpus and its encoder. A question that has no answer is refused before training."""
     from connote.methods.regression import check_question
+    from connote.model.printing import coverage_sentence
 
     corpus = source.read()
     check_question(corpus, pattern, formula, columns)
-    return corpus, model.alc(corpus, source.threads)
+    encoder = model.alc(corpus, source.threads)
+    if model.vectors or model.transform:  # these were not made for this corpus
+        warn(coverage_sentence(encoder._embedder(corpus).coverage or 0))
+    return corpus, encoder
 
 
 def embedded(

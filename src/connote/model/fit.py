@@ -146,7 +146,7 @@ class Fit(Generic[AnyUses]):
                 legend.append(f"A percentile is missing where {reference.TOO_FEW_WORDS}.")
         return Summary(
             f"Embedding regression: {self.formula}",
-            summary.sample_lines(layout, inference.weights),
+            summary.sample_lines(layout, inference.weights) + summary.coverage_lines(self.uses),
             tables,
             [*summary.joint_test_lines(self._joint_tests), *self.notes, " ".join(legend)],
             summary.answer_lines(layout, self._term_answers(ranked)),

@@ -7,8 +7,9 @@ import pandas as pd
 from connote.errors import listing
 from connote.model.answers import Answer, percentile_text
 from connote.model.layout import Layout
-from connote.model.printing import interval_text, number, p_text
+from connote.model.printing import coverage_sentence, interval_text, number, p_text
 from connote.model.timing import MIN_PERIODS
+from connote.model.use_table import UseTable
 from connote.stats.units import Weighting
 
 _MAX_LEVELS_SHOWN = 15
@@ -35,6 +36,10 @@ def sample_lines(layout: Layout, weights: Weighting, noun: str = "use") -> list[
         )
     slopes = {each.term: each.unit for each in layout.covariates.coefficients if each.unit}
     return lines + [f"Slope of {term}: {unit}" for term, unit in slopes.items()]
+
+
+def coverage_lines(uses: UseTable) -> list[str]:
+    return [] if uses.coverage is None else [coverage_sentence(uses.coverage)]
 
 
 def clustering_lines(layout: Layout, two_way: Iterable[str]) -> list[str]:

@@ -111,8 +111,8 @@ class _TextColumn:
         for batch in self._tables:
             column = find_column(self._options.wanted, batch.table.columns)
             others = batch.table.drop(columns=column)
-            if not self._others and self._cluster != "doc_id":
-                resolve_cluster(self._cluster, others)
+            if not self._others:  # doc_id is added later if the table lacks it
+                resolve_cluster(self._cluster, others.iloc[:0].assign(doc_id=0))
             texts = _as_texts(batch.table[column])
             blank = pc.or_(pc.equal(texts, ""), pc.utf8_is_space(texts))
             if batch.bare_na:
