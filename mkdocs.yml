@@ -39,6 +39,7 @@ validation:
 nav:
   - index.md
   - Tutorial: tutorial.md
+  - A worked paper: paper.md
   - Text:
       - corpora.md
       - files.md
@@ -62,9 +63,11 @@ nav:
       - Exploring: vectors.md
       - Axes: axes.md
       - Scaling documents: scaling.md
+      - Regressing scores: scores.md
       - Validation: validation.md
       - The Turing test: turing.md
   - Output:
+      - Tables: tables.md
       - Figures: figures.md
       - The report: report.md
   - Reference:
@@ -72,6 +75,7 @@ nav:
       - api.md
       - formats.md
       - coming-from-r.md
+      - Calling from R: from-r.md
       - architecture.md
   - Benchmarks:
       - Every feature: benchmarks.md
