@@ -132,7 +132,7 @@ def plain_loop(name, corpus, uses):
     return time.perf_counter() - began
 
 
-def speed(target="banks"):
+def speed(target="fair"):
     """Loading is not timed. Centring is a fixed cost for each corpus, so it is timed apart."""
     corpus, found, peer = dail(), {}, None
     for precision, goal in (("full", 3), ("auto", 6)):

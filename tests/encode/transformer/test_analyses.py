@@ -114,7 +114,7 @@ def test_readings_senses_trends_and_the_report(encoder, corpus, tmp_path):
     senses = cn.find_senses(uses, k=2).uses.meta
     assert pd.crosstab(senses["sense"], senses["party"]).max(axis=1).sum() > 0.9 * len(uses)
     assert cn.trend(uses, "year").own().drift()["estimate"].notna().all()
-    assert cn.trend(uses, "year").test(reps=19)["n_words"][0] == 40
+    assert cn.trend(uses, "year").test(reps=19)["n_words"][0] == len(corpus.words) - 1
     cn.write_report(uses.regress("party"), tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert f"layer 2 of 3 of tiny (revision {encoder.revision})" in page
@@ -163,4 +163,6 @@ def test_the_command(command, table, tiny_model, tmp_path):
     )
     assert (done.status, "2007" in done.out) == (0, True)
     assert "--model replaces" in command("regress", "tax ~ party", *shared, "--vectors", file).err
-    assert "Name one with --model" in command("regress", "tax ~ party", file, "--layer", 2).err
+    assert (
+        "Name one with --model" in command("regress", "tax ~ year", *shared[:3], "--layer", 2).err
+    )

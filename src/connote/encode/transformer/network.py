@@ -1,6 +1,7 @@
 """Run a model up to one layer, and average its states over runs of word pieces."""
 
 import contextlib
+import platform
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
@@ -82,11 +83,15 @@ class _Running:
                 "Use a model of BERT's kind."
             ) from error
         self._device, self._bfloat16 = best_device(), network.bfloat16
-        if network.bfloat16:
-            # Only the products lose precision. The sums that run through the layers keep it.
-            for module in self._model.modules():
-                if isinstance(module, self._torch.nn.Linear):
-                    module.to(self._torch.bfloat16)
+        is_x86 = self._device == "cpu" and platform.machine().lower() in ("x86_64", "amd64")
+        for module in self._model.modules():
+            if type(module) is not self._torch.nn.Linear:
+                continue
+            if network.bfloat16:
+                # Only the products lose precision. The sums that run through the layers keep it.
+                module.to(self._torch.bfloat16)
+            elif is_x86 and self._torch.backends.mkldnn.is_available():
+                self._multiply_with_onednn(module)
         self._model.to(self._device)
 
     def states(self, ids: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -105,6 +110,12 @@ class _Running:
             except _Reached as reached:
                 [states] = reached.args
         return states.float().cpu().numpy()
+
+    def _multiply_with_onednn(self, layer: Any) -> None:
+        """PyTorch's default for float32, MKL, leaves much of an AMD processor idle."""
+        linear = self._torch.nn.functional.linear
+        own = [part.detach().to_mkldnn() for part in (layer.weight, layer.bias) if part is not None]
+        layer.forward = lambda given: linear(given.to_mkldnn(), *own).to_dense()
 
     def _stop_early(self) -> None:
         """Leave out the later layers, if this kind of model gives the same states without them."""
