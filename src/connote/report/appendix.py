@@ -17,7 +17,7 @@ def write_robustness(result: Robustness, path: PathLike) -> None:
     Args:
         result: From `robustness`.
         path: A name that ends in `.tex`, `.md` or `.docx` gives a typeset table; LaTeX needs the
-            booktabs and longtable packages. Others, such as `.csv`, give `result.tidy()`.
+            booktabs package. Others, such as `.csv`, give `result.tidy()`.
 
     Example:
         >>> result = cn.robustness(["energy"], "period", corpus, alc, yardstick=False)
