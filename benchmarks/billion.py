@@ -78,8 +78,11 @@ def stages(files, saved, vectors):
     yield "Find uses, ten times"
     uses = alc.embed(corpus, TARGET)
     yield "Find and embed uses"
-    assert uses.regress("region + year").tidy()["estimate"].notna().all()
-    yield "Regress"
+    fit = uses.regress("region + year")
+    assert fit.tidy()[["estimate", "own"]].notna().all(axis=None)
+    yield "Regress, with the background"
+    assert fit.yardstick()["percentile"].notna().all()
+    yield "Percentiles"
     yield (
         f"{corpus.n_tokens:,} tokens, {len(corpus):,} documents, "
         f"{len(corpus.words):,} distinct words, {len(uses):,} uses"

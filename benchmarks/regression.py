@@ -1,17 +1,19 @@
 """Regression and its readings against conText; a million uses; the scan; start-up.
 
-python -m benchmarks.regression [context] [million] [scan] [startup]
+python -m benchmarks.regression [context] [million] [wide] [own] [scan] [startup]
 """
 
 import sys
 import tracemalloc
 import warnings
+from functools import partial
 
 import numpy as np
+import pandas as pd
 
 import connote as cn
 from benchmarks.harness import Timing, best_time, print_table, run_parts, run_process, run_r
-from benchmarks.samples import CONTEXT, congress, debates
+from benchmarks.samples import CONTEXT, bundestag, congress, debates
 
 REFITS_TIMED = 10
 _CONTEXT_TIMES = f"""
@@ -45,17 +47,17 @@ def context():
     plain, refits, neighbors, ratios, passages = theirs or [None] * 5
 
     def regression(**options):
-        return best_time(lambda: cn.regress("immigration ~ party + gender", corpus, alc, **options))
+        formula = "immigration ~ party + gender"
+        return best_time(lambda: cn.regress(formula, corpus, alc, **options).tidy(), 5)
 
     def reading(read):
         return best_time(lambda: read(alc.embed(corpus, "immigr*").by("party")), 5)
 
     whole = theirs and plain + refits
     estimated = f"conText, from {REFITS_TIMED} of 924 refits"
-    yield Timing("Regression, defaults", estimated, whole, regression(), 5_000)
-    yield Timing("Regression, defaults", "conText, no jackknife", plain, regression(), 20)
     same = regression(cluster=False, vcov="CR1", interval="jackknife")
-    yield Timing("Regression, conText's settings", estimated, whole, same)
+    yield Timing("Regression, conText's settings", estimated, whole, same, 25_000)
+    yield Timing("Regression, no jackknife", "conText, no jackknife", plain, regression(), 20)
     yield Timing("Neighbours", "get_nns", neighbors, reading(lambda m: m.neighbors()), 100)
     ratio = reading(lambda m: m.contrast("R", "D", measure="ratio"))
     yield Timing("Contrast", "get_nns_ratio", ratios, ratio, 100)
@@ -77,9 +79,9 @@ def million():
             "score": score if within else score[speaker],
         }
         uses = cn.Uses.from_array(matrix, meta, cluster="speaker")
-        seconds = best_time(lambda uses=uses: uses.regress("party + score"), 2)
+        seconds = best_time(lambda uses=uses: uses.regress("party + score").tidy(), 2)
         tracemalloc.start()
-        uses.regress("party + score")
+        uses.regress("party + score").tidy()
         extra = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         yield {
@@ -92,20 +94,74 @@ def million():
         }
 
 
+def wide():
+    """Designs with many coefficients, or many targets. Each call gives own differences too."""
+    corpus, alc = debates()
+    corpus = corpus.subset(corpus.meta["year"] >= 1965)
+    corpus = corpus.with_meta(european=corpus.meta["region"] == "Europe")
+    speeches, german = bundestag()
+    day = pd.factorize(speeches.meta["date"], sort=True)[0]
+    levels = {f"of{count}": np.arange(len(day)) * count // len(day) for count in (100, 400)}
+    speeches = speeches.with_meta(day=day, **levels)
+    by_count = np.argsort(-corpus.counts, kind="stable")
+    words = [corpus.words[word] for word in by_count[300:2_300:100]]
+
+    def regress(formula, corpus=corpus, alc=alc):
+        return lambda: cn.regress(formula, corpus, alc).tidy()
+
+    def many(**options):
+        corpus._memos.pop(alc._identity)  # or a repeat would find the reference words ready
+        return cn.regress_many(words, "region | year", corpus, alc, **options)
+
+    for name, call in {
+        "UN, a term of two levels": regress("democracy ~ european"),
+        "UN, `C(year)` with 60 levels": regress("democracy ~ C(year)"),
+        f"Bundestag, `party + C(day)`, {day.max() + 1} days": regress(
+            "deutschland ~ party + C(day)", speeches, german
+        ),
+        "Bundestag, 100 levels": regress("deutschland ~ C(of100)", speeches, german),
+        "Bundestag, 400 levels": regress("deutschland ~ C(of400)", speeches, german),
+        "UN, `regress_many` of 20 words on `region \\| year`": partial(many, yardstick=False),
+        "The same, with percentiles": many,
+    }.items():
+        yield {"Design": name, "Seconds": best_time(call, 2)}
+
+
+def own():
+    """What the background and the percentile cost, for a word of middling frequency."""
+    corpus, alc = debates()
+    corpus = corpus.with_meta(european=corpus.meta["region"] == "Europe")
+    word = corpus.words[np.argsort(-corpus.counts, kind="stable")[2_000]]
+    cn.regress("treaty ~ european", corpus, alc).yardstick()
+    corpus._memos.pop(alc._identity)
+
+    def fit():
+        return cn.regress(f"{word} ~ european", corpus, alc)
+
+    yield {"Step": "First regression", "Seconds": best_time(lambda: fit().tidy(), 1)}
+    yield {"Step": "A repeat", "Seconds": best_time(lambda: fit().tidy(), 5)}
+    yield {"Step": "The percentile", "Seconds": best_time(fit().yardstick, 1)}
+
+
 def scan(every=50):
     """The loop is timed on every 50th word by frequency, from the middle of each fifty."""
     corpus, alc = debates()
     corpus = corpus.with_meta(european=corpus.meta["region"] == "Europe")
     cn.scan("european", corpus, alc, words=["treaty"])
-    seconds = best_time(lambda: cn.scan("european", corpus, alc), 1)
+    seconds, with_years = (
+        best_time(partial(cn.scan, formula, corpus, alc), 1)
+        for formula in ("european", "european | year")
+    )
     words = [corpus.words[word] for word in np.argsort(-corpus.counts)[:5_000]]
 
     def loop(chosen):
-        return best_time(lambda: [alc.embed(corpus, w).regress("european") for w in chosen], 1)
+        each = (alc.embed(corpus, word).regress("european").tidy() for word in chosen)
+        return best_time(lambda: list(each), 1)
 
     # The commonest words are too unlike each other to sample from.
     looped = loop(words[:every]) + every * loop(words[every + every // 2 :: every])
-    yield Timing("Scan of 5,000 words", "a loop over regress, sampled", looped, seconds, 5)
+    yield Timing("Scan of 5,000 words", "a loop over regress, sampled", looped, seconds, 40)
+    yield Timing("The same with `\\| year`", "the scan without", seconds, with_years, 1 / 3)
 
 
 def startup():
@@ -119,7 +175,7 @@ def startup():
 
 def main():
     warnings.simplefilter("ignore", cn.ConnoteWarning)
-    for part in run_parts(context, million, scan, startup):
+    for part in run_parts(context, million, wide, own, scan, startup):
         print_table(part)
 
 

@@ -48,15 +48,35 @@ FEATURES = [
     Feature("Embed documents", "alc.embed(corpus, '.')"),
     Feature("Induce every word", "alc.induce(corpus, min_count=5)"),
     Feature("Bigram document vectors", "alc.embed_ngrams(corpus)"),
-    Feature("Regress", f"cn.regress({FORMULA}, corpus, alc)", f"regress {FORMULA} {SAVED}"),
-    Feature("Regress, fixed effects", "cn.regress('freedom ~ score | decade', corpus, alc)"),
+    Feature(
+        "Regress",
+        f"cn.regress({FORMULA}, corpus, alc).tidy()",
+        f"regress {FORMULA} {SAVED} --no-percentiles",
+    ),
+    Feature(
+        "Regress, with the percentile",
+        f"cn.regress({FORMULA}, fresh(corpus), alc).yardstick()",
+        f"regress {FORMULA} {SAVED}",
+    ),
+    Feature("Regress, by time too", "cn.regress('freedom ~ I(year > 1985)', corpus, alc).tidy()"),
+    Feature("All pairs of decades", "uses.regress('C(decade)').pairwise()"),
+    Feature("Regress, fixed effects", "cn.regress('freedom ~ score | decade', corpus, alc).tidy()"),
     Feature(
         "From a CSV to a regression",
         "c = cn.read_corpus('texts.csv', cluster='speaker'); "
-        f"cn.regress({FORMULA}, c, cn.fit_alc(c, cn.train_word2vec(c)))",
+        f"cn.regress({FORMULA}, c, cn.fit_alc(c, cn.train_word2vec(c))).yardstick()",
         f"regress {FORMULA} {TEXT}",
     ),
-    Feature("Many targets", "cn.regress_many(GOOD, 'group', corpus, alc)"),
+    Feature("Many targets", "cn.regress_many(GOOD, 'group', fresh(corpus), alc)"),
+    Feature(
+        "Robustness appendix",
+        "cn.robustness('freedom', 'group', fresh(corpus), alc)",
+        f"robustness group {SAVED} --target freedom",
+    ),
+    Feature(
+        "Neighbours from two encoders",
+        "cn.ReplicateEncoders([alc, alc]).embed(corpus, 'freedom').by('group').neighbors()",
+    ),
     Feature(
         "Regress uses' sentiment",
         "cn.regress_scores('estimate ~ group', uses.sentiment(GOOD), cluster='speaker').tidy()",
@@ -78,6 +98,15 @@ FEATURES = [
         "alc.embed(corpus, 'freedom').by('group').passages()",
         f"neighbors freedom {SAVED} --by group --passages",
     ),
+    Feature(
+        "Own contrast",
+        "alc.embed(corpus, 'freedom').by('group').own().contrast('a', 'b')",
+        f"contrast freedom {SAVED} --by group --own",
+    ),
+    Feature(
+        "Pairwise distance and spread",
+        "g = uses.by('group'); g.distances(measure='pairwise'); g.spread()",
+    ),
     Feature("Distances between decades", "uses.by('decade').distances()"),
     Feature(
         "Predict at 50 values",
@@ -88,10 +117,12 @@ FEATURES = [
     Feature("Scan", "cn.scan('group', corpus, alc)", f"scan group {SAVED}"),
     Feature(
         "Trend and break",
-        "t = cn.trend(alc.embed(corpus, 'freedom'), 'year', period=5, cluster='doc_id'); t.test(); "
-        "cn.find_break(t.similarity('peace'))",
+        "u = alc.embed(fresh(corpus), 'freedom'); "
+        "t = cn.trend(u, 'year', period=5, cluster='doc_id'); "
+        "t.test(); cn.find_break(t.similarity('peace'))",
         f"trend freedom {SAVED} --cluster doc_id --time year --period 5 --words peace",
     ),
+    Feature("Event test", "cn.trend(alc.embed(fresh(corpus), 'freedom'), 'year').test(at=1985)"),
     Feature("Ranks and network", "t = cn.trend(uses, 'year', period=25); t.ranks(); t.network()"),
     Feature(
         "Changed words",

@@ -22,7 +22,14 @@ def _token_lists(_):
     return [line.split() for line in Path("tokens.txt").read_text("utf-8").splitlines()]
 
 
+def _fresh(corpus):
+    """Without what earlier calls have worked out, so that a repeat does all the work again."""
+    corpus._memos.clear()
+    return corpus
+
+
 MAKERS = {
+    "fresh": lambda _: _fresh,
     "corpus": lambda _: cn.read_corpus("corpus"),
     "vectors": lambda _: cn.read_vectors("vectors"),
     "other": lambda _: cn.read_vectors("other"),

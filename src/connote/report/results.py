@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from connote.model.score_fit import ScoreFit
 from connote.report.wording import outcome_name
 
 AnyFit = Fit | ScoreFit
-Fits = AnyFit | Iterable[AnyFit] | Mapping[str, AnyFit] | pd.DataFrame
+Fits: TypeAlias = AnyFit | Iterable[AnyFit] | Mapping[str, AnyFit] | pd.DataFrame
 _OF_MANY = ["target", "role", "term", "estimate", "own", "percentile", *DESCRIPTIONS, "method"]
 
 

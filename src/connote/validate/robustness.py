@@ -302,7 +302,7 @@ def _masks(corpus: Corpus, samples: Any) -> dict[str, np.ndarray]:
     return masks
 
 
-def _by_target(definitions: Any, targets: list[Pattern]) -> dict[str, list[Pattern]]:
+def _by_target(definitions: Any, targets: Iterable[Pattern]) -> dict[str, list[Pattern]]:
     names = [describe(target) for target in targets]
     if definitions is None:
         return {}
