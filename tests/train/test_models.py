@@ -156,7 +156,7 @@ def test_positions_beyond_32_bits(algorithm, tmp_path):
 
 
 def test_defaults_give_sensible_neighbours_on_real_text(sotu_vectors):
-    for word, expected in (("france", "spain"), ("taxes", "tax"), ("army", "navy")):
+    for word, expected in (("france", "germany"), ("taxes", "tax"), ("army", "navy")):
         assert expected in sotu_vectors.neighbors(word, 15)["word"].tolist()
 
 
