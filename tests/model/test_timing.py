@@ -68,6 +68,13 @@ def test_dates_as_text_serve_as_well(spelling):
     pd.testing.assert_frame_equal(typed.regress("summer").tidy(), uses.regress("summer").tidy())
 
 
+def test_pythons_own_dates_are_dates():
+    uses = uses_of()
+    meta = uses.meta.drop(columns="date").assign(day=uses.meta["date"].dt.date)
+    plain = cn.Uses.from_array(uses.matrix, meta, cluster="speaker")
+    assert plain.regress("day").tidy()["estimate"][0] == uses.regress("date").tidy()["estimate"][0]
+
+
 def test_uses_without_a_time_are_kept():
     uses = uses_of()
     fit = uses.assign(date=uses.meta["date"].mask(uses.meta.index < 9)).regress("rainy")

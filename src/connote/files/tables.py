@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -50,6 +51,10 @@ def as_frame(frame: Any) -> pd.DataFrame:
     frame = frame.rename(columns=str)
     if repeated := list(frame.columns[frame.columns.duplicated()]):
         raise ConnoteError(f"Several columns are named {listing(repeated)}. Rename all but one.")
+    for name, column in frame.items():
+        if column.dtype == object and pd.api.types.infer_dtype(column) == "date":
+            days = np.array(column.where(column.notna(), None).tolist(), "datetime64[D]")
+            frame[name] = days.astype("datetime64[s]")
     return frame
 
 

@@ -74,14 +74,10 @@ def _from_r(value: Any) -> Any:
 
 
 def _frame_from_r(frame: Any) -> Any:
-    import pandas as pd
-
     table = frame.copy(deep=False)
     for place, (_, column) in enumerate(frame.items()):
         if column.dtype == "int32":
             table.isetitem(place, column.mask(column == _NA_INTEGER))
-        elif column.dtype == object and pd.api.types.infer_dtype(column) == "date":
-            table.isetitem(place, pd.to_datetime(column))
     return table
 
 
