@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, partial
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
@@ -65,6 +65,7 @@ class Corpus:
         self.n_dropped, self.phrases = n_dropped, phrases
         self._sentences = read_only(np.unique(offsets) if sentences is None else sentences)
         self._texts, self._tokenizer = texts, tokenizer
+        self._index = cache(partial(_ids_by_word, words))
         # What each encoder has worked out from these tokens, for as long as both live.
         self._memos: WeakKeyDictionary[object, dict[Any, Any]] = WeakKeyDictionary()
 
@@ -205,10 +206,10 @@ class Corpus:
         n_phrases = 0 if self.phrases is None else len(self.phrases)
         return {**self._tokenizer.settings, "phrases": n_phrases}
 
-    @cached_property
+    @property
     def index(self) -> dict[str, int]:
         """Each word's id."""
-        return dict(zip(self.words, range(len(self.words)), strict=True))
+        return self._index()
 
     def boundaries(self, sentences: bool = False) -> np.ndarray:
         """Offsets in `ids` of the stretches that a window may not leave.
@@ -361,6 +362,8 @@ class Corpus:
         if "ids" in changes:
             changes.setdefault("counts", None)
         changed = Corpus(**self._parts()._replace(**changes)._asdict())
+        if "words" not in changes:
+            changed._index = self._index
         if changes.keys() <= {"meta", "cluster", "time"}:
             changed._memos = self._memos
         return changed
@@ -371,6 +374,10 @@ class Corpus:
 
 def check_corpus(corpus: object, name: str = "corpus") -> None:
     check_type(name, corpus, Corpus, "Make one with read_corpus or Corpus.from_frame.")
+
+
+def _ids_by_word(words: Sequence[str]) -> dict[str, int]:
+    return dict(zip(words, range(len(words)), strict=True))
 
 
 def _if_alike(values: list[Any]) -> Any:
