@@ -52,18 +52,20 @@ nav:
       - Readings: readings.md
       - Scan and senses: scan.md
       - Inference: inference.md
-      - robustness.md
-      - Transformers: transformers.md
   - Time:
       - time.md
       - Retraining: retraining.md
   - Vectors:
       - Training: training.md
       - The transform: transform.md
+      - Transformers: transformers.md
       - Exploring: vectors.md
+  - Scores:
       - Axes: axes.md
       - Scaling documents: scaling.md
       - Regressing scores: scores.md
+  - Checking:
+      - robustness.md
       - Validation: validation.md
       - The Turing test: turing.md
   - Output:
