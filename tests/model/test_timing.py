@@ -45,6 +45,15 @@ def test_the_coarsest_periods_that_are_enough_are_taken(formula, n_days, periods
     assert f"Clustered by speaker and by {periods}" in notes(uses_of(n_days), formula)
 
 
+def test_years_are_shared_even_if_no_day_is():
+    meta = uses_of().meta
+    dates = pd.Series(pd.date_range("2001-01-01", periods=600, freq="7D"))
+    meta = meta.assign(date=dates, odd_year=dates.dt.year % 2 == 1)
+    uses = cn.Uses.from_array(uses_of().matrix, meta, cluster="speaker")
+    assert "Clustered by speaker and by year of date (12" in notes(uses, "odd_year")
+    assert "Clustered by" not in notes(uses, "party + tone + rainy")
+
+
 def test_only_terms_that_vary_by_time_are_clustered_by_it():
     text = notes(uses_of(), "party * rainy + tone")
     assert "of them): rainy, party:rainy." in text and "speaker alone: party, tone." in text

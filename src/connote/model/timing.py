@@ -34,13 +34,14 @@ def with_time(
     for own in codes.values():
         usable &= own >= 0
     rows = np.flatnonzero(usable)
-    if len(rows) == 0 or is_constant_within(clustering.codes[rows], crossings[-1].codes[rows]):
-        return clustering  # no period is shared between clusters
+    if len(rows) == 0 or not _is_shared(crossings[0], clustering, rows):
+        return clustering
 
     needed: dict[str, Crossing] = {}
     for name, own in codes.items():
         column = _Column(meta[name], own, clustering.codes, crossings[-1].codes, rows)
-        if crossing := column.needed(crossings):
+        crossing = column.needed(crossings)
+        if crossing and _is_shared(crossing, clustering, rows):
             needed[name] = crossing
             if column.is_persistent(crossing):
                 clustering = replace(clustering, persistent=clustering.persistent | {name})
@@ -80,6 +81,11 @@ def _crossing(
     name: str, codes: np.ndarray, labels: pd.Index, grain: Grain | None = None
 ) -> Crossing:
     return Crossing(name, np.where(codes < 0, len(labels), codes), labels, grain)
+
+
+def _is_shared(crossing: Crossing, clustering: Clustering, rows: np.ndarray) -> bool:
+    """Whether any period has several clusters. Years can, even where no day has."""
+    return not is_constant_within(clustering.codes[rows], crossing.codes[rows])
 
 
 def _count(codes: np.ndarray) -> int:
