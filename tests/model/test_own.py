@@ -185,7 +185,7 @@ def test_a_subset_of_uses_has_the_background_of_that_subset(text):
 def test_terms_of_single_uses_have_no_own_value_but_others_do(text):
     fit = text.alc.embed(text.corpus, ["road", "tax"]).regress("match * party")
     assert fit.tidy()["own"].notna().tolist() == [False, True, False]
-    assert "No own difference for 'match[T.tax]'" in fit.notes[-1]
+    assert "No own difference for 'match: tax vs " in fit.notes[-1]
 
 
 def searched(text):

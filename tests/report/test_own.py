@@ -92,6 +92,12 @@ def test_the_methods_say_how_terms_were_clustered_and_ranked(long_toy):
     assert "percentile" not in methods_paragraph(fit, fit.uses._origin)
 
 
+def test_the_target_is_not_scrolled_out_of_view_on_a_phone(long_toy, tmp_path):
+    fit = cn.regress("tax ~ party", long_toy.corpus, long_toy.alc, reps=9)
+    html = cn.write_report(fit, tmp_path / "a.html", time=False, n=2).read_text("utf-8")
+    assert "scrolls" not in html.split('id="figure-yardstick"')[1].split("</figure>")[0]
+
+
 def test_the_time_section_says_how_unusual_the_break_is(long_toy, tmp_path):
     meta = long_toy.corpus.meta
     year = 2000 + 12 * (meta["party"] == "R") + np.arange(len(meta)) // 12

@@ -86,6 +86,22 @@ def test_every_group_that_differs_is_named_with_the_reference(uses):
     assert re.findall("“(.*?)”", sentence) == ["Dnorth", *differing]
 
 
+def test_a_weak_group_is_named_in_words(uses, tmp_path):
+    is_small = uses.meta["speaker"].isin(["s00", "s01"])
+    fit = uses.assign(side=uses.meta["party"].astype(str).mask(is_small, "X")).regress("side")
+    text = plain_text(cn.write_report(fit, tmp_path / "a.html", time=False, n=2, passages=0))
+    assert "One test of all its coefficients finds a difference" in text
+    assert "Few clusters lie behind “X”" in text and "behind 'side: X vs D'" in text
+    assert "[T." not in text
+
+
+def test_words_are_listed_for_the_sides_of_a_condition(uses, tmp_path):
+    fit = uses.assign(turn=np.arange(len(uses)) % 10).regress("I(turn >= 8)")
+    text = plain_text(cn.write_report(fit, tmp_path / "a.html", time=False, n=2, passages=0))
+    assert "between the uses with turn >= 8 and the rest" in text
+    assert "lies to “turn 8 to 9” than to “turn 0 to 7”" in text
+
+
 def test_missing_inference_has_its_reason(uses):
     fit = uses.assign(lone=lambda meta: meta["speaker"] == "s00").regress("lone + party")
     lone, party = judged(fit, False)

@@ -66,6 +66,12 @@ class Coefficient:
         return typed in (self.term, self.term_label) or names == variables
 
     @property
+    def is_condition(self) -> bool:
+        """Whether it sets the rows where something holds against the rest: `I(year >= 1990)`."""
+        part, *others = self.parts
+        return not (others or part.unit or part.detail) and part.level is None
+
+    @property
     def unit(self) -> str:
         """What its slopes are per; empty if it has none."""
         return " and ".join(part.unit for part in self.parts if part.unit)

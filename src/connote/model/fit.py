@@ -75,8 +75,10 @@ class Fit(Generic[AnyUses]):
         """Sentences on drops, cautions, how terms were clustered and any missing own values."""
         clustering = summary.clustering_lines(self._layout, self._regression.two_way_terms)
         notes = [*drop_sentences(self.dropped), *self._regression.cautions, *clustering]
+        labels = {each.name: each.label for each in self._layout.covariates.coefficients}
         for note, rows in self._table[self._table["own_note"] != ""].groupby("own_note"):
-            terms = "" if len(rows) == len(self._table) else f" for {listing(rows['term'], 5)}"
+            named = listing([labels[term] for term in rows["term"]], 5)
+            terms = "" if len(rows) == len(self._table) else f" for {named}"
             opening = "No own difference" if rows["own"].isna().all() else "Own equals the total"
             notes.append(f"{opening}{terms}: {note}.")
         return notes

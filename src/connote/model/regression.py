@@ -95,8 +95,8 @@ class Regression:
     def _check(self) -> list[str]:
         """Refuse what cannot be tested, and warn of what can barely be."""
         alone, weak, few_periods = [], [], []
-        for column, name in enumerate(self.names):
-            estimate = self.coefficient(column)
+        for column, each in enumerate(self.layout.covariates.coefficients):
+            name, estimate = each.label, self.coefficient(column)
             self.two_way[column] = estimate.is_two_way  # not if it rests on one period
             if estimate.rests_on_one_cluster:
                 alone.append(name)

@@ -156,6 +156,8 @@ class _TermEvidence:
         if row["term"] in self.compared:
             _, level, base = self.compared[row["term"]]
             lead = f"The squared distance between “{level}” and “{base}” is"
+        elif first.is_condition:
+            lead = f"The squared distance between the uses with {first.label} and the rest is"
         elif first.unit and len(first.parts) == 1:
             lead = f"The change in meaning {first.unit} has a squared length of"
         else:
@@ -166,7 +168,8 @@ class _TermEvidence:
         return text
 
     def _joint_test(self, p_value: float) -> str:
-        return f"A joint test of its coefficients gives {self._p(p_value)}."
+        found = "finds a difference" if p_value <= self.level else "finds no clear difference"
+        return f"One test of all its coefficients {found} ({self._p(p_value)})."
 
     def _levels(self, answer: Answer) -> Iterable[str]:
         """Which groups lie behind a factor's difference."""
@@ -184,7 +187,7 @@ class _TermEvidence:
         )
         if best["conf_low"] > 0:
             yield (
-                f"The interval that starts highest is for “{level}”: a squared distance of "
+                f"The clearest difference is that of “{level}”: a squared distance of "
                 f"{signed(best['estimate'])} ({self._interval(best)})."
             )
         if answer.is_unusual and (names := self._named(rows["term"][rows["is_unusual"]])):
@@ -216,9 +219,11 @@ class _TermEvidence:
         if lost := len(self.all_rows) - len(self.rows):
             verb = "rests" if lost == 1 else "rest"
             yield f"{lost} more {verb} on one cluster, and cannot be tested."
-        if (self.rows["df"] <= FEW_DEGREES).any():
-            some = "it" if self.is_single else "some of it"
-            yield f"Few clusters lie behind {some}, so tests are weak and intervals rough."
+        if len(weak := self.rows["term"][self.rows["df"] <= FEW_DEGREES]):
+            some = "it" if len(weak) == len(self.rows) else "some of it"
+            if len(weak) < len(self.rows) and weak.isin(list(self.compared)).all():
+                some = self._named(weak)
+            yield f"Few clusters lie behind {some}, so tests there are weak and intervals rough."
         layout = self.fit._layout
         if not layout.clustering.persistent.isdisjoint(
             layout.covariates.term_columns[self.first.term]

@@ -26,6 +26,7 @@ _MAX_GROUPS = 24
 _MAX_MAPPED_GROUPS = 12
 _MAX_DOTS = 1_500
 _MIN_NUMBERS_TO_CUT = 7
+_MAX_STRETCHES = 3
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class GroupSection:
 
 def group_section(page: PageContext, column: str) -> GroupSection:
     uses = page.fit.uses
-    division, notes = divide(uses.meta[column])
+    division, notes = divide(uses.meta[column], _condition(page.fit, column))
     titles = division.titles
     labels = pd.Series(pd.Categorical.from_codes(division.codes(uses.meta[column]), titles))
     section = GroupSection(column, labels, division.is_cut, notes)
@@ -106,8 +107,9 @@ def group_section(page: PageContext, column: str) -> GroupSection:
     return section
 
 
-def divide(values: pd.Series) -> tuple[Division, list[str]]:
-    """Levels as they are; a number or date with many values is cut into thirds. Gives notes too."""
+def divide(values: pd.Series, holds: np.ndarray | None = None) -> tuple[Division, list[str]]:
+    """Levels as they are. A number or date with many values is cut where a condition that `holds`
+    for some uses changes, or else into thirds. Gives notes too."""
     name, notes = str(values.name), []
     codes, levels = level_codes(values)
     if not len(levels):
@@ -115,8 +117,11 @@ def divide(values: pd.Series) -> tuple[Division, list[str]]:
     counts = np.bincount(codes[codes >= 0])
     is_cut = is_continuous(values, least=_MIN_NUMBERS_TO_CUT)
     if is_cut:
-        groups, titles = _thirds(counts, levels)
-        notes.append(f"Here {name} is cut into stretches with about equally many uses.")
+        groups, how = _thirds(counts), "into stretches with about equally many uses"
+        if holds is not None and (cut := _stretches(holds, codes)).max() < _MAX_STRETCHES:
+            groups, how = cut, "where the formula cuts it"
+        titles = _stretch_titles(groups, levels)
+        notes.append(f"Here {name} is cut {how}.")
     else:
         shown = np.sort(np.argsort(-counts, kind="stable")[:_MAX_GROUPS])
         groups = pd.Index(shown).get_indexer(pd.RangeIndex(len(levels)))
@@ -134,15 +139,34 @@ def divide(values: pd.Series) -> tuple[Division, list[str]]:
     return Division(name, levels, groups, titles, is_cut), notes
 
 
-def _thirds(counts: np.ndarray, levels: pd.Index) -> tuple[np.ndarray, list[str]]:
-    """Each level's stretch, and the stretches' names. A level is never divided."""
+def _condition(fit: Fit, column: str) -> np.ndarray | None:
+    """If the formula has a condition on the column: 1 or 0 for each use that the fit kept."""
+    covariates = fit._layout.covariates
+    for place, each in enumerate(covariates.coefficients):
+        if each.is_condition and list(covariates.term_columns[each.term]) == [column]:
+            of_unit = np.append(covariates.matrix[:, place], np.nan)
+            return of_unit[fit._layout.units.of_rows(len(fit.uses))]
+    return None
+
+
+def _stretches(holds: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Each level's stretch: a new one starts wherever the condition changes."""
+    of_level = pd.Series(holds[codes >= 0]).groupby(codes[codes >= 0]).first().ffill().bfill()
+    return np.append(0, np.cumsum(np.diff(of_level) != 0))
+
+
+def _thirds(counts: np.ndarray) -> np.ndarray:
+    """Each level's stretch. A level is never divided."""
     middles = counts.cumsum() - counts / 2
-    _, third = np.unique((3 * middles / counts.sum()).astype(int), return_inverse=True)
+    return np.unique((3 * middles / counts.sum()).astype(int), return_inverse=True)[1]
+
+
+def _stretch_titles(stretches: np.ndarray, levels: pd.Index) -> list[str]:
     titles = []
-    for each in range(third.max() + 1):
-        first, last = map(level_text, levels[third == each][[0, -1]])
+    for each in range(stretches.max() + 1):
+        first, last = map(level_text, levels[stretches == each][[0, -1]])
         titles.append(first if first == last else f"{first} to {last}")
-    return third, titles
+    return titles
 
 
 def _add_contrast(page: PageContext, section: GroupSection, contrast: Contrast) -> None:
@@ -156,12 +180,13 @@ def _add_contrast(page: PageContext, section: GroupSection, contrast: Contrast) 
     title = "Particular to each group" if section.has_own else "Nearest to each group"
     section.passages = page.passages.link_nearest(title, groups.matrix[list(contrast.pair)], a, b)
 
-    caption, counted_in = f"How much nearer each word lies to {a.label} than to {b.label}", "words"
+    caption = f"How much nearer each word lies to “{a.label}” than to “{b.label}”"
+    counted_in = "words"
     if contrast.n_pairs > 1:
         caption += ", the pair that is most surely apart"
         counted_in = f"words and for the {contrast.n_pairs} pairs of groups"
     if section.has_own:
-        caption += ": first without the shift that all words share, then with it"
+        caption += ": on the left without the shift that all words share, on the right with it"
     caption += (
         ". These are the two groups' nearest words. A filled mark passes a test at 5% that allows "
         f"for the number of {counted_in}; the intervals do not. {contrast.why_no_own}"

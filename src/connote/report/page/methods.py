@@ -47,15 +47,18 @@ _INTERVALS = {"inverted": "invert a z test", "jackknife": "come from a jackknife
 
 
 def methods_paragraph(fit: Fit, origin: Origin, is_ranked: bool = False) -> str:
-    """`is_ranked` says whether percentiles were worked out."""
-    own = _own_differences(fit, origin, is_ranked)
-    parts = _texts(origin.corpus), _embedding(fit, origin), _inference(fit), own
+    """A line each for the text, the regression, the own difference and the software.
+
+    `is_ranked` says whether percentiles were worked out.
+    """
+    text = [*_texts(origin.corpus), *_embedding(fit, origin)]
+    parts = text, _inference(fit), _own_differences(fit, origin, is_ranked)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "pandas"))
     software = (
         f"The software was connote {connote.__version__} on Python {platform.python_version()} "
         f"({libraries})."
     )
-    return " ".join([*(sentence for part in parts for sentence in part), software])
+    return "\n".join([*map(" ".join, parts), software])
 
 
 def references(paragraph: str) -> list[str]:

@@ -161,8 +161,9 @@ def _add_break(page: PageContext, section: TimeSection, whole: Trend) -> None:
         _add_series(page, section, whole, tests)
     elif verdict.is_tested and n_periods < _FEW_PERIODS:
         weak = (
-            f"With only {n_periods} periods, a lasting change is hard to tell from slow wandering, "
-            "so this test can miss a difference that a regression finds."
+            f"That is no evidence of stability. With only {n_periods} periods, a lasting change is "
+            "hard to tell from slow wandering, so this test can miss a difference that the "
+            "findings above and the lists below show."
         )
         section.notes.insert(0, weak)
     section.finding, section.is_tested = verdict.paragraph(), True

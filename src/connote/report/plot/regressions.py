@@ -228,7 +228,7 @@ def yardstick(
         for term, rank in ranks["percentile"].items()
     ]
     key: dict[str, Artist] = {}
-    with canvas(ax, (WIDTH + 40, 30 + 100 * len(ranks))) as ax:
+    with canvas(ax, (WIDTH, 30 + 100 * len(ranks))) as ax:
         drawn = panels(ax, headings, 1, margin=10, own_scales=True)
         for panel, row in zip(drawn, ranks.itertuples(), strict=True):
             panel.set(yticks=[], ylim=(-0.15, 1.15))
