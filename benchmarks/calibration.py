@@ -14,7 +14,7 @@ from benchmarks import designs, own_difference
 from benchmarks.harness import print_table, run_parts
 from benchmarks.samples import congress, dealt, debates, percent
 
-DRAWS = 500
+DRAWS = 400
 TARGETS = ("democracy", "sovereignty", "equality", "security")
 COMPARED = ["freedom", "peace", "rights", "economic"]
 PAIRS = [("good", "bad"), ("peace", "war"), ("strong", "weak"), ("success", "failure")]
@@ -35,7 +35,7 @@ def placebo_designs():
     speeches = alc.embed(corpus, "immigration")
     corpus, alc = debates()
     countries = alc.embed(corpus, "democracy")
-    countries = countries.assign(decade=countries.meta["year"] // 10)
+    countries = countries.assign(decade=countries.meta["year"] // 10 * 10)
     countries = countries.subset(countries.meta["region"].notna())
 
     def tested(formula, **options):

@@ -152,24 +152,23 @@ def idle_controls(draws=5):
 
 
 def replicate_encoders(size=3):
-    """How often an interval for a party's cosine holds the mean of other seeds' estimates."""
+    """How often a neighbour's interval holds the mean of its cosines under other seeds."""
     corpus, _ = bundestag()
     alcs = cn.train_encoders(corpus, reps=2 * size).encoders
-    targets = ["migration", "klimaschutz", "euro", "familie", "freiheit", "europa"]
-    words = ["sicherheit", "zukunft", "kosten", "verantwortung", "menschen", "wirtschaft"]
-
-    def cosines(encoder):
-        parties = (encoder.embed(corpus, target).by("party") for target in targets)
-        return pd.concat([each.similarity(words) for each in parties], ignore_index=True)
-
-    alone, held = list(map(cosines, alcs)), {"One encoder": [], f"A set of {size}": []}
-    for first in range(len(alcs)):
-        own, others = np.split(np.roll(range(len(alcs)), -first), 2)
-        truth = np.mean([alone[other]["estimate"] for other in others], axis=0)
-        pooled = cosines(cn.ReplicateEncoders([alcs[each] for each in own]))
-        for outcomes, table in zip(held.values(), (alone[first], pooled), strict=True):
-            holds = (table["conf_low"] <= truth) & (truth <= table["conf_high"])
-            outcomes += holds[table["conf_low"].notna()].tolist()
+    held = {"One encoder": [], f"A set of {size}": []}
+    for target in ["migration", "klimaschutz", "euro", "familie", "freiheit", "europa"]:
+        alone = [alc.embed(corpus, target).by("party") for alc in alcs]
+        for first in range(len(alcs)):
+            own, others = np.split(np.roll(range(len(alcs)), -first), 2)
+            pooled = cn.ReplicateEncoders([alcs[each] for each in own]).embed(corpus, target)
+            for outcomes, parties in zip(
+                held.values(), (alone[first], pooled.by("party")), strict=True
+            ):
+                table = parties.neighbors().dropna(subset="conf_low").set_index(["party", "word"])
+                words = table.index.unique("word")
+                elsewhere = pd.concat([alone[other].similarity(words) for other in others])
+                truth = elsewhere.groupby(["party", "word"])["estimate"].mean()[table.index]
+                outcomes += truth.between(table["conf_low"], table["conf_high"]).tolist()
     for name, outcomes in held.items():
         yield {"Intervals from": name, "Holding the other seeds' mean, %": percent(outcomes)}
 

@@ -72,13 +72,20 @@ def own_placebos():
 
 
 def own_in_sentences():
-    """A real own difference, in whole speeches and in their sentences."""
+    """A real difference in whole speeches and in their sentences, whose ends also cut windows."""
     for name, corpus, alc, words, _ in texts():
-        split = sentences(corpus)
+        cutting = cn.ALC(alc.vectors, alc.matrix, sentences=True, info=alc.info)
+        ways = {
+            "Speeches": (corpus, alc),
+            "Speeches, windows cut at sentences": (corpus, cutting),
+            "Sentences": (sentences(corpus), alc),
+        }
         for word in words[:3]:
-            whole, short = (cn.regress(f"{word} ~ side", c, alc).tidy() for c in (corpus, split))
-            cells = {"Speeches": whole["own"][0], "Sentences": short["own"][0]}
-            yield {"Text": name, "Word": word, "Total": whole["estimate"][0], **cells}
+            fits = {
+                way: cn.regress(f"{word} ~ side", *on).tidy().iloc[0] for way, on in ways.items()
+            }
+            cells = {way: f"{fit['own']:.3f} ({fit['estimate']:.3f})" for way, fit in fits.items()}
+            yield {"Text": name, "Word": word, **cells}
 
 
 def own_coverage():

@@ -46,7 +46,7 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
     that the noisier way gives it. Replicate encoders add the variance between their own sizes.
     """
     noises = noise_by_way(parts)
-    noisier = int(len(noises) > 1 and noises[ways.PERIOD] > noises[ways.CLUSTER])
+    noisier = ways.noisier(noises)
     rows = ways.way_rows(parts[0].clusters)[noisier]
     scale = ways.cautious_variance(noises) / noises[noisier] if noises[noisier] > 0 else 1.0
     value = np.concatenate([part.value for part in parts])

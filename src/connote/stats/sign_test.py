@@ -15,6 +15,8 @@ from connote.stats.units import compacted
 
 MAX_SIGNS = 128
 _REPS_A_BATCH = 4_096
+# From so many, a way of clustering that seems the less noisy cannot be hiding much.
+_MANY_CLUSTERS = 24
 
 
 class SignTest:
@@ -25,8 +27,8 @@ class SignTest:
     when `v @ form @ v >= 0`, so no replicate refits. Where covariates are constant within clusters,
     this is the usual bootstrap exactly.
 
-    With two ways of clustering, signs are flipped by cluster and by period in turn, both against
-    the whole noise, and the larger p-value stands.
+    With two ways of clustering, signs are flipped in the noisier, against the whole noise. If the
+    other has few clusters, it is tried too, and the larger p-value stands.
     """
 
     def __init__(self, parts: Iterable[Scored], max_signs: int = MAX_SIGNS) -> None:
@@ -37,7 +39,8 @@ class SignTest:
             values.append(part.value)
             contrasts.append(part.overlap[by_way[ways.CLUSTER]].sum(axis=0))
             variances, squares = variances + part.variances, squares + part.squares
-        noise = float(ways.cautious_variance(ways.way_sums(np.asarray(squares), codes)))
+        noises = ways.way_sums(np.asarray(squares), codes)
+        noise = float(ways.cautious_variance(noises))
         self.statistic = float(np.sum(np.square(values))) / noise if noise > 0 else np.nan
         self.forms: list[np.ndarray] = []
         if np.isnan(self.statistic):
@@ -45,8 +48,11 @@ class SignTest:
         # What the estimates add to the fit, in its basis: a restricted fit leaves it unexplained.
         basis = np.array(contrasts)
         tested = np.linalg.solve(basis @ basis.T, basis).T @ np.array(values)
-        for rows in by_way[: ways.CELL]:
-            signs = _sign_of_cluster(np.asarray(variances)[rows], max_signs)
+        for way, rows in enumerate(by_way[: ways.CELL]):
+            own = np.asarray(variances)[rows]
+            if way != ways.noisier(noises) and own.sum() ** 2 / (own @ own) >= _MANY_CLUSTERS:
+                continue
+            signs = _sign_of_cluster(own, max_signs)
             regressions = (_ClusterRegression.of(part, rows, signs) for part in parts)
             self.forms.append(_form(regressions, tested, self.statistic, noise))
 

@@ -62,6 +62,10 @@ def cautious_variance(sums: list[np.ndarray]) -> np.ndarray:
     return reduce(np.maximum, sums[:CELL], net(sums))
 
 
+def noisier(sums: list[np.ndarray]) -> int:
+    return PERIOD if len(sums) > 1 and sums[PERIOD] > sums[CLUSTER] else CLUSTER
+
+
 def effective_count(variances: np.ndarray, codes: np.ndarray) -> float:
     """The clusters or the periods, whichever are fewer. Those of unequal influence count less."""
     parts = (variances[rows] for rows in way_rows(codes)[:CELL])
