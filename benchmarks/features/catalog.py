@@ -39,6 +39,7 @@ FEATURES = [
         "train corpus --algorithm glove --epochs 3 -o out",
     ),
     Feature("Two replicates, 1 epoch", "list(cn.train_replicates(corpus, reps=2, epochs=1))"),
+    Feature("Two encoders, 1 epoch", "cn.train_encoders(corpus, reps=2, epochs=1)"),
     Feature("Fit the transform", "cn.fit_alc(corpus, vectors)"),
     Feature("Open a transform", "cn.read_alc('alc')"),
     Feature("Embed a word", "alc.embed(corpus, 'freedom')"),
@@ -70,7 +71,7 @@ FEATURES = [
     Feature("Many targets", "cn.regress_many(GOOD, 'group', fresh(corpus), alc)"),
     Feature(
         "Robustness appendix",
-        "cn.robustness('freedom', 'group', fresh(corpus), alc)",
+        "cn.write_robustness(cn.robustness('freedom', 'group', fresh(corpus), alc), 'out.tex')",
         f"robustness group {SAVED} --target freedom",
     ),
     Feature(

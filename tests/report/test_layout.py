@@ -55,6 +55,12 @@ def make_case(groups, rename):
     )
 
 
+def robustness(case):
+    samples = {group: case.corpus.meta["group"] != group for group in case.groups[1:4]}
+    options = {"samples": samples, "vectors": [], "yardstick": False, "reps": 9}
+    return cn.robustness(["tax", "the"], "party", case.corpus, case.alc, **options)
+
+
 def turing_table(case):
     table = pd.DataFrame({"cue": [*case.words[:5], "(all)"], "estimate": np.linspace(0.4, 1.3, 6)})
     return table.assign(candidate=case.groups[0], baseline=case.groups[-1])
@@ -104,6 +110,7 @@ PLOTS = {
     "turing": lambda c: [turing_table(c)],
     "model_grid": lambda c: [grid(c)],
     "sensitivity": lambda c: [grid(c)],
+    "specifications": lambda c: [robustness(c)],
 }
 
 

@@ -73,7 +73,7 @@ def regress_scores(
         list[str] | None, text_option("A cell that means missing. Can be repeated.", "TEXT")
     ] = None,
 ) -> None:
-    """Regress a score, such as documents' emotionality, on covariates.
+    """Regress a score, such as emotionality, on covariates.
 
     An output named .tex, .docx or .md gets a table for a paper.
 
@@ -123,7 +123,7 @@ def table(
     background: Background = None,
     percentiles: Annotated[bool, Option(help="Rank among words of like frequency.")] = True,
 ) -> None:
-    """Set embedding regressions side by side, as a journal takes them.
+    """Set regressions side by side, as a journal takes them.
 
     \b
     connote table "tax ~ party" "tax ~ party + year" speeches.csv --cluster speaker -o table.tex

@@ -246,8 +246,9 @@ class Covariates:
             if name in declared or self._kinds[name] not in "if" or plain_name(name) == "year":
                 continue
             values = np.unique(column)
+            # Lists of codes start at 0, 1, 10 or 100; ages and days of the year seldom do.
             is_small = np.abs(values).max() <= _LARGEST_CODE and not (values % 1).any()
-            if is_small and 2 < len(values) <= _MAX_CODES:
+            if is_small and (values[0] <= 10 or values[0] == 100) and 2 < len(values) <= _MAX_CODES:
                 typed = name if name.isidentifier() else f"`{name}`"
                 raise ConnoteError(
                     f"{name!r} holds only {listing(values.astype(int))}, which could be codes for "
