@@ -162,8 +162,8 @@ def _add_break(page: PageContext, section: TimeSection, whole: Trend) -> None:
     elif verdict.is_tested and n_periods < _FEW_PERIODS:
         weak = (
             f"That is no evidence of stability. With only {n_periods} periods, a lasting change is "
-            "hard to tell from slow wandering, so this test can miss a difference that the "
-            "findings above and the lists below show."
+            "hard to tell from slow wandering, so this test can miss a difference that a "
+            "regression finds."
         )
         section.notes.insert(0, weak)
     section.finding, section.is_tested = verdict.paragraph(), True
