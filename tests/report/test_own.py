@@ -98,6 +98,20 @@ def test_the_target_is_not_scrolled_out_of_view_on_a_phone(long_toy, tmp_path):
     assert "scrolls" not in html.split('id="figure-yardstick"')[1].split("</figure>")[0]
 
 
+@pytest.mark.parametrize("has_background", [True, False])
+def test_long_periods_in_the_lists_do_not_weaken_the_test(
+    sotu_corpus, sotu_alc, tmp_path, has_background
+):
+    uses = sotu_alc.embed(sotu_corpus, "energy")
+    if not has_background:  # a time that is the uses' alone
+        uses = uses.assign(year=uses.meta["year"] + np.arange(len(uses)) % 2)
+    fit = uses.regress("party")
+    text = plain_text(cn.write_report(fit, tmp_path / "a.html", n=2, yardstick=False))
+    assert "shorter periods than the lists" in text
+    assert "The meaning is not constant" in text and "fell and rose most" in text
+    assert ("the bands are for those lines" in text) == has_background
+
+
 def test_the_time_section_says_how_unusual_the_break_is(long_toy, tmp_path):
     meta = long_toy.corpus.meta
     year = 2000 + 12 * (meta["party"] == "R") + np.arange(len(meta)) // 12

@@ -82,9 +82,8 @@ def time_column(meta: pd.DataFrame, time: Time, period: Period) -> str | None:
 def choose_period(times: pd.Series, period: Period, clusters: np.ndarray | None = None) -> Period:
     """The period asked for, or else the shortest round one that leaves each enough text."""
     if period is None:
-        most = np.clip(times.count() // _USES_A_PERIOD, 5, 24)
         cells = pd.DataFrame({"time": times, "cluster": clusters}).drop_duplicates()
-        for place, (candidate, periods) in enumerate(_round_periods(cells["time"], most)):
+        for place, (candidate, periods) in enumerate(_round_periods(times, cells["time"])):
             if place and len(periods) < MIN_PERIODS:  # a test matters more than narrow bands
                 break
             period, sizes = candidate, cells.groupby(periods.codes)["cluster"].nunique()
@@ -105,8 +104,8 @@ def time_section(
 ) -> TimeSection:
     fit = page.fit
     times = fit.uses.meta[column]
-    period = choose_period(times, period, fit._layout.clustering.codes)
-    options: dict[str, Any] = {"period": period, "weights": fit._inference.weights}
+    shown = choose_period(times, period, fit._layout.clustering.codes)
+    options: dict[str, Any] = {"period": shown, "weights": fit._inference.weights}
     uses = fit.uses
     whole = trend(uses, column, **options)
     labels, sizes = list(whole.periods["label"]), whole._groups.counts["n_uses"]
@@ -130,7 +129,15 @@ def time_section(
     if lost := len(uses) - int(sizes.sum()):
         section.notes.append(f"Left out: {counted(lost, 'use')} in no period, or with no cluster.")
     section.notes += page.added_uses(whole)
-    _add_break(page, section, whole)
+    tested = whole
+    if period is None:  # intervals need long periods, but the test needs many
+        shortest, _ = next(_round_periods(times, times.drop_duplicates()), (shown, None))
+        if shortest != shown:
+            tested = trend(uses, column, period=shortest, weights=options["weights"])
+            section.notes.append(
+                "The test uses shorter periods than the lists do, since it needs many."
+            )
+    _add_break(page, section, tested, whole)
     _add_ranks(page, section, whole)
     return section
 
@@ -146,19 +153,19 @@ def _add_group_cards(
         stop.cards.append(card)
 
 
-def _add_break(page: PageContext, section: TimeSection, whole: Trend) -> None:
-    n_periods = sum(stop.n_uses > 0 for stop in section.stops)
+def _add_break(page: PageContext, section: TimeSection, tested: Trend, whole: Trend) -> None:
+    n_periods = int(np.count_nonzero(tested._groups.counts["n_uses"]))
     if n_periods < MIN_PERIODS:
         section.finding = f"Change was not tested: that takes {MIN_PERIODS} periods with uses."
         return
     inference = page.fit._inference
-    tests = whole.test(reps=inference.reps, seed=inference.seed, percentile=page.is_ranked)
+    tests = tested.test(reps=inference.reps, seed=inference.seed, percentile=page.is_ranked)
     [test] = tests.to_dict("records")
     verdict = ChangeVerdict.of(test)
     if verdict.is_clear:
-        labels = whole.periods.set_index("period")["label"]
-        verdict = replace(verdict, start=labels.loc[test["period"]])  # as the slider names it
-        _add_series(page, section, whole, tests)
+        labels = tested.periods.set_index("period")["label"]
+        verdict = replace(verdict, start=labels.loc[test["period"]])
+        _add_series(page, section, tested, whole, tests)
     elif verdict.is_tested and n_periods < _FEW_PERIODS:
         weak = (
             f"That is no evidence of stability. With only {n_periods} periods, a lasting change is "
@@ -170,12 +177,14 @@ def _add_break(page: PageContext, section: TimeSection, whole: Trend) -> None:
     section.is_ranked = verdict.is_clear and pd.notna(verdict.percentile)
 
 
-def _add_series(page: PageContext, section: TimeSection, whole: Trend, tests: pd.DataFrame) -> None:
+def _add_series(
+    page: PageContext, section: TimeSection, tested: Trend, whole: Trend, tests: pd.DataFrame
+) -> None:
     """The words behind the break: the word's own series, with the totals beside them."""
     own, _ = own_or_reason(whole)  # the finding gives the reason
     start = tests["period"][0]
     try:
-        sides = (own or whole).split(start)
+        sides = (own_or_reason(tested)[0] or tested).split(start)
         moved = page.contrast(sides, "before", "after", 2 * page.n)
         words = list(moved["word"].iloc[[0, -1]].unique())
         table = whole.similarity(words, conf_level=page.conf_level)
@@ -222,8 +231,9 @@ def _add_ranks(page: PageContext, section: TimeSection, whole: Trend) -> None:
     section.pictures.append(picture("ranks", plot.ranks(table), caption, entries))
 
 
-def _round_periods(times: pd.Series, most: int) -> Iterator[tuple[Period, Periods]]:
-    """Ever longer periods, from the first that makes no more than `most`."""
+def _round_periods(of_uses: pd.Series, times: pd.Series) -> Iterator[tuple[Period, Periods]]:
+    """Ever longer periods of `times`, from the first that are few enough for so many uses."""
+    most = np.clip(of_uses.count() // _USES_A_PERIOD, 5, 24)
     widths = (step * 10**power for power in range(-3, 13) for step in (1, 2, 5))
     candidates: list[Period] = [None, "week", "month", "quarter", *widths]
     for candidate in candidates:
