@@ -51,7 +51,7 @@ class Model:
     def from_settings(cls, settings: dict[str, Any]) -> "Model":
         network = settings["network"] | {"source": Source(**settings["network"]["source"])}
         markers = settings["markers"] and tuple(settings["markers"])
-        return cls(**settings | {"network": Network(**network), "markers": markers})
+        return replace(cls(**settings), network=Network(**network), markers=markers)
 
     @cached_property
     def splitter(self) -> Splitter:
