@@ -52,3 +52,16 @@ def test_a_rating_can_be_in_the_metadata(toy, scale):
 def test_bad_ratings(scale, ratings, message):
     with pytest.raises(cn.ConnoteError, match=message):
         scale.validate(ratings)
+
+
+def test_a_correlations_error_comes_from_leaving_out_each_speaker(scale):
+    table = scale.tidy().assign(rating=scale.corpus.meta["score"])
+
+    def fisher(rows):
+        return np.arctanh(stats.pearsonr(rows["estimate"], rows["rating"]).statistic)
+
+    left_out = [fisher(table[table["speaker"] != each]) for each in table["speaker"].unique()]
+    reach = stats.t.ppf(0.975, 23) * np.std(left_out) * np.sqrt(23)
+    row = scale.validate("score", method="pearson").iloc[0]
+    expected = np.tanh(fisher(table) + np.array([-reach, reach]))
+    assert [row["conf_low"], row["conf_high"]] == pytest.approx(expected)

@@ -10,6 +10,9 @@ import pandas as pd
 from connote.errors import ConnoteError, listing, warn
 from connote.files.columns import as_text, find_column
 from connote.files.tables import as_frame, read_table
+from connote.stats.jackknife import Jackknifed
+from connote.stats.sums import group_sums
+from connote.stats.units import compacted
 from connote.vectors.ratings import Method, correlation
 
 _FEWEST_DOCUMENTS = 5
@@ -61,9 +64,23 @@ def _numeric(table: pd.DataFrame, columns: Any) -> pd.DataFrame:
 
 
 def agreement(
-    scores: np.ndarray, lengths: np.ndarray, ratings: pd.DataFrame, method: Method, level: float
+    scores: np.ndarray,
+    lengths: np.ndarray,
+    ratings: pd.DataFrame,
+    clusters: np.ndarray | None,
+    method: Method,
+    level: float,
 ) -> pd.DataFrame:
-    """The table of `Scale.validate`."""
+    """The table of `Scale.validate`. `clusters` holds each document's, or -1."""
+
+    def correlated(first: pd.Series, second: pd.Series) -> dict[str, Any]:
+        row = correlation(first, second, method, level)
+        if clusters is None:
+            return row
+        both = pd.concat([first, second], axis=1)
+        values = (both.rank() if method == "spearman" else both).to_numpy(float)
+        return row | _by_clusters(values, clusters[both.index], level)
+
     known = pd.DataFrame({"score": scores, "length": np.log1p(lengths)}, ratings.index).dropna()
     rows = []
     for name, column in ratings.items():
@@ -74,16 +91,32 @@ def agreement(
                 f"ratings vary, but {name!r} rates {len(rated):,} scored documents, with "
                 f"{rated['rating'].nunique():,} different ratings."
             )
-        row = correlation(rated["score"], rated["rating"].rename(name), method, level)
+        row = correlated(rated["score"], rated["rating"].rename(name))
         rows.append(row | {"net_of_length": _partial(rated.corr(method))})
     distances = (known["score"] - known["score"].median()).abs()
     for name, values in zip(_OF_LENGTH, (known["score"], distances), strict=True):
         rows.append({"rating": name, "n": len(known)})
         if len(known) >= _FEWEST_DOCUMENTS and min(values.nunique(), known["length"].nunique()) > 1:
-            rows[-1] = correlation(values, known["length"].rename(name), method, level)
+            rows[-1] = correlated(values, known["length"].rename(name))
     numbers = ["estimate", "std_error", "conf_low", "conf_high", "p_value", "n", "net_of_length"]
     table = pd.DataFrame(rows).reindex(columns=["rating", *numbers])
     return table.rename(columns={"rating": "against"})
+
+
+def _by_clusters(values: np.ndarray, clusters: np.ndarray, level: float) -> dict[str, Any]:
+    """The error, interval and test of two columns' correlation, by leaving out each cluster."""
+    alone = clusters.max() + 1 + np.arange(len(clusters))  # for documents without a cluster
+    codes, own = compacted(np.where(clusters < 0, alone, clusters))
+    x, y = (values - values.mean(axis=0)).T
+    moments = np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])
+    sums = group_sums(np.ones(len(x)), moments, own, len(codes))
+    n, x, y, xx, yy, xy = np.vstack([sums.sum(axis=0), sums.sum(axis=0) - sums]).T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        z = np.arctanh((n * xy - x * y) / np.sqrt((n * xx - x * x) * (n * yy - y * y)))
+        fisher = Jackknifed(z[0], z[1:], codes, sums[:, 0])
+        _, error, low, high = fisher.interval(level)
+    limits = {"conf_low": np.tanh(low), "conf_high": np.tanh(high)}
+    return {"std_error": error * (1 - np.tanh(z[0]) ** 2), **limits, "p_value": fisher.p_value()}
 
 
 def _partial(correlations: pd.DataFrame) -> float:

@@ -10,6 +10,7 @@ import pandas as pd
 from connote.errors import ConnoteError, check_count, listing
 from connote.methods.scaling.checks import agreement, document_ratings
 from connote.methods.scaling.sums import document_cosines
+from connote.model.clusters import cluster_rows
 from connote.model.tables import beside
 from connote.text.corpus import Corpus
 from connote.text.tokens import GAP
@@ -216,7 +217,7 @@ class Scale:
                 which several raters' rows are averaged. None checks length alone.
             columns: That table's ratings. By default, its numbers that the metadata lacks.
             method: "spearman", or "pearson", for which length is the log of the tokens.
-            conf_level: The level of the intervals, which take documents as independent.
+            conf_level: The level of the intervals, which allow for the corpus's `cluster`.
 
         Returns:
             A row for each rating, one for length, and one for whether short documents score
@@ -227,7 +228,9 @@ class Scale:
             >>> cn.scale_documents(corpus, vectors, positive="fear*", negative="reason*").validate()
         """
         rated = document_ratings(ratings, self.corpus.meta, columns)
-        return agreement(self.scores, np.diff(self.corpus.offsets), rated, method, conf_level)
+        cluster, lengths = self.corpus.cluster, np.diff(self.corpus.offsets)
+        clusters = cluster_rows(cluster, self.corpus.meta).codes if cluster else None
+        return agreement(self.scores, lengths, rated, clusters, method, conf_level)
 
     def _position(self, doc_id: Any) -> int:
         ids = self.corpus.meta["doc_id"]
