@@ -159,8 +159,8 @@ def test_a_drop_is_reported_once(command, files, tmp_path):
 def test_bad_input_is_one_message_and_a_failure(run, arguments, message):
     result = run(*arguments)
     assert (result.status, result.out) == (1, "")
-    assert message in result.err
-    assert "\n" not in result.err
+    *notes, error = result.err.splitlines()
+    assert message in error and all(note.startswith("Note: ") for note in notes)
 
 
 @pytest.mark.parametrize("option", ["--output", "--save-corpus", "--save-vectors"])

@@ -161,6 +161,9 @@ class _Influence:
 
     def __init__(self, rows: ClusterRows, contrast: np.ndarray) -> None:
         self.rows, self.weights = rows, rows.basis @ contrast
+        # A factor's level rests on few rows. Making the rest exactly zero lets sums skip them.
+        sizes = np.abs(self.weights)
+        self.weights[sizes < 1e-12 * sizes.max()] = 0
         alone = self.weights[rows.inflation == 0]
         self.unseen_share = alone @ alone / (self.weights @ self.weights)
 

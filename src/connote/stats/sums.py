@@ -48,8 +48,9 @@ def _add_weighted(
         row = matrix[i]
         for j in range(weights.shape[1]):
             weight, total = weights[i, j], sums[groups[i], j]
-            for d in range(len(row)):
-                total[d] += weight * row[d]
+            if weight != 0:
+                for d in range(len(row)):
+                    total[d] += weight * row[d]
 
 
 @kernel()
