@@ -60,7 +60,10 @@ FEATURES = [
         f"regress {FORMULA} {SAVED}",
     ),
     Feature("Regress, by time too", "cn.regress('freedom ~ I(year > 1985)', corpus, alc).tidy()"),
-    Feature("All pairs of decades", "uses.regress('C(decade)').pairwise()"),
+    Feature(
+        "All pairs of decades",
+        "uses.subset(year=range(1950, 2020)).regress('C(decade)', cluster='doc_id').pairwise()",
+    ),
     Feature("Regress, fixed effects", "cn.regress('freedom ~ score | decade', corpus, alc).tidy()"),
     Feature(
         "From a CSV to a regression",
