@@ -64,7 +64,7 @@ def test_a_fit_of_more_units_than_are_handled_at_once():
     table = random_table(1, 9_000)
     row = as_uses(table).regress("side", weights="cluster", reps=1).tidy().iloc[0]
     sides = table.groupby("side")[OUTCOMES]
-    assert row["raw"] - row["estimate"] == pytest.approx((sides.sem() ** 2).sum(axis=None))
+    assert row["raw"] - row["estimate"] == pytest.approx((sides.sem() ** 2).to_numpy().sum())
 
 
 def test_a_cluster_of_very_high_leverage_keeps_its_variance():

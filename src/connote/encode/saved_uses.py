@@ -89,6 +89,6 @@ def _typed_like(meta: pd.DataFrame, documents: pd.DataFrame) -> pd.DataFrame:
     documents = documents.reset_index(drop=True)
     for name in meta.columns.intersection(documents.columns):
         own, saved = documents[name], meta[name]
-        if own.dtype != saved.dtype and own.astype("string").equals(saved.astype("string")):
+        if not own.equals(saved) and own.astype("string").equals(saved.astype("string")):
             meta[name] = own
     return meta
