@@ -36,6 +36,13 @@ class Crossing:
     labels: pd.Index
     grain: Grain | None = None
 
+    @classmethod
+    def of(
+        cls, column: str, codes: np.ndarray, labels: pd.Index, grain: Grain | None = None
+    ) -> "Crossing":
+        """From `level_codes`, which gives -1 to rows without a value."""
+        return cls(column, np.where(codes < 0, len(labels), codes), labels, grain)
+
     def __str__(self) -> str:
         return self.column if self.grain is None else f"{self.grain} of {self.column}"
 
@@ -112,8 +119,7 @@ def cluster_rows(cluster: Cluster, meta: pd.DataFrame) -> Clustering:
         return Clustering(None, np.arange(len(meta)), meta.index)
     if isinstance(named, str):
         return Clustering(named, *level_codes(meta[named]))
-    codes, labels = level_codes(meta[named[1]])
-    crossing = Crossing(named[1], np.where(codes < 0, len(labels), codes), labels)
+    crossing = Crossing.of(named[1], *level_codes(meta[named[1]]))
     return Clustering(named[0], *level_codes(meta[named[0]]), crossing, is_named_crossing=True)
 
 

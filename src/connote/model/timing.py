@@ -55,7 +55,7 @@ def with_time(
 def crossing_like(crossing: Crossing, meta: pd.DataFrame) -> Crossing:
     """The same kind of periods, for other rows."""
     if crossing.grain is None:
-        return _crossing(crossing.column, *level_codes(meta[crossing.column]))
+        return Crossing.of(crossing.column, *level_codes(meta[crossing.column]))
     crossings = list(_crossings(meta[crossing.column]))
     return next((each for each in crossings if each.grain == crossing.grain), crossings[-1])
 
@@ -68,19 +68,13 @@ def _crossings(column: pd.Series) -> Iterator[Crossing]:
     except ConnoteError:  # as for 01/02/2020, which still names one day
         times = pd.Series(values)
     if times.dtype.kind != "M":
-        yield _crossing(column.name, codes, values)
+        yield Crossing.of(column.name, codes, values)
         return
     key = np.zeros(len(times))
     for grain in get_args(Grain):
         key = 100 * key + getattr(times.dt, grain).to_numpy(float, na_value=np.nan)
         period_of_value, labels = level_codes(pd.Series(key))
-        yield _crossing(column.name, np.append(period_of_value, -1)[codes], labels, grain)
-
-
-def _crossing(
-    name: str, codes: np.ndarray, labels: pd.Index, grain: Grain | None = None
-) -> Crossing:
-    return Crossing(name, np.where(codes < 0, len(labels), codes), labels, grain)
+        yield Crossing.of(column.name, np.append(period_of_value, -1)[codes], labels, grain)
 
 
 def _is_shared(crossing: Crossing, clustering: Clustering, rows: np.ndarray) -> bool:
