@@ -1,8 +1,8 @@
 """Explicit vector instructions for numba kernels, written as Python arithmetic.
 
 A function marked `@vector_code` runs once, while its caller compiles. Its operators emit LLVM
-instructions, so its plain Python loops are unrolled; only `code.slices` loops at run time.
-Nothing here checks bounds: matrices must come from `aligned_zeros`.
+instructions, so its plain Python loops are unrolled; only those over `code` run later.
+Nothing here checks bounds: `code.slices` needs rows of a `padded` width.
 """
 
 import functools
@@ -135,6 +135,16 @@ class Matrix:
         return self.first + builder.mul(builder.zext(row, self.width.type), self.width)
 
 
+class Numbers:
+    """A one-dimensional array; `numbers[i]` is one value."""
+
+    def __init__(self, code: "Code", array: Any) -> None:
+        self.code, self.pointer = code, array.data
+
+    def __getitem__(self, place: ir.Value) -> ir.Value:
+        return self.code.builder.load(self.code.builder.gep(self.pointer, [place]))
+
+
 class Total:
     """A vector summed over the turns of a run-time loop."""
 
@@ -169,6 +179,25 @@ class Code:
         start, step = width.type(0), width.type(self.lanes)
         with cgutils.for_range_slice(self.builder, start, width, step) as (column, _):
             yield column
+
+    def blocks(self, width: ir.Value, size: int) -> Iterator[list[ir.Value]]:
+        """Like `slices`, for `size` vectors at a time, in rows of any width from `LINE` up.
+
+        Vectors that would pass the row's end are moved back, so some columns come twice.
+        """
+        builder, kind = self.builder, width.type
+        last = builder.sub(width, kind(self.lanes))
+        with cgutils.for_range_slice(builder, kind(0), width, kind(size * self.lanes)) as (
+            first,
+            _,
+        ):
+            columns = [builder.add(first, kind(i * self.lanes)) for i in range(size)]
+            yield [builder.select(builder.icmp_signed("<", c, last), c, last) for c in columns]
+
+    def range(self, count: ir.Value) -> Iterator[ir.Value]:
+        """Loop at run time from 0 up to `count`."""
+        with cgutils.for_range(self.builder, count) as loop:
+            yield loop.index
 
     def spread(self, value: Any) -> Lanes:
         """A Python number or a run-time float32 in every lane."""
@@ -210,9 +239,10 @@ class Code:
         self.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(int(writing)), _INT(3), _INT(1))
 
     def wrap(self, kind: Any, value: ir.Value) -> Any:
-        """An argument as a `Matrix`, a list, or one int32 or float32."""
+        """An argument as a `Matrix`, `Numbers`, a list, or one int32 or float32."""
         if isinstance(kind, types.Array):
-            return Matrix(self, self.context.make_array(kind)(self.context, self.builder, value))
+            array = self.context.make_array(kind)(self.context, self.builder, value)
+            return Numbers(self, array) if kind.ndim == 1 else Matrix(self, array)
         if isinstance(kind, types.Tuple | types.UniTuple):
             return [
                 self.wrap(kind[i], self.builder.extract_value(value, i)) for i in range(len(kind))
