@@ -38,6 +38,8 @@ pytestmark = pytest.mark.filterwarnings("error::connote.ConnoteWarning")
         ("'=a|=a", ["'=a", "=a"]),
         ("Wed Oct 10 20:19:24 +0000 2018", [pd.Timestamp("2018-10-10 20:19:24")]),
         ("1/13/2020 1:05 PM", [pd.Timestamp("2020-01-13 13:05")]),
+        ("1/13/2020\u00a01:05\u202fPM", [pd.Timestamp("2020-01-13 13:05")]),
+        ("2020-01-31 9:30|soon", ["2020-01-31 9:30", "soon"]),
         ("１２|3", [12, 3]),
         ("0,125|1,250", [0.125, 1.25]),
         ("3. März 2020|1st of May 2020", pd.to_datetime(["2020-03-03", "2020-05-01"]).tolist()),

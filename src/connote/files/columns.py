@@ -36,6 +36,8 @@ def plain_name(name: object) -> str:
 
 def as_text(column: pd.Series) -> pd.Series:
     """Values as trimmed text, with 7.0 written as 7 and a day without its midnight."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.astype(TEXT).str.strip()
     codes, levels = column.factorize()
     texts = [str(int(x) if isinstance(x, float) and x.is_integer() else x).strip() for x in levels]
     if pd.api.types.infer_dtype(levels) != "string":

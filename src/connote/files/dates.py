@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from connote.errors import ConnoteError, check_choice
 from connote.files.columns import as_text
@@ -25,8 +27,11 @@ _MONTHS = {
     for length in range(3, len(name) + 1)
     if name[:length] != "jui"
 }
-_CLOCK = re.compile(
-    r"(?:T|\s)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AaPp][Mm])?)\s?(?:Z|UTC|GMT)?(?:[+-][\d:]+)?"
+# Arrow searches for this, and there \s and \d would stand for ASCII alone.
+_SPACE, _DIGIT = r"[\s\pZ]", r"\p{Nd}"
+_CLOCK = (
+    rf"(?:T|{_SPACE})(?P<clock>{_DIGIT}{{1,2}}:{_DIGIT}{{2}}(?::{_DIGIT}{{2}}(?:\.{_DIGIT}+)?)?"
+    rf"(?:{_SPACE}?[AaPp][Mm])?){_SPACE}?(?:Z|UTC|GMT)?(?:[+-][{_DIGIT}:]+)?"
 )
 _FILLER = re.compile(
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:de|of)\b|[-/.,年月日]"
@@ -40,16 +45,20 @@ class AmbiguousDatesError(ConnoteError):
     """The day or the month could come first."""
 
 
-def looks_like_dates(texts: Any) -> bool:
+def looks_like_dates(texts: pd.Series) -> bool:
     """Whether every one of these strings is written as a day, a month and a year."""
-    seen = set()
-    for text in texts:
-        if len(text) > 60 or not text.strip("0123456789, "):
+    for part in (texts[:1], texts):  # the first settles it for most columns
+        if part.empty or part.str.len().max() > 60 or part.str.fullmatch("[0-9, ]*").any():
             return False
-        if (day := _CLOCK.sub(" ", text)) not in seen and not _WHOLE_DAY.fullmatch(_fields(day)):
+        if not all(_WHOLE_DAY.fullmatch(_fields(day)) for day in _days(part)[1]):
             return False
-        seen.add(day)
-    return bool(seen)
+    return True
+
+
+def _days(texts: pd.Series | pd.Index) -> tuple[np.ndarray, pd.Index]:
+    """Each text's number among the distinct days, and those days as written."""
+    days = pc.replace_substring_regex(pa.array(texts, pa.large_string()), _CLOCK, " ")
+    return pc.utf8_trim_whitespace(days).to_pandas().factorize()
 
 
 def _fields(day: str) -> str:
@@ -72,8 +81,8 @@ def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
     check_choice("dayfirst", dayfirst, Literal[True, False, None])
     where = "The column" if column.name is None else f"The column {column.name!r}"
     written = as_text(column)
-    codes, texts = pd.factorize(written.mask(written.isin(["", "NA"])).to_numpy(object))
-    day_codes, days = pd.factorize(np.array([_CLOCK.sub(" ", t).strip() for t in texts], object))
+    codes, texts = written.mask(written.isin(["", "NA"])).factorize()
+    day_codes, days = _days(texts)
     if dayfirst is None:
         dayfirst = _day_comes_first(days, where)
     dates = np.array([_day(day, dayfirst, where) for day in days], "datetime64[us]")[day_codes]
@@ -81,7 +90,7 @@ def parse_dates(column: Any, *, dayfirst: bool | None = None) -> pd.Series:
     return pd.Series(dates[codes], column.index, name=column.name)
 
 
-def _day_comes_first(days: np.ndarray, where: str) -> bool:
+def _day_comes_first(days: pd.Index, where: str) -> bool:
     found = ((day, _DAY_OR_MONTH_FIRST.fullmatch(_fields(day))) for day in days)
     numbers = {day: (int(match[1]), int(match[2])) for day, match in found if match}
     day_first = next((day for day, (first, _) in numbers.items() if first > 12), None)
@@ -118,9 +127,11 @@ def _day(text: str, dayfirst: bool, where: str) -> datetime:
     raise ConnoteError(f"{where} holds {text!r}, {problem}.")
 
 
-def _times_of_day(texts: np.ndarray, where: str) -> np.ndarray:
-    clocks = [f"1970-01-01 {m[1] if (m := _CLOCK.search(text)) else '00:00'}" for text in texts]
-    times = pd.to_datetime(clocks, format="mixed", errors="coerce")
+def _times_of_day(texts: pd.Index, where: str) -> np.ndarray:
+    found = pc.extract_regex(pa.array(texts, pa.large_string()), _CLOCK)
+    codes, clocks = pc.struct_field(found, "clock").fill_null("00:00").to_pandas().factorize()
+    dated = [f"1970-01-01 {clock}" for clock in clocks.to_numpy(object)]
+    times = pd.to_datetime(dated, format="mixed", errors="coerce")[codes]
     if times.hasnans:
         raise ConnoteError(f"{where} holds {texts[times.isna()][0]!r}, which is no time of day.")
     return times.to_numpy("datetime64[us]") - np.datetime64(0, "us")

@@ -138,7 +138,8 @@ def open_text(file: Path, encoding: str | None = None) -> Iterator[Iterator[str]
         io.TextIOWrapper(stream, name, errors) as text,
         decoding(file, name, by_line=True),
     ):
-        yield _lines(file, text)
+        is_compressed = not isinstance(getattr(stream, "raw", None), io.FileIO)
+        yield _lines(file, text) if is_compressed else text
 
 
 @contextmanager

@@ -6,6 +6,8 @@ import pyarrow as pa
 from connote.runtime.jit import kernel
 from connote.text.storage import read_only
 
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
+
 
 class Spellings:
     """Numbers UTF-8 strings in order of first appearance. It grows past `expected` if it must."""
@@ -63,6 +65,19 @@ def as_list(strings: pa.Array) -> list[str]:
     return strings.to_numpy(zero_copy_only=False).tolist()
 
 
+@kernel(inline="always")
+def _eight_bytes(data: np.ndarray, at: np.uint64, left: np.uint64) -> np.uint64:
+    """The next eight bytes as one number, or the `left` that remain if those are fewer."""
+    value, eight = np.uint64(0), np.uint64(8)
+    if at + eight > np.uint64(len(data)):
+        for i in range(left):
+            value |= np.uint64(data[at + i]) << eight * i
+        return value
+    for byte in range(8):  # compiles to one load, so that no jump depends on a word's length
+        value |= np.uint64(data[at + np.uint64(byte)]) << np.uint64(8 * byte)
+    return value & ~np.uint64(0) >> eight * (eight - min(left, eight))
+
+
 @kernel(_nrt=False)
 def _number(
     data: np.ndarray,
@@ -74,32 +89,36 @@ def _number(
     n_types: int,
     ids: np.ndarray,
 ) -> tuple[int, int]:
-    """Open addressing on an FNV-1a hash, until half the slots are full. Each holds an id plus one.
+    """Open addressing by a hash, until half the slots are full. Each holds an id plus one.
 
     Returns how many strings were numbered, and how many distinct ones there now are.
     """
-    mask, one = np.uint64(len(slots) - 1), np.uint64(1)
+    mask, one, eight = np.uint64(len(slots) - 1), np.uint64(1), np.uint64(8)
     for token in range(len(starts)):
         start, length = np.uint64(starts[token]), np.uint64(stops[token] - starts[token])
-        code = np.uint64(0xCBF29CE484222325)
-        for i in range(length):
-            code = (code ^ np.uint64(data[start + i])) * np.uint64(0x100000001B3)
-        slot = (code ^ code >> np.uint64(32)) & mask
+        code, i = length, np.uint64(0)
+        while i < length:
+            code = (code ^ _eight_bytes(data, start + i, length - i)) * _MIXER
+            code, i = code ^ code >> np.uint64(32), i + eight
+        slot = code * _MIXER >> np.uint64(32) & mask
         while slots[slot]:
             known = np.uint64(ends[slots[slot] - 1])
             if np.uint64(ends[slots[slot]]) - known == length:
-                differs = 0
-                for i in range(length):
-                    differs |= spellings[known + i] ^ data[start + i]
-                if not differs:
+                i = np.uint64(0)
+                while i < length:
+                    own = _eight_bytes(data, start + i, length - i)
+                    if own != _eight_bytes(spellings, known + i, length - i):
+                        break
+                    i += eight
+                if i >= length:
                     break
             slot = (slot + one) & mask
         if not slots[slot]:
             if 2 * n_types >= len(slots):
                 return token, n_types
             free = np.uint64(ends[n_types])
-            for i in range(length):
-                spellings[free + i] = data[start + i]
+            for byte in range(length):
+                spellings[free + byte] = data[start + byte]
             n_types += 1
             ends[n_types], slots[slot] = free + length, n_types
         ids[token] = slots[slot] - 1

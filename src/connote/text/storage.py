@@ -12,42 +12,49 @@ from connote.errors import ConnoteError
 
 SPILL_BYTES = 256 << 20
 BLOCK = 1 << 22
+_GROWTH = 64  # room that is not yet filled takes no memory, and moving to more room does
 
 
 class Spool:
     """An array built by appending."""
 
     def __init__(self, dtype: Any) -> None:
-        self._dtype = np.dtype(dtype)
-        self._parts: list[np.ndarray] = []
+        self._held = np.empty(0, dtype)
         self._file: IO[bytes] | None = None
         self.size = 0
 
     def append(self, values: Any) -> None:
-        self._parts.append(np.ascontiguousarray(values, self._dtype))
-        self.size += len(values)
-        if self.size * self._dtype.itemsize > SPILL_BYTES:
-            self._spill()
+        values = np.ascontiguousarray(values, self._held.dtype)
+        start, self.size = self.size, self.size + len(values)
+        most_held = SPILL_BYTES // values.itemsize
+        if self.size > most_held:
+            self._spill(self._held[:start], values)
+            return
+        if self.size > len(self._held):
+            earlier = self._held[:start]
+            self._held = np.empty(min(_GROWTH * self.size, most_held), values.dtype)
+            self._held[:start] = earlier
+        self._held[start : self.size] = values
 
-    def _spill(self) -> None:
+    def _spill(self, *parts: np.ndarray) -> None:
         try:
             # The file has no name, so it goes when the array does, even if the process is killed.
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-            self._file.writelines(part.data for part in self._parts)
+            self._file.writelines(part.data for part in parts)
             self._file.flush()
         except OSError as error:
             raise ConnoteError(
                 f"Cannot keep this large corpus in {tempfile.gettempdir()}: {error.strerror}. "
                 "Set the environment variable TMPDIR to a folder on a disk with more room."
             ) from error
-        self._parts.clear()
+        self._held = np.empty(0, self._held.dtype)
 
     def finish(self) -> np.ndarray:
         if self._file is None:
-            parts, self._parts = self._parts, []
-            return np.concatenate([np.empty(0, self._dtype), *parts])
+            self._held.resize(self.size, refcheck=False)  # no view of it has been given out
+            return self._held
         with self._file:
-            return np.asarray(np.memmap(self._file, self._dtype, "r", shape=self.size))
+            return np.asarray(np.memmap(self._file, self._held.dtype, "r", shape=self.size))
 
 
 def spooled(parts: Iterable[np.ndarray], dtype: Any) -> np.ndarray:

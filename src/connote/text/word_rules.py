@@ -82,6 +82,8 @@ class WordRules(NamedTuple):
     stopwords: frozenset[str] = frozenset()
 
     def words(self, chunk: str) -> list[Word]:
+        if _LINK.match(chunk):  # in posts, most of the chunks that get here
+            return []
         hidden = set() if chunk.isascii() else {sign.start() for sign in INVISIBLE.finditer(chunk)}
         if hidden:
             places = [at for at in range(len(chunk)) if at not in hidden]
