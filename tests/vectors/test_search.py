@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -115,3 +116,26 @@ def test_a_list_grows_toward_its_moving_mean(space):
     table = space.expand(["king", "queen"], 7, rounds=3)
     assert table["word"].tolist() == grown
     assert table["round"].tolist() == [0, 0, 1, 1, 1, 2, 2, 3, 3]
+
+
+@given(st.integers(0, 999), st.integers(1, 70), st.sampled_from([0.002, 0.3, 1]))
+def test_one_query_equals_brute_force(seed, n, share_filled):
+    random = np.random.default_rng(seed)
+    matrix = random.normal(size=(1_500, 5)) * (random.random((1_500, 1)) < share_filled)
+    vectors = cn.Vectors([f"w{number}" for number in range(1_500)], matrix)
+    query, allowed = random.normal(size=(1, 5)), np.flatnonzero(vectors.norms)
+    rows, cosines = search.nearest(vectors, query, n)
+    every = 1 - cdist(query, vectors.matrix[allowed], "cosine")
+    np.testing.assert_array_equal(rows, allowed[np.argsort(-every)[:, :n]])
+    np.testing.assert_allclose(cosines, -np.sort(-every)[:, :n], atol=1e-6)
+
+
+def test_neighbors_are_an_ordinary_frame_of_their_own(space):
+    table, untouched = space.neighbors("king", 3), space.neighbors("king", 3)
+    pd.testing.assert_frame_equal(table, pd.DataFrame(table.to_dict("list")))
+    table.loc[0, ["word", "rank", "estimate"]] = "changed", 9, 0.5
+    table.columns.name = table.index.name = "named"
+    table.insert(1, "added", 1)
+    assert table.iloc[0].tolist() == ["king", 1, 9, "changed", 0.5]
+    pd.testing.assert_frame_equal(space.neighbors("king", 3), untouched)
+    assert untouched.columns.name is untouched.index.name is None

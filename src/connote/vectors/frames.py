@@ -1,8 +1,10 @@
-"""Vectors or ratings in a table with one row a word."""
+"""Vectors, ratings or neighbours in a table with one row a word."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -43,3 +45,34 @@ def frame_rows(frame: Any) -> tuple[list[str], np.ndarray]:
             f"The table needs one column of words and the rest numbers, but {fault}."
         )
     return table.index.tolist(), table.to_numpy(np.float32, na_value=np.nan)
+
+
+def frame_of(**columns: list[str] | np.ndarray) -> pd.DataFrame:
+    """A table of lists of words and arrays of numbers, all of one length."""
+    return _frame_maker(*columns)(list(columns.values()))
+
+
+@cache
+def _frame_maker(*names: str) -> Callable[[list[Any]], pd.DataFrame]:
+    """pandas' own constructor takes longer than a search of small vectors, so this skips it."""
+    import pandas as pd  # late, since loading it takes longer than reading most vector files
+    import pyarrow as pa
+
+    if pd.__version__.startswith("2."):
+        return lambda columns: pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
+    from pandas.api.internals import create_dataframe_from_blocks
+
+    header, text = pd.Index(names), pd.StringDtype("pyarrow", na_value=np.nan)
+    places = list(np.arange(len(names))[:, None])
+
+    def block(column: Any) -> Any:
+        if isinstance(column, np.ndarray):
+            return column[None]
+        return pd.arrays.ArrowStringArray(pa.array(column, pa.large_string()), dtype=text)
+
+    def make(columns: list[Any]) -> pd.DataFrame:
+        blocks = list(zip(map(block, columns), places, strict=True))
+        rows = pd.RangeIndex.from_range(range(len(columns[0])))
+        return create_dataframe_from_blocks(blocks, rows, header.view())
+
+    return make

@@ -48,6 +48,9 @@ class Queries(NamedTuple):
 
 def resolve(space: Space, query: Any, normalize: bool = True) -> Queries:
     """Read a word, arithmetic, a vector or an axis; or a list, matrix, dict or file of them."""
+    if normalize and query in space:  # the usual case, which needs none of the checks below
+        rows = space.rows([query])
+        return Queries([str(query)], unit_rows(space, rows), [rows.tolist()])
     if isinstance(query, Mapping):
         labelled = [(str(label), item) for label, item in query.items()]
     else:

@@ -1,13 +1,14 @@
 """Exact nearest neighbours by cosine."""
 
+import math
 import threading
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from connote.runtime.parallel import run_jobs, thread_count
 from connote.vectors.queries import Queries
+from connote.vectors.single_query import search_once
 from connote.vectors.space import Space
 
 _QUERIES_AT_ONCE = 1024
@@ -16,11 +17,6 @@ _FIRST_BLOCK = 1 << 14
 _BLOCKS_A_CORE = 16
 _ONE_LONG_SEARCH = threading.Lock()  # BLAS's thread count belongs to the whole process
 _FEW_NEIGHBORS = 100
-_FLOAT32_SLACK = 1e-4
-# A sketch is made once searches have taken about as long as making it, and loading numba, will.
-_SEARCHES_BEFORE_SKETCH, _VALUES_BEFORE_SKETCH = 30, 4_000_000_000
-_searches: WeakKeyDictionary[Space, int] = WeakKeyDictionary()
-_sketches: WeakKeyDictionary[Space, Any] = WeakKeyDictionary()
 
 Hits = tuple[np.ndarray, np.ndarray, np.ndarray]  # query, place in the pool, cosine
 
@@ -29,19 +25,22 @@ def neighbor_columns(
     vectors: Space, queries: Queries, n: int, pool: np.ndarray | None, keep_query: bool
 ) -> dict[str, Any]:
     """`query, rank, word, estimate`, among the rows in `pool` or all."""
-    left_out = [] if keep_query else queries.rows
-    rows, cosines = nearest(vectors, queries.matrix, n + max(map(len, left_out), default=0), pool)
-    keep = np.ones(rows.shape, bool)
-    for number, own in enumerate(left_out):
-        for row in own:
-            keep[number] &= rows[number] != row
-    rank = keep.cumsum(axis=1)
-    keep &= rank <= n
+    left_out = [[]] * len(queries.labels) if keep_query else queries.rows
+    found, cosines = nearest(vectors, queries.matrix, n + max(map(len, left_out)), pool)
+    labels, words, estimates = [], [], []
+    ranks: list[int] = []
+    for label, own, rows, near in zip(queries.labels, left_out, found, cosines, strict=True):
+        hits = zip(rows.tolist(), near.tolist(), strict=True)
+        kept = [(row, cosine) for row, cosine in hits if row not in own][:n]
+        labels += [label] * len(kept)
+        ranks += range(1, len(kept) + 1)
+        words += [vectors.words[row] for row, _ in kept]
+        estimates += [cosine for _, cosine in kept]
     return {
-        "query": [queries.labels[number] for number in keep.nonzero()[0].tolist()],
-        "rank": rank[keep],
-        "word": [vectors.words[row] for row in rows[keep].tolist()],
-        "estimate": cosines[keep],
+        "query": labels,
+        "rank": np.array(ranks, np.int64),
+        "word": words,
+        "estimate": np.array(estimates),
     }
 
 
@@ -54,7 +53,11 @@ def nearest(
     whose vector is zero are nobody's neighbour, and there are fewer than `n` columns if fewer words
     remain. A query that is zero or not finite gets rows of -1 and cosines of NaN.
     """
-    queries = np.atleast_2d(np.asarray(queries, np.float64))
+    queries = np.array(queries, np.float64, copy=None, ndmin=2)
+    is_small = len(queries) == 1 and candidates is None and n <= _FEW_NEIGHBORS
+    if is_small and 0 < (length := math.hypot(*queries[0].tolist())) < math.inf:
+        rows, cosines = search_once(vectors, queries[0] / length, n)
+        return rows[None], cosines[None]
     pool = None if candidates is None else np.unique(candidates)
     if pool is not None:
         pool = pool[vectors.norms[pool] > 0]
@@ -65,9 +68,6 @@ def nearest(
     usable = np.flatnonzero(np.isfinite(lengths) & (lengths > 0))
     if n == 0:
         return rows, cosines
-    if len(queries) == len(usable) == 1 and pool is None and n <= _FEW_NEIGHBORS:
-        rows[0], cosines[0] = _search_once(vectors, queries[0] / lengths[0], n)
-        return rows, cosines
     for start in range(0, len(usable), _QUERIES_AT_ONCE):
         batch = usable[start : start + _QUERIES_AT_ONCE]
         units = (queries[batch] / lengths[batch, None]).astype(np.float32)
@@ -75,29 +75,6 @@ def nearest(
         rows[batch] = (places if pool is None else pool[places]).reshape(-1, n)
         cosines[batch] = scores.reshape(-1, n).clip(-1, 1)
     return rows, cosines
-
-
-def _search_once(vectors: Space, unit: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """Exact cosines for the words that rough ones cannot rule out, whichever kind those are."""
-    rough, slack = _rough_cosines(vectors, unit.astype(np.float32))
-    sample = rough[:: max(len(rough) // max(_FIRST_BLOCK, n), 1)]
-    rows = np.flatnonzero(rough >= np.partition(sample, -n)[-n] - 2 * slack)
-    rows = rows[vectors.norms[rows] > 0]
-    exact = np.einsum("ij,j->i", vectors.matrix[rows], unit) / vectors.norms[rows]
-    top = np.argsort(-exact, kind="stable")[:n]
-    return rows[top], exact[top].clip(-1, 1)
-
-
-def _rough_cosines(vectors: Space, unit: np.ndarray) -> tuple[np.ndarray, float]:
-    """One query waits only for memory, so vectors that are searched often get a smaller copy."""
-    count = _searches[vectors] = _searches.get(vectors, 0) + 1
-    if count < max(_SEARCHES_BEFORE_SKETCH, _VALUES_BEFORE_SKETCH / vectors.matrix.size):
-        return _cosines(vectors, slice(None), unit[None])[:, 0], _FLOAT32_SLACK
-    if vectors not in _sketches:
-        from connote.vectors.sketch import Sketch
-
-        _sketches[vectors] = Sketch(vectors)
-    return _sketches[vectors].cosines(unit), _sketches[vectors].slack + _FLOAT32_SLACK
 
 
 def _search(vectors: Space, pool: np.ndarray | None, units: np.ndarray, n: int) -> Hits:

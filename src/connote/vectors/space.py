@@ -126,9 +126,9 @@ def has_direction(space: Space, rows: np.ndarray) -> np.ndarray:
 
 def unit_rows(space: Space, rows: np.ndarray) -> np.ndarray:
     """These rows in float64, at length 1. A zero vector has no direction, so it is an error."""
-    matrix = space.matrix[rows].astype(np.float64)
-    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-    if not lengths.all():
+    matrix = space.matrix.take(rows, axis=0).astype(np.float64)
+    lengths = np.sqrt(np.vecdot(matrix, matrix))[:, None]
+    if np.count_nonzero(lengths) < len(lengths):
         zero = (space.words[row] for row in rows[lengths[:, 0] == 0])
         raise ConnoteError(
             f"The vector of {listing(zero)} is all zeros and has no direction. Leave it out."

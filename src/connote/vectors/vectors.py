@@ -11,7 +11,7 @@ from connote.errors import ConnoteError, check_choice, check_count, check_type, 
 from connote.files.archive import Archive, save_archive
 from connote.files.atomic import PathLike, as_path
 from connote.vectors.formats.writing import Format, chosen_format, write_rows
-from connote.vectors.frames import frame_rows
+from connote.vectors.frames import frame_of, frame_rows
 from connote.vectors.queries import Queries, resolve, resolve_labelled
 from connote.vectors.search import nearest, neighbor_columns
 from connote.vectors.space import ROUNDING, Space, basis_of, required_rows, unit_rows
@@ -108,7 +108,8 @@ class Vectors(Space):
             values = cdist(left.matrix, right.matrix)
         query_labels = pd.Index(left.labels).repeat(n_right)
         word_labels = pd.Index(right.labels).take(np.tile(np.arange(n_right), n_left))
-        return _frame(query=query_labels, word=word_labels, estimate=values.ravel())
+        columns = {"query": query_labels, "word": word_labels, "estimate": values.ravel()}
+        return pd.DataFrame(columns, copy=False)
 
     def vector(self, query: str, *, normalize: bool = True) -> np.ndarray:
         """The vector that a `query` comes to, with each word at length 1 if `normalize`."""
@@ -143,7 +144,8 @@ class Vectors(Space):
             rows = np.concatenate([rows, new])
             joined_in += [number] * len(new)
         words = [self.words[row] for row in rows]
-        return _frame(round=joined_in, word=words, estimate=unit_rows(self, rows) @ centre)
+        cosines = unit_rows(self, rows) @ centre
+        return frame_of(round=np.array(joined_in), word=words, estimate=cosines)
 
     def subset(self, words: Words | None = None, *, n: int | None = None) -> "Vectors":
         """The vectors of a list of `words`, in its order, or else of the first `n`."""
@@ -244,7 +246,7 @@ class Vectors(Space):
         self, queries: Queries, n: int, candidates: Words | None, keep_query: bool
     ) -> "pd.DataFrame":
         check_count("n", n)
-        return _frame(**neighbor_columns(self, queries, n, self._pool(candidates), keep_query))
+        return frame_of(**neighbor_columns(self, queries, n, self._pool(candidates), keep_query))
 
     def _pool(self, candidates: Words | None) -> np.ndarray | None:
         return None if candidates is None else self.rows(self.known(candidates, "candidates"))
@@ -301,10 +303,3 @@ def vectors_from(archive: Archive) -> Vectors:
     matrix = archive.array("vectors.npy")
     norms = archive.array("vectors/norms.npy") if "vectors/norms.npy" in archive else None
     return Vectors(about["words"], matrix, info=about["info"], state=state, copy=False, norms=norms)
-
-
-def _frame(**columns: Any) -> "pd.DataFrame":
-    """pandas loads late, since it takes longer than reading most vector files."""
-    import pandas as pd
-
-    return pd.DataFrame(columns, copy=False)
