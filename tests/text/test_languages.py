@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import connote as cn
-from connote.text import unspaced
+from connote.text import mecab
 from connote.text.patterns import find
 from tests.text.reference import corpus_of, stretches, words_of
 
@@ -43,10 +43,15 @@ def test_a_very_long_japanese_sentence_loses_nothing():
     assert "".join(words_of(text, tokenizer="japanese")) == text
 
 
+def test_there_is_room_for_a_space_after_every_byte():
+    assert mecab.spaced_japanese("a1" * 50).split() == [b"a", b"1"] * 50
+    assert mecab.spaced_japanese("\n。").split() == []
+
+
 @pytest.mark.parametrize("through_fugashi", [False, True])
 def test_japanese_words_are_mecabs_and_lead_back_to_the_text(through_fugashi, monkeypatch):
     if through_fugashi:  # as on Windows
-        monkeypatch.setattr(unspaced, "_mecab", lambda folder: None)
+        monkeypatch.setattr(mecab, "_mecab", lambda folder: None)
     texts = [
         JAPANESE * 1_000,
         "。。\u3000Ð 経済\x02と\0ＧＤＰ、3.5%\r\n成長",

@@ -1,12 +1,6 @@
 """Japanese and Chinese: a library puts spaces between the words, and a kernel finds them again."""
 
-import ctypes
-import os
 import re
-import threading
-import weakref
-from collections.abc import Callable
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -15,67 +9,25 @@ import pyarrow as pa
 from connote.errors import import_extra
 from connote.runtime.jit import kernel
 from connote.text.markup import clean_texts
+from connote.text.mecab import spaced_japanese
 from connote.text.segmenters import HAS_WORD, Located, locate_with, with_marks
 from connote.text.spellings import as_list, number_spans
 from connote.text.splitting import Shard, sentence_bytes, utf8_buffer
 
 _SPACE = ord(" ")
-# MeCab fails on very long input, so it gets a sentence at a time.
-_SENTENCE = re.compile(r"[^。\n\x00]{1,20000}。?")
 _LINK = re.compile(rb"https?://[!-~]+")
-_PER_THREAD = threading.local()
 
 
-class _Tagger:
-    """One thread's MeCab. It is called in the C library, since fugashi's calls hold the GIL."""
-
-    def __init__(self, library: ctypes.CDLL, model: int) -> None:
-        self._parse, self._tagger = (
-            library.mecab_sparse_tostr,
-            library.mecab_model_new_tagger(model),
-        )
-        weakref.finalize(self, library.mecab_destroy, self._tagger).atexit = False
-
-    def __call__(self, sentence: str) -> bytes:
-        return self._parse(self._tagger, sentence.encode(errors="replace"))
-
-
-@cache
-def _mecab(folder: str) -> tuple[ctypes.CDLL, int] | None:
-    """The library that fugashi ships, and the dictionary in it. Windows hides the library."""
-    library = ctypes.CDLL(import_extra("fugashi.fugashi", "japanese").__file__)
-    if not hasattr(library, "mecab_model_new"):
-        return None
-    library.mecab_model_new.restype = library.mecab_model_new_tagger.restype = ctypes.c_void_p
-    library.mecab_model_new_tagger.argtypes = library.mecab_destroy.argtypes = [ctypes.c_void_p]
-    library.mecab_sparse_tostr.argtypes = [ctypes.c_void_p, ctypes.c_char_p]
-    library.mecab_sparse_tostr.restype = ctypes.c_char_p
-    arguments = ["mecab", "-r", f"{folder}/mecabrc", "-d", folder, "-Owakati"]
-    argv = (ctypes.c_char_p * len(arguments))(*map(os.fsencode, arguments))
-    model = library.mecab_model_new(len(arguments), argv)
-    return (library, model) if model else None
-
-
-def _new_tagger() -> Callable[[str], bytes]:
-    fugashi, dictionary = (import_extra(name, "japanese") for name in ("fugashi", "unidic_lite"))
-    folder = dictionary.DICDIR
-    if mecab := _mecab(folder):
-        return _Tagger(*mecab)
-    tagger = fugashi.GenericTagger(f'-r "{folder}/mecabrc" -d "{folder}" -Owakati')
-    return lambda sentence: tagger.parse(sentence).encode()
-
-
-def _spaced(language: str, text: str) -> bytes:
-    """The text in UTF-8, with white space around every word and sign."""
-    if language == "chinese":
-        return " ".join(import_extra("rjieba", "chinese").cut(text)).encode()
-    if not hasattr(_PER_THREAD, "tagger"):
-        _PER_THREAD.tagger = _new_tagger()
-    return b" ".join(map(_PER_THREAD.tagger, _SENTENCE.findall(text)))
+def _spaced(language: str, texts: list[str]) -> bytes:
+    """The texts in UTF-8, with white space around every word and sign."""
+    if language == "japanese":
+        return spaced_japanese("\n".join(texts))
+    cut = import_extra("rjieba", "chinese").cut
+    return " ".join(" ".join(cut(text)) for text in texts).encode()
 
 
 def locate_segments(language: str, text: str) -> list[Located]:
-    words = _spaced(language, text).decode().split()
+    words = _spaced(language, [text]).decode().split()
     return locate_with(lambda _: filter(HAS_WORD, words), text)
 
 
@@ -86,7 +38,7 @@ def segment_unspaced(texts: pa.Array, language: str) -> Shard:
     data = np.where((data < _SPACE) & ~np.isin(data, list(b"\t\n\r")), np.uint8(_SPACE), data)
     documents = [data[start:stop].tobytes() for start, stop in pairwise(bounds.tolist())]
     documents = [_LINK.sub(lambda link: b" " * len(link[0]), document) for document in documents]
-    spaced = b" ".join(_spaced(language, document.decode()) for document in documents)
+    spaced = _spaced(language, [document.decode() for document in documents])
     starts, stops = _places(b"".join(documents), spaced)
     ids, spellings = number_spans(data, starts, stops)
     is_word = np.array(
