@@ -1,6 +1,5 @@
 """À la carte embedding of one corpus: pool each context's vectors, then transform them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,16 +7,14 @@ import numpy as np
 
 from connote.encode.pooling import ContextVectors, Pooling, pool_each
 from connote.encode.totals import merged_totals, unit_totals
-from connote.encode.word_contexts import sorted_positions
-from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows
+from connote.encode.word_means import ALCWordMeans
+from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows, WordMeans
 from connote.model.printing import counted, coverage_sentence
-from connote.stats.units import compacted
 from connote.text.corpus import Corpus
 from connote.text.patterns import Spans
 from connote.vectors.vectors import Vectors, vector_parts
 
 _ROWS_A_PRODUCT = 8_192
-_USES_AT_ONCE = 1_000_000
 # Up to this many numbers, each document's total is kept, and serves every later question.
 _MAX_KEPT_TOTALS = 20_000_000
 _ALGORITHMS = {
@@ -82,9 +79,6 @@ class ALCEmbedder(Embedder):
     def parts(self) -> dict[str, Any]:
         return self.transform.parts()
 
-    def for_workers(self) -> "ALCEmbedder":
-        return self.on(self.corpus._replace(texts=None))
-
     def around(self, start: np.ndarray, stop: np.ndarray) -> Windows:
         bounds = self.corpus.boundaries(self.transform.sentences)
         return Windows.around(start, stop, bounds, self.options.window)
@@ -111,32 +105,18 @@ class ALCEmbedder(Embedder):
                 rows[:] = rows @ right
         return Embedded(matrix, windows[known], kept[known], dropped)
 
-    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray) -> Iterator[UnitMeans]:
-        counts = self.corpus.counts
-        positions = sorted_positions(self.corpus.ids, counts, words)
-        for own in np.split(positions, np.cumsum(counts[words])[:-1]):
-            unit = unit_of_document[self.corpus.documents_at(own)]
-            yield self._unit_means(own[unit >= 0], unit[unit >= 0])
-
-    def _unit_means(self, positions: np.ndarray, unit: np.ndarray) -> UnitMeans:
-        ids, options = self.corpus.ids, self.options
-        units, slots = compacted(unit)
-        totals, sizes = np.zeros((len(units), self.vectors.dim)), np.zeros(len(units))
-        for first in range(0, len(positions), _USES_AT_ONCE):
-            batch = slice(first, first + _USES_AT_ONCE)
-            windows, own = self.around(positions[batch], positions[batch] + 1), slots[batch]
-            if options.full_windows:
-                full = windows.are_full(ids, options.window)
-                windows, own = windows[full], own[full]
-            if options.keep_target:
-                windows = windows.with_target()
-            sums, known = self.context.pool(ids, windows, own, len(units), self.transform.pooling)
-            totals += sums
-            sizes += np.bincount(own, known > 0, len(units))
-        used = sizes > 0
-        # The transform is linear, so it can wait until the uses are averaged.
-        means = self._transformed(totals[used] / sizes[used, None])
-        return UnitMeans(units[used], means, sizes[used])
+    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> WordMeans:
+        corpus, context = self.corpus, self.context
+        matrix = self.transform.matrix if self.options.transform else None
+        # The transform is linear, so it goes to the vectors or the means, whichever are fewer.
+        n_means = np.minimum(corpus.counts[words], unit_of_document.max() + 1).sum()
+        if matrix is not None and n_means > np.count_nonzero(context.rows >= 0):
+            context, matrix = context.transformed(matrix), None
+        bounds = corpus.boundaries(self.transform.sentences)
+        unit = unit_of_document.take(corpus.documents_at(bounds[:-1]), mode="clip")
+        stretches = np.argsort(unit, kind="stable")[np.count_nonzero(unit < 0) :]
+        text = corpus.ids, corpus.counts, bounds, unit, stretches
+        return ALCWordMeans(*text, context, self.transform.pooling, self.options, matrix)
 
     def background(self, unit_of_document: np.ndarray) -> UnitMeans:
         corpus, n_units = self.corpus, int(unit_of_document.max()) + 1
@@ -150,10 +130,10 @@ class ALCEmbedder(Embedder):
         units = np.flatnonzero(totals[:, -1])
         sums, sizes = totals[units, :-1], totals[units, -1]
         n_summed = 2 * self.options.window if self.transform.pooling == "sum" else 1
-        return UnitMeans(units, self._transformed(sums * (n_summed / sizes[:, None])), sizes)
-
-    def _transformed(self, contexts: np.ndarray) -> np.ndarray:
-        return contexts @ self.transform.matrix.T if self.options.transform else contexts
+        means = sums * (n_summed / sizes[:, None])
+        if self.options.transform:
+            means = means @ self.transform.matrix.T
+        return UnitMeans(units, means, sizes)
 
     def describe(self, target: str | None) -> list[str]:
         transform, options = self.transform, self.options

@@ -92,7 +92,7 @@ def fit_alc(
             contexts -= mean
         else:
             _, contexts = averaged(
-                ContextVectors(centered(vectors, mean).matrix, context.rows), words
+                ContextVectors(centered(vectors, mean).matrix, context.rows, vectors.dim), words
             )
         other = _solve(contexts, targets - mean, weights, float(ridge), checked)
         if center := bool(center or other[1]["found"] >= max(needed, _LEAST_FOUND / len(checked))):

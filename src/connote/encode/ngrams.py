@@ -1,6 +1,7 @@
 """Document vectors from n-grams (Khodak et al. 2018)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from connote.encode.alc_embedder import ALCEmbedder
-from connote.encode.pooling import ContextVectors, pool_each
+from connote.encode.pooling import pool_each
 from connote.encode.word_contexts import sorted_positions
 from connote.errors import check_count
 from connote.model.embedder import Windows
@@ -29,9 +30,9 @@ def embed_ngrams(embedder: ALCEmbedder, n: int, source: ALCEmbedder) -> Uses:
     """
     check_count("n", n, maximum=5)
     corpus = embedder.corpus
-    words = ContextVectors(_unit(embedder.vectors.matrix), embedder.vector_rows)
+    words = replace(embedder.context, matrix=_unit(embedder.vectors.matrix))
     starts, stops = corpus.offsets[:-1], corpus.offsets[1:]
-    unigrams, known = pool_each(words, corpus.ids, Windows(starts, starts, starts, stops), "sum")
+    unigrams, known = pool_each(words, corpus.ids, Windows.whole(starts, stops), "sum")
     blocks = [
         _ngram_block(corpus, source, length, own, theirs)[known] / length
         for length, own, theirs in _ngrams(corpus, source.corpus, n)
@@ -105,7 +106,7 @@ def _ngram_block(
         size = len(firsts) - 1
         windows = source.around(start, start + length)
         slots = np.repeat(np.arange(size), np.diff(firsts))
-        sums, _ = source.context.pool(source.corpus.ids, windows, slots, size, "sum")
+        sums = source.context.pool(source.corpus.ids, windows, slots, size, "sum").totals
         start, firsts = own.run(first, first + _NGRAMS_A_BATCH)
         documents = corpus.documents_at(start)
         uses = (np.ones(len(start), np.float32), documents, firsts)

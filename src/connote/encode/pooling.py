@@ -1,12 +1,24 @@
 """Adding up the word vectors in context windows: the one loop behind every ALC vector."""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from connote.model.embedder import Windows
 from connote.runtime.jit import kernel
+from connote.runtime.lanes import (
+    LINE,
+    Code,
+    Matrix,
+    Numbers,
+    Total,
+    aligned_zeros,
+    padded,
+    prefetch,
+    vector_code,
+)
 from connote.runtime.parallel import run_jobs
 from connote.text.corpus import Corpus
 from connote.text.storage import read_only
@@ -15,40 +27,68 @@ from connote.vectors.vectors import Vectors
 
 Pooling = Literal["mean", "sum"]
 _USES_A_BATCH = 2_048
-_AT_ONCE = 6
-_AHEAD = 32
+_ROWS_A_PRODUCT = 8_192
+# About so many rows are summed in float32 registers, and only their sum goes to the float64 total.
+_ROWS_A_SUM = 48
+_VECTORS_AT_ONCE = 8
+_WINDOWS_AHEAD = 12
+
+
+class Pooled(NamedTuple):
+    """For each slot: the total of its windows' means or sums, how many known words they hold,
+    and how many of them hold one."""
+
+    totals: np.ndarray
+    n_words: np.ndarray
+    n_windows: np.ndarray
 
 
 @dataclass(frozen=True)
 class ContextVectors:
-    """A matrix of word vectors, and the row in it of each word of one corpus (-1 for none)."""
+    """A matrix of word vectors, and the row in it of each word of one corpus (-1 for none).
+
+    Columns past `dim` are padding.
+    """
 
     matrix: np.ndarray
     rows: np.ndarray
+    dim: int
 
     @classmethod
     def matching(cls, corpus: Corpus, vectors: Vectors) -> "ContextVectors":
         rows = rows_for_text(vectors, corpus.words)
         # A zero vector says nothing, and must not make an empty context look like an observation.
         rows[vectors.norms[rows] == 0] = -1
-        return cls(vectors.matrix, rows)
+        return cls(vectors.matrix, rows, vectors.dim)
 
     def coverage(self, corpus: Corpus) -> float:
         """The share of that corpus's tokens that have a vector."""
         return float(corpus.counts[self.rows >= 0].sum() / max(corpus.n_tokens, 1))
 
+    def transformed(self, transform: np.ndarray) -> "ContextVectors":
+        """The corpus's words alone, each multiplied by a transform."""
+        used, rows = np.unique(np.append(self.rows, -1), return_inverse=True)
+        used, right = used[1:], transform.T.astype(np.float32)
+        matrix = aligned_zeros(len(used), padded(self.dim))
+        for first in range(0, len(used), _ROWS_A_PRODUCT):
+            batch = slice(first, first + _ROWS_A_PRODUCT)
+            matrix[batch, : self.dim] = self.matrix[used[batch], : self.dim] @ right
+        return ContextVectors(matrix, rows[:-1] - 1, self.dim)
+
     def pool(
         self, ids: np.ndarray, windows: Windows, slots: np.ndarray, n_slots: int, pooling: Pooling
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each slot's total of its windows' means or sums, and each window's known words."""
-        totals = np.zeros((n_slots, self.matrix.shape[1]))
-        known = np.empty(len(windows), np.int64)
-        edges = (windows.low, windows.start, windows.stop, windows.high)
-        arrays = (ids, self.rows, self.matrix, *edges, np.asarray(slots, np.int64))
-        inputs = (read_only(np.ascontiguousarray(array)) for array in arrays)
-        found = np.zeros((windows.high - windows.low).max(initial=0) + _AT_ONCE, np.uint32)
-        _pool(*inputs, pooling == "mean", totals, known, found)
-        return totals, known
+    ) -> Pooled:
+        pooled = Pooled(np.zeros((n_slots, self.dim)), np.zeros(n_slots), np.zeros(n_slots))
+        edges = map(np.ascontiguousarray, (windows.low, windows.start, windows.stop, windows.high))
+        _pool(read_only(ids), *self._arrays, *edges, slots, pooling == "mean", *pooled)
+        return pooled
+
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """As the kernel needs them: gaps come first among the words, and a row fills a vector."""
+        lacking = LINE - self.matrix.shape[1]
+        matrix = np.pad(self.matrix, [(0, 0), (0, lacking)]) if lacking > 0 else self.matrix
+        return np.append(-1, self.rows).astype(np.int32), read_only(np.ascontiguousarray(matrix))
 
     def averages(
         self, ids: np.ndarray, windows: Windows, slots: np.ndarray, n_slots: int, pooling: Pooling
@@ -57,20 +97,20 @@ class ContextVectors:
 
         That is the number of known context words for mean pooling, and of windows for sums.
         """
-        totals, known = self.pool(ids, windows, slots, n_slots, "sum")
-        counted = known if pooling == "mean" else np.ones(len(known))
-        return totals, np.bincount(slots, counted, n_slots) * totals.any(axis=1)
+        totals, n_words, _ = self.pool(ids, windows, slots, n_slots, "sum")
+        divisors = n_words if pooling == "mean" else np.bincount(slots, minlength=n_slots)
+        return totals, divisors * totals.any(axis=1)
 
 
 def pool_each(
     context: ContextVectors, ids: np.ndarray, windows: Windows, pooling: Pooling
 ) -> tuple[np.ndarray, np.ndarray]:
     """A float32 row for each window that holds a known word, and which windows those are."""
-    matrix = np.empty((len(windows), context.matrix.shape[1]), np.float32)
+    matrix = np.empty((len(windows), context.dim), np.float32)
 
     def pool_batch(start: int) -> tuple[np.ndarray, np.ndarray]:
         batch = windows[start : start + _USES_A_BATCH]
-        totals, known = context.pool(ids, batch, np.arange(len(batch)), len(batch), pooling)
+        totals, known, _ = context.pool(ids, batch, np.arange(len(batch)), len(batch), pooling)
         return totals.astype(np.float32), known > 0
 
     starts, has_context, filled = range(0, len(windows), _USES_A_BATCH), [np.empty(0, bool)], 0
@@ -82,7 +122,7 @@ def pool_each(
     return matrix[:filled], np.concatenate(has_context)
 
 
-@kernel(fastmath={"contract"})
+@kernel()
 def _pool(
     ids: np.ndarray,
     rows: np.ndarray,
@@ -94,33 +134,51 @@ def _pool(
     slots: np.ndarray,
     average: bool,
     totals: np.ndarray,
-    known: np.ndarray,
-    found: np.ndarray,
+    n_words: np.ndarray,
+    n_windows: np.ndarray,
 ) -> None:
+    """Rows are listed, with their weights, until there are enough or the slot changes."""
+    longest = 0
     for i in range(len(start)):
-        if i % _AHEAD == 0:
-            # One word's uses lie far apart, and waiting for each one's ids would take most of the
-            # time. Reading many at once overlaps the waits; the values are overwritten below.
-            for later in range(i, min(i + _AHEAD, len(start))):
-                if low[later] < high[later]:
-                    known[later] = ids[low[later]] + ids[high[later] - 1]
-        count = 0
-        for position in range(low[i], high[i]):
-            word = ids[position]
-            row = rows[word] if word >= 0 and not start[i] <= position < stop[i] else -1
-            found[count] = max(row, 0)
-            count += row >= 0
-        known[i] = count
-        scale, slot = 1.0 / count if average and count else 1.0, np.uint64(slots[i])
-        # Six rows are summed in float32 registers, and only their sum goes to the float64 total.
-        # Those past `count` are left from earlier windows, and get no weight.
-        for first in range(0, count, _AT_ONCE):
-            a, b, c = found[first], found[first + 1], found[first + 2]
-            d, e, f = found[first + 3], found[first + 4], found[first + 5]
-            left = count - first
-            has_b, has_c, has_d = np.float32(left > 1), np.float32(left > 2), np.float32(left > 3)
-            has_e, has_f = np.float32(left > 4), np.float32(left > 5)
-            for k in range(matrix.shape[1]):
-                three = matrix[a, k] + has_b * matrix[b, k] + has_c * matrix[c, k]
-                six = three + has_d * matrix[d, k] + has_e * matrix[e, k] + has_f * matrix[f, k]
-                totals[slot, k] += scale * six
+        longest = max(longest, high[i] - low[i])
+    listed, n_listed = np.empty(_ROWS_A_SUM + longest, np.uint32), 0
+    weights, partial = np.empty(len(listed), np.float32), np.empty((1, matrix.shape[1]), np.float32)
+    # Unsigned indices spare numba's check for negative ones.
+    for i in range(len(start)):
+        later = min(i + _WINDOWS_AHEAD, len(start) - 1)  # one word's uses lie far apart
+        prefetch(ids, low[later])
+        prefetch(ids, high[later] - 1)
+        first = n_listed
+        for begin, end in ((low[i], start[i]), (stop[i], high[i])):
+            for position in range(np.uint64(begin), np.uint64(end)):
+                row = rows[np.uint32(ids[position] + 1)]
+                if row >= 0:
+                    listed[np.uint64(n_listed)] = row
+                    n_listed += 1
+        slot, count = slots[i], n_listed - first
+        weight = np.float32(1) / np.float32(count if average else 1)
+        for place in range(np.uint64(first), np.uint64(n_listed)):
+            weights[place] = weight
+        n_words[slot] += count
+        n_windows[slot] += count > 0
+        if n_listed >= _ROWS_A_SUM or i + 1 == len(start) or slots[i + 1] != slot:
+            for done in range(0, n_listed, 2 * _ROWS_A_SUM):
+                size = min(n_listed - done, 2 * _ROWS_A_SUM)
+                _sum_rows(matrix, listed[done:], weights[done:], size, partial)
+                for k in range(totals.shape[1]):
+                    totals[slot, k] += partial[0, k]
+            n_listed = 0
+
+
+@vector_code
+def _sum_rows(
+    code: Code, matrix: Matrix, rows: Numbers, weights: Numbers, count: Any, into: Matrix
+) -> None:
+    for columns in code.blocks(matrix.width, _VECTORS_AT_ONCE):
+        sums = [Total(code) for _ in columns]
+        for i in code.range(count):
+            row, weight = matrix[rows[i]], code.spread(weights[i])
+            for total, column in zip(sums, columns, strict=True):
+                total.add(row[column] * weight)
+        for total, column in zip(sums, columns, strict=True):
+            into.first[column] = total.lanes

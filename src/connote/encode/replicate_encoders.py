@@ -5,14 +5,14 @@ squared size or a cosine is their mean, and the jackknife can leave each out as 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from connote.encode.encoder import Encoder, check_encoder
 from connote.errors import ConnoteError, listing
-from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans
+from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, WordMeans
 from connote.text.corpus import Corpus
 from connote.text.patterns import Spans
 from connote.vectors.vectors import Vectors
@@ -97,10 +97,6 @@ class JoinedEmbedder(Embedder):
     def sampled(self, positions: np.ndarray) -> np.ndarray:
         return self.each[0].sampled(positions)
 
-    def prepare(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> None:
-        for one in self.each:
-            one.prepare(words, unit_of_document, client)
-
     def embed(self, spans: Spans) -> Embedded:
         each = [one.embed(spans) for one in self.each]
         kept, rows = _in_all([embedded.kept for embedded in each])
@@ -108,9 +104,9 @@ class JoinedEmbedder(Embedder):
         lost = {"no vector from some replicate": len(each[0].kept) - len(kept)}
         return Embedded(matrix, each[0].windows[rows[0]], kept, each[0].dropped | lost)
 
-    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray) -> Iterator[UnitMeans]:
-        each = (one.word_means(words, unit_of_document) for one in self.each)
-        return map(_joined_means, zip(*each, strict=True))
+    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> WordMeans:
+        each = [one.word_means(words, unit_of_document, client) for one in self.each]
+        return partial(_joined_words, each)
 
     def background(self, unit_of_document: np.ndarray) -> UnitMeans:
         return _joined_means([one.background(unit_of_document) for one in self.each])
@@ -124,9 +120,6 @@ class JoinedEmbedder(Embedder):
 
     def on(self, corpus: Corpus) -> "JoinedEmbedder":
         return JoinedEmbedder([one.on(corpus) for one in self.each])
-
-    def for_workers(self) -> "JoinedEmbedder":
-        return JoinedEmbedder([one.for_workers() for one in self.each])
 
 
 def _the_same(what: str, values: list[int]) -> int:
@@ -149,6 +142,10 @@ def _end_to_end(matrices: list[np.ndarray]) -> np.ndarray:
     joined = np.hstack(matrices)
     joined /= np.sqrt(len(matrices))
     return joined
+
+
+def _joined_words(each: list[WordMeans], words: np.ndarray) -> Iterator[UnitMeans]:
+    return map(_joined_means, zip(*(one(words) for one in each), strict=True))
 
 
 def _joined_means(each: Sequence[UnitMeans]) -> UnitMeans:

@@ -11,10 +11,12 @@ from connote.runtime.jit import kernel
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
 from connote.stats.units import compacted
+from connote.text.storage import read_only
 
 _MIN_SHARD = 400_000
 _MAX_SHARD = 4_000_000
 _SHARD_A_WORD = 40  # each shard returns a row a word, which must cost little beside its pass
+_TOKENS_A_BLOCK = 4_096
 
 Shard = tuple[np.ndarray, np.ndarray, int, int]  # ids with margins, bounds, first and last position
 
@@ -35,7 +37,7 @@ def average_contexts(
     """
     slot_of = np.full(len(context.rows) + 1, -1)  # the last entry serves gaps
     slot_of[wanted] = np.arange(len(wanted))
-    totals, divisors = np.zeros((len(wanted), context.matrix.shape[1])), np.zeros(len(wanted))
+    totals, divisors = np.zeros((len(wanted), context.dim)), np.zeros(len(wanted))
     size = int(np.clip(_SHARD_A_WORD * len(wanted), _MIN_SHARD, _MAX_SHARD))
     shards = _shards(ids, bounds, size, window)
     results = run_jobs(
@@ -71,18 +73,49 @@ def _sum_shard(
 
 def sorted_positions(ids: np.ndarray, counts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The positions of each wanted id in turn, found in one pass. `counts` is for every id."""
-    ends = np.cumsum(counts[wanted])
-    next_free = np.full(len(counts) + 1, -1)  # the last entry serves gaps
-    next_free[wanted] = ends - counts[wanted]
-    positions = np.empty(counts[wanted].sum(), np.int64)
-    _place(ids, next_free, positions)
-    return positions
+    start, stop = np.array([0]), np.array([len(ids)])
+    return placed_uses(ids, counts, wanted, start, stop, start)[0]
+
+
+def placed_uses(
+    ids: np.ndarray,
+    counts: np.ndarray,
+    wanted: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    first_places: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The places of the wanted ids in some stretches, and where each id's begin and end.
+
+    Stretches are gone through in the order given, and each counts from its own first place.
+    """
+    begins = np.cumsum(counts[wanted]) - counts[wanted]
+    next_free = np.full(1 + len(counts), -1)  # the first entry serves gaps
+    next_free[1 + wanted] = begins
+    places = np.empty(counts[wanted].sum(), np.int64)
+    _place(read_only(ids), starts, stops, first_places, next_free, places)
+    return places, begins, next_free[1 + wanted]
 
 
 @kernel()
-def _place(ids: np.ndarray, next_free: np.ndarray, positions: np.ndarray) -> None:
-    for position in range(len(ids)):
-        place = next_free[ids[position]]
-        if place >= 0:
-            positions[place] = position
-            next_free[ids[position]] = place + 1
+def _place(
+    ids: np.ndarray,
+    starts: np.ndarray,
+    stops: np.ndarray,
+    first_places: np.ndarray,
+    next_free: np.ndarray,
+    places: np.ndarray,
+) -> None:
+    # Uses are noted without a branch and then sorted, since no processor could predict it.
+    noted = np.empty(_TOKENS_A_BLOCK, np.uint32)
+    for stretch in range(len(starts)):
+        for first in range(starts[stretch], stops[stretch], _TOKENS_A_BLOCK):
+            block, n_noted = ids[first : min(first + _TOKENS_A_BLOCK, stops[stretch])], np.uint64(0)
+            for offset in range(len(block)):
+                noted[n_noted] = offset
+                n_noted += np.uint64(next_free[np.uint32(block[offset] + 1)] >= 0)
+            first_place = first_places[stretch] + first - starts[stretch]
+            for offset in noted[:n_noted]:
+                word = np.uint32(block[offset] + 1)
+                places[np.uint64(next_free[word])] = first_place + offset
+                next_free[word] += 1

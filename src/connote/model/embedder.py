@@ -1,7 +1,7 @@
 """What the statistics need of an encoder, and where embedded uses came from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -12,6 +12,8 @@ from connote.errors import ConnoteError, check_count
 from connote.runtime.jit import kernel
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Spans
+from connote.text.storage import read_only
+from connote.text.tokens import documents_at
 from connote.vectors.vectors import Vectors
 
 MAX_WINDOW = 10_000
@@ -42,11 +44,20 @@ class Windows:
     @classmethod
     def around(cls, start: np.ndarray, stop: np.ndarray, bounds: np.ndarray, window: int) -> Self:
         """Reach `window` positions to each side, but not past `bounds`."""
-        following = np.searchsorted(bounds, start, side="right")
-        low, end = np.maximum(start - window, bounds[following - 1]), bounds[following]
-        crossing = np.flatnonzero(stop > end)  # a phrase can run on into the next sentence
-        end[crossing] = bounds[np.searchsorted(bounds, stop[crossing])]
-        return cls(low, start, stop, np.minimum(end, stop + window))
+        return cls.within(start, stop, bounds, documents_at(bounds, start), window)
+
+    @classmethod
+    def within(
+        cls, start: np.ndarray, stop: np.ndarray, bounds: np.ndarray, own: np.ndarray, window: int
+    ) -> Self:
+        """The same, given each use's own stretch between the bounds."""
+        low, high = _reach(start, stop, read_only(bounds), own, window)
+        return cls(low, start, stop, high)
+
+    @classmethod
+    def whole(cls, start: np.ndarray, stop: np.ndarray) -> Self:
+        """Stretches that are all context."""
+        return cls(start, start, start, stop)
 
     def __len__(self) -> int:
         return len(self.start)
@@ -82,6 +93,10 @@ class UnitMeans(NamedTuple):
     units: np.ndarray
     means: np.ndarray
     sizes: np.ndarray
+
+
+# For each of some word ids in turn, its mean use in every unit that has one.
+WordMeans = Callable[[np.ndarray], Iterator[UnitMeans]]
 
 
 class Identity:
@@ -130,8 +145,8 @@ class Embedder(ABC):
         """One vector for each span."""
 
     @abstractmethod
-    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray) -> Iterator[UnitMeans]:
-        """For each of these word ids in turn, its mean use in every unit that has one."""
+    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> WordMeans:
+        """Do the work that these word ids share, and give a function for any batch of them."""
 
     @abstractmethod
     def background(self, unit_of_document: np.ndarray) -> UnitMeans:
@@ -159,13 +174,6 @@ class Embedder(ABC):
     def sampled(self, positions: np.ndarray) -> np.ndarray:
         """The numbers of those that `word_means` would take, were these one word's uses."""
         return np.arange(len(positions))
-
-    def prepare(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> None:  # noqa: B027
-        """Do at once the work that coming calls of `word_means` for these words would share."""
-
-    def for_workers(self) -> "Embedder":
-        """A copy that can give `word_means`, without what is costly to send and not needed."""
-        return self
 
 
 @dataclass(frozen=True)
@@ -228,6 +236,19 @@ class Origin:
         _count(self.corpus.ids, windows.low, windows.start, counts)
         _count(self.corpus.ids, windows.stop, windows.high, counts)
         return counts
+
+
+@kernel()
+def _reach(
+    start: np.ndarray, stop: np.ndarray, bounds: np.ndarray, own: np.ndarray, window: int
+) -> tuple[np.ndarray, np.ndarray]:
+    low, high = np.empty(len(start), np.int64), np.empty(len(start), np.int64)
+    for i in range(len(start)):
+        end = own[i] + 1
+        while bounds[end] < stop[i]:  # a phrase can run on into the next sentence
+            end += 1
+        low[i], high[i] = max(start[i] - window, bounds[own[i]]), min(stop[i] + window, bounds[end])
+    return low, high
 
 
 @kernel()

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from connote.model.background import estimates_of
-from connote.model.embedder import Embedder, UnitMeans
+from connote.model.embedder import Embedder, UnitMeans, WordMeans
 from connote.model.layout import UnitTable
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
@@ -18,9 +18,11 @@ from connote.stats.units import Outcomes, Weighting
 
 Result = TypeVar("Result")
 
-_MIN_USES_A_BATCH = 300_000
+# A word's statistics take about as long as pooling this many of its uses.
+_USES_A_FIT = 10_000
+_MIN_USES_A_BATCH = 600_000
 _MAX_USES_A_BATCH = 8_000_000
-_BATCHES = 24
+_BATCHES = 16
 
 
 class UntestableError(Exception):
@@ -76,11 +78,9 @@ def for_each_word(
 ) -> list[Result]:
     """`function(word, its unit means, question)` for each of these word ids, in order."""
     batches, results = _batches(words, embedder.corpus.counts), []
-    embedder.prepare(words, unit_of_document, client)
+    shared = function, question, embedder.word_means(words, unit_of_document, client)
     if embedder.max_uses is not None:
         client = None  # so few uses are quicker to fit here than to send
-    worker = embedder if client is None else embedder.for_workers()
-    shared = function, question, worker, unit_of_document
     # Each word's matrices are small: threads do better on separate words than inside BLAS.
     with threadpool_limits(1), progress(label=label, total=len(words), unit="words") as bar:
         for batch in run_jobs(_run_batch, batches, *shared, threads=threads, client=client):
@@ -91,9 +91,8 @@ def for_each_word(
 
 def _batches(words: np.ndarray, counts: np.ndarray) -> Iterator[np.ndarray]:
     """Runs of words with a similar number of uses. Each run costs one pass over the corpus."""
-    size = np.clip(counts[words].sum() // _BATCHES, _MIN_USES_A_BATCH, _MAX_USES_A_BATCH)
-    # A word's statistics take about as long as pooling this many of its uses.
-    costs = np.cumsum(counts[words] + 3_000)
+    costs = np.cumsum(counts[words] + _USES_A_FIT)
+    size = np.clip(costs.max(initial=0) // _BATCHES + 1, _MIN_USES_A_BATCH, _MAX_USES_A_BATCH)
     yield from np.split(words, np.flatnonzero(np.diff(costs // size)) + 1)
 
 
@@ -101,8 +100,7 @@ def _run_batch(
     words: np.ndarray,
     function: Callable[[int, UnitMeans, Any], Result],
     question: Any,
-    embedder: Embedder,
-    unit_of_document: np.ndarray,
+    means_of: WordMeans,
 ) -> list[Result]:
-    means = embedder.word_means(words, unit_of_document)
-    return [function(word, own, question) for word, own in zip(words.tolist(), means, strict=True)]
+    means = zip(words.tolist(), means_of(words), strict=True)
+    return [function(word, own, question) for word, own in means]

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from connote.runtime.jit import kernel
+
 Weighting = Literal["unit", "use", "cluster"]
 
 
@@ -39,10 +41,24 @@ def combined_codes(columns: Iterable[np.ndarray]) -> np.ndarray:
     return key
 
 
+@kernel()
 def compacted(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`np.unique` with its inverse, in linear time for small non-negative codes."""
-    present = np.bincount(codes) > 0
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
+    largest = -1
+    for code in codes:
+        assert code >= 0
+        largest = max(largest, code)
+    place, n_present = np.zeros(largest + 1, np.int64), 0
+    for code in codes:
+        place[code] = 1
+    present = np.empty(min(len(place), len(codes)) + 1, np.int64)
+    for code in range(len(place)):
+        present[n_present] = code
+        n_present, place[code] = n_present + place[code], n_present
+    inverse = np.empty(len(codes), np.int64)
+    for i, code in enumerate(codes):
+        inverse[i] = place[code]
+    return present[:n_present], inverse
 
 
 def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:

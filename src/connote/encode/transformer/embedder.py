@@ -14,7 +14,7 @@ from connote.encode.transformer.sample import Sampler
 from connote.encode.transformer.store import Store, halved
 from connote.errors import ConnoteError, warn
 from connote.files.archive import Archive
-from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows
+from connote.model.embedder import Embedded, Embedder, EmbedOptions, UnitMeans, Windows, WordMeans
 from connote.runtime.progress import progress
 from connote.text.corpus import Corpus
 from connote.text.patterns import Spans
@@ -201,14 +201,16 @@ class TransformerEmbedder(Embedder):
     def sampled(self, positions: np.ndarray) -> np.ndarray:
         return self._sampler.first(positions, self.max_uses)
 
-    def prepare(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> None:
+    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray, client: Any) -> WordMeans:
         if len(words):
             uses = np.concatenate(self._uses_of(words, unit_of_document))
             self._encode(uses, "Encoding words", client)
 
-    def word_means(self, words: np.ndarray, unit_of_document: np.ndarray) -> Iterator[UnitMeans]:
-        for own in self._uses_of(words, unit_of_document):
-            yield self._means(own, unit_of_document[self.corpus.documents_at(own)])
+        def means_of(batch: np.ndarray) -> Iterator[UnitMeans]:
+            for own in self._uses_of(batch, unit_of_document):
+                yield self._means(own, unit_of_document[self.corpus.documents_at(own)])
+
+        return means_of
 
     def _uses_of(
         self, words: np.ndarray, unit_of_document: np.ndarray | None = None
