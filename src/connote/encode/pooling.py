@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from connote.model.embedder import Windows
-from connote.runtime.jit import kernel
+from connote.runtime.jit import kernel, read_only
 from connote.runtime.lanes import (
     LINE,
     Code,
@@ -21,15 +21,14 @@ from connote.runtime.lanes import (
 )
 from connote.runtime.parallel import run_jobs
 from connote.text.corpus import Corpus
-from connote.text.storage import read_only
 from connote.vectors.space import rows_for_text
 from connote.vectors.vectors import Vectors
 
 Pooling = Literal["mean", "sum"]
 _USES_A_BATCH = 2_048
 _ROWS_A_PRODUCT = 8_192
-# About so many rows are summed in float32 registers, and only their sum goes to the float64 total.
-_ROWS_A_SUM = 48
+# At most so many rows are summed in float32 registers; only their sum goes to the float64 total.
+_ROWS_A_SUM = 64
 _VECTORS_AT_ONCE = 8
 _WINDOWS_AHEAD = 12
 
@@ -141,7 +140,7 @@ def _pool(
     longest = 0
     for i in range(len(start)):
         longest = max(longest, high[i] - low[i])
-    listed, n_listed = np.empty(_ROWS_A_SUM + longest, np.uint32), 0
+    listed, n_listed = np.empty(max(_ROWS_A_SUM, longest), np.uint32), 0
     weights, partial = np.empty(len(listed), np.float32), np.empty((1, matrix.shape[1]), np.float32)
     # Unsigned indices spare numba's check for negative ones.
     for i in range(len(start)):
@@ -161,9 +160,9 @@ def _pool(
             weights[place] = weight
         n_words[slot] += count
         n_windows[slot] += count > 0
-        if n_listed >= _ROWS_A_SUM or i + 1 == len(start) or slots[i + 1] != slot:
-            for done in range(0, n_listed, 2 * _ROWS_A_SUM):
-                size = min(n_listed - done, 2 * _ROWS_A_SUM)
+        if n_listed + longest > _ROWS_A_SUM or i + 1 == len(start) or slots[i + 1] != slot:
+            for done in range(0, n_listed, _ROWS_A_SUM):
+                size = min(n_listed - done, _ROWS_A_SUM)
                 _sum_rows(matrix, listed[done:], weights[done:], size, partial)
                 for k in range(totals.shape[1]):
                     totals[slot, k] += partial[0, k]

@@ -7,11 +7,10 @@ import numpy as np
 
 from connote.encode.pooling import ContextVectors, Pooling
 from connote.model.embedder import Windows
-from connote.runtime.jit import kernel
+from connote.runtime.jit import kernel, read_only
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
 from connote.stats.units import compacted
-from connote.text.storage import read_only
 
 _MIN_SHARD = 400_000
 _MAX_SHARD = 4_000_000

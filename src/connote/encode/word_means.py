@@ -8,10 +8,9 @@ import numpy as np
 from connote.encode.pooling import ContextVectors, Pooling
 from connote.encode.word_contexts import placed_uses
 from connote.model.embedder import EmbedOptions, UnitMeans, Windows
-from connote.runtime.jit import kernel
+from connote.runtime.jit import kernel, read_only
 from connote.stats.sums import group_sums
 from connote.stats.units import compacted
-from connote.text.storage import read_only
 
 _USES_AT_ONCE = 100_000
 # A use's place is its stretch's number, followed by so many bits for its offset there.

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from connote.errors import ConnoteError, check_count
-from connote.runtime.jit import kernel
+from connote.runtime.jit import kernel, read_only
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.patterns import Spans
-from connote.text.storage import read_only
 from connote.text.tokens import documents_at
 from connote.vectors.vectors import Vectors
 

@@ -12,10 +12,10 @@ from connote.model.clusters import Cluster, Clustering, cluster_rows, default_cl
 from connote.model.embedder import Origin
 from connote.model.printing import counted
 from connote.model.tables import beside
+from connote.runtime.jit import read_only
 from connote.stats.sums import row_dots
 from connote.text.corpus import Corpus
 from connote.text.metadata import Time, select_rows, time_column
-from connote.text.storage import read_only
 from connote.vectors.axes import Axis, checked_direction, pole_difference
 from connote.vectors.vectors import Vectors
 from connote.words.lookup import Words

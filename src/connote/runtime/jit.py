@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 
 
@@ -33,3 +34,10 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         return compiled
 
     return compile_lazily
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """numba compiles again for a writable array, so kernels are always given read-only ones."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -13,11 +13,12 @@ from connote.errors import ConnoteError, check_type, listing
 from connote.files.atomic import PathLike
 from connote.files.rows import Batch, ReadOptions
 from connote.files.tables import as_frame, read_table
+from connote.runtime.jit import read_only
 from connote.text import building, metadata, saving
 from connote.text.metadata import Cluster, Time, with_merged_labels
 from connote.text.passages import Tracer
 from connote.text.saving import Parts
-from connote.text.storage import Texts, read_only
+from connote.text.storage import Texts
 from connote.text.tokenizer import AS_GIVEN, Tokenizer, TokenOptions
 from connote.text.tokens import Tokens, TokenWriter, count_words, documents_at
 

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.runtime.jit import kernel
+from connote.runtime.jit import kernel, read_only
 from connote.text.hyphens import LINE_BREAK, RARE_HYPHENS, RARE_LINE_BREAK, LineBreaks
-from connote.text.storage import read_only
 
 Replacer = Callable[[re.Match[str]], str]
 

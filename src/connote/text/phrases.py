@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from connote.errors import ConnoteError, check_count, warn
-from connote.runtime.jit import kernel
+from connote.runtime.jit import kernel, read_only
 from connote.text.corpus import Corpus, check_corpus
-from connote.text.storage import read_only
 from connote.text.tokens import Tokens
 
 # Pairs are counted for a range of first words at a time, which bounds the memory needed.

@@ -7,8 +7,7 @@ the others, once for each spelling.
 import numpy as np
 import regex
 
-from connote.runtime.jit import kernel
-from connote.text.storage import read_only
+from connote.runtime.jit import kernel, read_only
 from connote.text.word_rules import LETTER_OR_DIGIT, MARK
 from connote.words.spelling import APOSTROPHES
 

@@ -3,8 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from connote.runtime.jit import kernel
-from connote.text.storage import read_only
+from connote.runtime.jit import kernel, read_only
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 

@@ -64,13 +64,6 @@ def spooled(parts: Iterable[np.ndarray], dtype: Any) -> np.ndarray:
     return spool.finish()
 
 
-def read_only(array: np.ndarray) -> np.ndarray:
-    """numba compiles again for a writable array, so kernels are always given read-only ones."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
 def offsets_of(lengths: Any) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 

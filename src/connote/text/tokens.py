@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.runtime.jit import kernel
-from connote.text.storage import BLOCK, Spool, batches, offsets_of, read_only, slices, spooled
+from connote.runtime.jit import kernel, read_only
+from connote.text.storage import BLOCK, Spool, batches, offsets_of, slices, spooled
 
 GAP = -1
 
