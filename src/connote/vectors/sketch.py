@@ -29,21 +29,25 @@ class Sketch:
             self.slack = max(self.slack, np.linalg.norm(units - codes * scales, axis=1).max())
 
     def cosines(self, unit: np.ndarray) -> np.ndarray:
-        sums = np.zeros((len(self.codes), _WORDS_A_BLOCK), np.float32)
-        padded = np.zeros(self.codes.shape[1], np.float32)
-        padded[: len(unit)] = unit
-        _add_products(self.codes, padded, sums)
-        return sums.ravel()[: len(self.scales)] * self.scales
+        return _cosines(self.codes, self.scales, unit)
 
 
 @kernel(fastmath=True)
-def _add_products(codes: np.ndarray, unit: np.ndarray, sums: np.ndarray) -> None:
+def _cosines(codes: np.ndarray, scales: np.ndarray, unit: np.ndarray) -> np.ndarray:
+    padded = np.zeros(codes.shape[1], np.float32)
+    padded[: len(unit)] = unit
+    cosines, total = np.empty_like(scales), np.empty(_WORDS_A_BLOCK, np.float32)
     for block in range(len(codes)):
-        total = sums[block]
-        for first in range(0, len(unit), _DIMENSIONS_A_PASS):
-            values, weights = codes[block, first:], unit[first:]
+        total[:] = 0
+        for first in range(0, len(padded), _DIMENSIONS_A_PASS):
+            values, weights = codes[block, first:], padded[first:]
             for word in range(_WORDS_A_BLOCK):
                 part = total[word]
                 for k in range(_DIMENSIONS_A_PASS):
                     part += np.float32(values[k, word]) * weights[k]
                 total[word] = part
+        rows = slice(block * _WORDS_A_BLOCK, (block + 1) * _WORDS_A_BLOCK)
+        block_cosines, block_scales = cosines[rows], scales[rows]
+        for word in range(len(block_scales)):
+            block_cosines[word] = total[word] * block_scales[word]
+    return cosines
