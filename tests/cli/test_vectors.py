@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -125,3 +127,11 @@ def test_too_little_text_is_refused_unless_training_is_asked_for(command, speech
     assert done.status == 1 and "would be noise. Give --vectors" in done.err
     done = command("train", "two.csv", "-o", "two.vectors")
     assert done.status == 0 and "are noise" in done.err
+
+
+def test_similar_loads_nothing_that_only_regressions_need():
+    arguments = [sys.executable, "-X", "importtime", "-m", "connote", "similar", "w0", "v.txt"]
+    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "pandas" in loaded
+    assert not loaded & {"numba", "formulaic", "scipy.special"}
