@@ -22,9 +22,9 @@ def test_each_use_is_its_transformed_mean_context(toy, lists, window):
     assert len(uses) + sum(uses.dropped.values()) == len(contexts)
 
 
-def test_a_very_long_document_is_averaged_exactly(toy):
+def test_rounding_does_not_build_up_over_a_very_long_document(toy):
     uses = toy.alc.embed(cn.Corpus.from_tokens([["w1", "w2"] * 500_000]), ".", transform=False)
-    np.testing.assert_allclose(uses.matrix[0], toy.vectors[["w1", "w2"]].mean(axis=0), atol=1e-6)
+    np.testing.assert_allclose(uses.matrix[0], toy.vectors[["w1", "w2"]].mean(axis=0), rtol=2e-6)
 
 
 def test_every_use_is_traced_to_its_passage_as_written(toy):

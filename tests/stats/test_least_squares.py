@@ -150,7 +150,7 @@ def test_the_quadratic_form_decides_as_refitting_every_sign_pattern_does(tested,
     p = problem(seed, 7, within=False, effect=0.3)
     fit, _ = solve(p)
     contrasts = fit.testable(fit.design.coefficients[np.array(tested) - 1])
-    test = SignTest(fit.estimates(contrasts, two_way=False))
+    test = SignTest(list(map(fit.estimate, contrasts)))
     observed = refitted_statistic(p.wx, p.wy, p.clusters, tested)
     assert test.statistic == pytest.approx(observed)
 

@@ -11,7 +11,7 @@ from connote.encode.recovery import FEWEST_WORDS, commonest, share_found, split_
 from connote.encode.word_contexts import average_contexts
 from connote.errors import ConnoteError, check_choice, check_count
 from connote.model.embedder import MAX_WINDOW
-from connote.stats.least_squares import inflation
+from connote.stats.cluster_rows import inflation
 from connote.stats.sums import row_cosines
 from connote.text.corpus import Corpus, check_corpus
 from connote.vectors.vectors import Vectors, centered, check_vectors

@@ -14,6 +14,7 @@ from connote.model.language import Language, NoBackgroundError
 from connote.model.layout import Layout, UnitTable
 from connote.model.use_table import UseTable
 from connote.stats.estimates import Estimate
+from connote.stats.influence import FittedEstimate
 from connote.stats.least_squares import LeastSquares, Vcov
 from connote.stats.units import Outcomes, Units, Weighting
 from connote.stats.ways import Recoding
@@ -54,24 +55,15 @@ class Background:
         model = table.take(units).solve(Outcomes.of_means(means), weights, vcov, sizes=sizes)
         return cls(unit_of_document, table, clustering, model)
 
-    def parts(self, combinations: np.ndarray, two_way: bool) -> list[Estimate] | None:
+    def parts(self, combinations: np.ndarray, two_way: bool) -> list[FittedEstimate] | None:
         """An estimate for each row of weights on the coefficients; None if some cannot be had."""
         key = combinations.tobytes(), two_way
         if key in self._parts:
             return self._parts[key]
-        parts = estimates_of(self.model, combinations, two_way)
+        parts = self.model.combinations(combinations, two_way)
         if len(self._parts) < _KEPT_ESTIMATES:
             self._parts[key] = parts
         return parts
-
-
-def estimates_of(
-    model: LeastSquares, combinations: np.ndarray, two_way: bool
-) -> list[Estimate] | None:
-    """An estimate for each row of weights on the coefficients, all clustered alike."""
-    if not model.design.is_estimable(combinations).all():
-        return None
-    return model.estimates(combinations @ model.design.coefficients, two_way)
 
 
 class Shared(NamedTuple):

@@ -24,9 +24,9 @@ from connote.model.regression import Inference, Regression
 from connote.model.use_table import UseTable, drop_sentences
 from connote.model.word_fits import mean_length
 from connote.stats import jackknife
-from connote.stats.estimates import Scored
-from connote.stats.least_squares import FittedEstimate
+from connote.stats.influence import FittedEstimate
 from connote.stats.norms import MISSING, Interval, squared_norm
+from connote.stats.sign_test import Testable
 
 AnyUses = TypeVar("AnyUses", bound=UseTable)
 _COLUMNS = [
@@ -256,7 +256,7 @@ class Fit(Generic[AnyUses]):
         estimate: FittedEstimate,
         weights: np.ndarray,
         two_way: bool,
-        p_value: Callable[[Scored], float],
+        p_value: Callable[[Testable], float],
     ) -> dict[str, Any]:
         """The total and the own size of the estimate that has these weights on the coefficients."""
         row = {"raw": estimate.value @ estimate.value, "own_note": ""}

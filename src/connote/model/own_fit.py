@@ -10,9 +10,9 @@ from connote.model import reference
 from connote.model.background import Shared, regression_background
 from connote.model.layout import Layout
 from connote.model.use_table import UseTable
-from connote.stats.estimates import Estimate, Recoded, Scored
+from connote.stats.influence import FittedEstimate
 from connote.stats.least_squares import Vcov
-from connote.stats.own import own_parts
+from connote.stats.own import Own, own_parts
 from connote.stats.units import Weighting
 
 NOT_IN_BACKGROUND = "the documents around the uses cannot give this coefficient"
@@ -41,13 +41,13 @@ class OwnFit:
         self._two_way, self._weights = two_way, weights
 
     def combination(
-        self, weights: np.ndarray, two_way: bool, total: Estimate
-    ) -> tuple[Scored | None, str]:
+        self, weights: np.ndarray, two_way: bool, total: FittedEstimate
+    ) -> tuple[Own | None, str]:
         """The own part of a weighted sum of the coefficients, and what there is to say of it."""
         shared = self._background.parts(weights[None], two_way)
         if shared is None:
             return None, NOT_IN_BACKGROUND
-        [own], following = own_parts([Recoded(total, self._recode)], shared, self._leak)
+        [own], following = own_parts([total], shared, self._leak, self._recode)
         return own, "" if following.background_differs else NO_SHARED_SHIFT
 
     def predictions(self, rows: np.ndarray, two_way: bool) -> Shared:

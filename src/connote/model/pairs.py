@@ -11,9 +11,8 @@ import pandas as pd
 from connote.errors import ConnoteError, listing
 from connote.model.coefficients import Coefficient
 from connote.model.regression import Regression
-from connote.stats.estimates import Scored
-from connote.stats.least_squares import FittedEstimate
-from connote.stats.sign_test import SignTest
+from connote.stats.influence import FittedEstimate
+from connote.stats.sign_test import SignTest, Testable
 
 MAX_LEVELS = 60
 # The draws must be enough for an adjusted p-value to come out as small as this.
@@ -71,10 +70,9 @@ class Pairs:
             self.pairs.append(Pair(coefficient, a, b, of_a - of_b))
 
     def estimate(self, pair: Pair) -> FittedEstimate:
-        model = self._regression.model
-        return model.estimate(pair.weights @ model.design.coefficients, two_way=self.two_way)
+        return self._regression.model.combination(pair.weights, self.two_way)
 
-    def p_value(self, estimate: Scored) -> float:
+    def p_value(self, estimate: Testable) -> float:
         if self._has_enough_draws or estimate.rests_on_one_cluster:
             return self._regression.p_value(estimate)
         return SignTest([estimate]).saddlepoint_p()

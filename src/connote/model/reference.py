@@ -13,10 +13,9 @@ from connote.model.language import Language, window_share
 from connote.model.layout import Layout
 from connote.model.use_table import UseTable
 from connote.model.word_fits import UntestableError, WordFit, for_each_word
-from connote.stats.estimates import Recoded
 from connote.stats.norms import debiased_square
 from connote.stats.own import own_parts
-from connote.stats.sums import weighted_sums
+from connote.stats.sums import group_sums
 from connote.stats.units import Weighting
 
 N_WORDS = 200
@@ -110,8 +109,8 @@ def _sampled_means(uses: UseTable, unit_of_use: np.ndarray) -> UnitMeans | None:
     if len(sampled) == len(rows):
         return None
     units, slots, sizes = np.unique(unit_of_use[sampled], return_inverse=True, return_counts=True)
-    means = weighted_sums(1 / sizes[slots, None], uses.matrix[sampled], slots, len(units))
-    return UnitMeans(units, means[:, 0], sizes.astype(float))
+    means = group_sums(1 / sizes[slots], uses.matrix[sampled], slots, len(units))
+    return UnitMeans(units, means, sizes.astype(float))
 
 
 def sampled_sizes(
@@ -140,13 +139,11 @@ def _own_sizes(
         fit = WordFit(word, (layout or background).table, question.weights)
     except UntestableError:
         return sizes
+    recode = layout.clustering.recoding(background.clustering) if layout else None
     for column, chosen in enumerate(np.eye(len(sizes))[:, None]):
         if shared := background.parts(chosen, question.two_way[column]):
             with suppress(UntestableError):
                 parts = fit.parts(chosen, question.two_way[column])
-                if layout is not None:
-                    recode = layout.clustering.recoding(background.clustering)
-                    parts = [Recoded(part, recode) for part in parts]
-                own, _following = own_parts(parts, shared, leak)
+                own, _following = own_parts(parts, shared, leak, recode)
                 sizes[column] = debiased_square(own) / fit.length
     return sizes

@@ -11,9 +11,9 @@ import pandas as pd
 from connote.errors import ConnoteError, check_choice, check_count, check_share, listing, warn
 from connote.model.layout import Layout
 from connote.stats import ways
-from connote.stats.estimates import Scored
-from connote.stats.least_squares import FittedEstimate, Vcov
-from connote.stats.sign_test import SignTest
+from connote.stats.influence import FittedEstimate
+from connote.stats.least_squares import Vcov
+from connote.stats.sign_test import SignTest, Testable
 from connote.stats.units import Weighting
 
 IntervalKind = Literal["inverted", "jackknife"]
@@ -61,10 +61,9 @@ class Regression:
 
     def coefficient(self, column: int) -> FittedEstimate:
         """Made anew at each call: a wide design's coefficients are too many to keep."""
-        contrast = self.model.design.coefficients[column]
-        return self.model.estimate(contrast, two_way=self.two_way[column])
+        return self.model.combination(np.eye(1, len(self.names), column)[0], self.two_way[column])
 
-    def p_value(self, estimate: Scored) -> float:
+    def p_value(self, estimate: Testable) -> float:
         if estimate.rests_on_one_cluster:
             return np.nan
         return SignTest([estimate]).bootstrap_p(self.inference.reps, self.inference.seed)

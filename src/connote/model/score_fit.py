@@ -14,7 +14,7 @@ from connote.model.printing import Summary, interval_text, number, p_text
 from connote.model.regression import Inference, Regression
 from connote.model.use_table import drop_sentences
 from connote.stats import ways
-from connote.stats.least_squares import FittedEstimate
+from connote.stats.influence import FittedEstimate
 
 _NUMBERS = ["estimate", "std_error", "conf_low", "conf_high", "p_value"]
 
@@ -146,7 +146,7 @@ class ScoreFit:
     def _interval(self, estimate: FittedEstimate) -> dict[str, float]:
         value, std_error, df = float(estimate.value[0]), np.nan, np.nan
         if not estimate.rests_on_one_cluster:
-            variance = ways.cautious_variance(ways.way_sums(estimate.squares, estimate.clusters))
+            variance = ways.cautious_variance(estimate.way_noises)
             std_error, df = float(np.sqrt(variance)), estimate.satterthwaite_df()
         reach = std_error * stdtrit(df, (1 + self._inference.conf_level) / 2)
         limits = {"conf_low": value - reach, "conf_high": value + reach}

@@ -6,12 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from connote.model.background import estimates_of
 from connote.model.embedder import Embedder, UnitMeans, WordMeans
 from connote.model.layout import UnitTable
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
-from connote.stats.estimates import Estimate
+from connote.stats.influence import FittedEstimate
 from connote.stats.least_squares import LeastSquares
 from connote.stats.norms import debiased_square
 from connote.stats.units import Outcomes, Weighting
@@ -47,9 +46,9 @@ class WordFit:
         )
         self.length = mean_length(self.model)
 
-    def parts(self, combinations: np.ndarray, two_way: bool) -> list[Estimate]:
+    def parts(self, combinations: np.ndarray, two_way: bool) -> list[FittedEstimate]:
         """An estimate for each row of weights on the coefficients."""
-        parts = estimates_of(self.model, combinations, two_way)
+        parts = self.model.combinations(combinations, two_way)
         if parts is None:
             raise UntestableError("too few units to tell the term from the controls")
         if any(part.rests_on_one_cluster for part in parts):

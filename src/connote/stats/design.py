@@ -1,11 +1,12 @@
 """The right side of a least-squares problem, as an orthonormal basis."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from connote.errors import ConnoteError, listing
-from connote.stats.sums import group_sums
+from connote.runtime.jit import kernel
 from connote.stats.units import compacted, is_constant_within
 
 # A column with less than this share of its length left, once others are removed, is redundant.
@@ -55,10 +56,12 @@ class Design:
         nuisance = self._span(np.hstack(dummies)) if dummies else covariates[:, :0]
         own, inverse = self._factor(covariates, nuisance)
 
-        self.basis = np.hstack([self.root_weights[:, None] / np.sqrt(total), nuisance, own])
+        intercept = self.root_weights[:, None] / math.sqrt(total)
+        self.basis = np.concatenate([intercept, nuisance, own], axis=1)
         self.mean = np.zeros(self.basis.shape[1])
-        self.mean[0] = 1 / np.sqrt(total)
-        self.coefficients = np.hstack([np.zeros((len(inverse), 1 + nuisance.shape[1])), inverse])
+        self.mean[0] = 1 / math.sqrt(total)
+        self.coefficients = np.zeros((len(inverse), len(self.mean)))
+        self.coefficients[:, 1 + nuisance.shape[1] :] = inverse
 
     def prediction(self, covariates: np.ndarray) -> np.ndarray:
         """The contrast of the outcome at these covariates, with the effects averaged."""
@@ -66,6 +69,8 @@ class Design:
 
     def is_estimable(self, combinations: np.ndarray) -> np.ndarray:
         """For each row of weights on the coefficients, whether the data settle their sum."""
+        if len(self._null_space) == 0:
+            return np.ones(len(combinations), bool)
         scaled = combinations / self._spread
         unsettled = np.linalg.norm(scaled @ self._null_space.T, axis=1)
         return unsettled <= 1e-6 * np.linalg.norm(scaled, axis=1)
@@ -101,15 +106,10 @@ class Design:
     def _deviations(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Weighted deviations from the absorbed effect's means, scaled; the scales; and which
         columns are constant."""
-        centered = columns - self.weights @ columns / self.weights.sum()
-        spread = np.sqrt(self.weights @ centered**2)
-        is_constant = spread <= 1e-13 * np.sqrt(self.weights @ columns**2)
-        spread[is_constant], centered[:, is_constant] = 1, 0
-        if self.absorbed is not None:
-            totals = np.bincount(self.absorbed, self.weights)
-            sums = group_sums(self.weights, centered, self.absorbed, len(totals))
-            centered -= (sums / totals[:, None])[self.absorbed]
-        return centered * self.root_weights[:, None] / spread, spread, is_constant
+        deviations = np.array(columns, float, order="C")
+        levels = self.clusters[:0] if self.absorbed is None else self.absorbed
+        spread, is_constant = _standardize(deviations, self.weights, levels.astype(np.int64))
+        return deviations, spread, is_constant
 
     def _span(self, columns: np.ndarray) -> np.ndarray:
         """An orthonormal basis for columns that may repeat each other."""
@@ -139,6 +139,42 @@ class Design:
         rank = int(np.sum(singular >= _REDUNDANT))
         self._null_space = right[rank:]
         return own @ left[:, :rank], right[:rank].T / singular[:rank] / self._spread[:, None]
+
+
+@kernel(fastmath={"contract"})
+def _standardize(
+    columns: np.ndarray, weights: np.ndarray, levels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Turn the columns into `Design._deviations`, and give the other two results."""
+    n_units, width = columns.shape
+    means, spread, squares, total = np.zeros(width), np.zeros(width), np.zeros(width), 0.0
+    for i in range(n_units):
+        total += weights[i]
+        for j in range(width):
+            means[j] += weights[i] * columns[i, j]
+            squares[j] += weights[i] * columns[i, j] ** 2
+    n_levels = 1
+    for level in levels:
+        n_levels = max(n_levels, level + 1)
+    level_sums, level_totals = np.zeros((n_levels, width)), np.zeros(n_levels)
+    for i in range(n_units):
+        level = levels[i] if len(levels) else 0
+        level_totals[level] += weights[i]
+        for j in range(width):
+            columns[i, j] -= means[j] / total
+            spread[j] += weights[i] * columns[i, j] ** 2
+            level_sums[level, j] += weights[i] * columns[i, j]
+    is_constant, scales = np.empty(width, np.bool_), np.empty(width)
+    for j in range(width):
+        is_constant[j] = spread[j] <= 1e-26 * squares[j]
+        spread[j] = 1.0 if is_constant[j] else np.sqrt(spread[j])
+        scales[j] = 0.0 if is_constant[j] else 1 / spread[j]
+    for i in range(n_units):
+        level = levels[i] if len(levels) else 0
+        root, share = np.sqrt(weights[i]), 1 / level_totals[level]
+        for j in range(width):
+            columns[i, j] = (columns[i, j] - share * level_sums[level, j]) * root * scales[j]
+    return spread, is_constant
 
 
 def check_width(n_units: int, n_columns: int) -> None:

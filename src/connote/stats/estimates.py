@@ -14,27 +14,22 @@ class Scored:
 
     Attributes:
         value: The estimated vector.
-        clusters: The sorted code of each row of the arrays below; see `ways`.
         scores: One vector a cluster; the sum of their outer products estimates the variance V.
-        variances: Each cluster's part of the variance, were units equally noisy and independent.
-        overlap: Each cluster's influence times its rows of the design's basis. It says how much
-            of one cluster's noise a fit passes on to another's score.
+        way_rows: The rows of `scores` for each way of clustering; see `ways`.
         rests_on_one_cluster: Whether some cluster is the only source of part of the estimate, so
             that its noise is unknown.
         n_replicates: The value is so many encoders' values end to end, each over the root of that.
     """
 
     value: np.ndarray
-    clusters: np.ndarray
     scores: np.ndarray
-    variances: np.ndarray
-    overlap: np.ndarray
+    way_rows: list[slice]
     rests_on_one_cluster: bool = False
     n_replicates: int = 1
 
     @property
     def is_two_way(self) -> bool:
-        return len(ways.way_rows(self.clusters)) > 1
+        return len(self.way_rows) > 1
 
     @cached_property
     def squares(self) -> np.ndarray:
@@ -42,11 +37,16 @@ class Scored:
         return row_dots(self.scores, self.scores)
 
     @cached_property
+    def way_noises(self) -> np.ndarray:
+        """tr V under each way of clustering."""
+        return np.add.reduceat(self.squares, [rows.start for rows in self.way_rows])
+
+    @property
     def noise(self) -> float:
         """tr V: how much noise adds to the squared length."""
         if self.rests_on_one_cluster:
             return np.nan
-        return float(ways.unbiased_variance(ways.way_sums(self.squares, self.clusters)))
+        return float(ways.unbiased_variance(self.way_noises))
 
 
 class Estimate(Scored):
@@ -55,18 +55,25 @@ class Estimate(Scored):
     Each of its arrays is worked out by `_array` when it is first needed.
 
     Attributes:
+        clusters: The sorted code of each row of its arrays.
+        variances: Each cluster's part of the variance, were units equally noisy and independent.
         shifts: What the value loses when each cluster is deleted.
         gains: What the sum of `variances` gains then.
     """
 
+    variances: np.ndarray
     shifts: np.ndarray
     gains: np.ndarray
+
+    def __init__(self, value: np.ndarray, clusters: np.ndarray, n_replicates: int) -> None:
+        self.value, self.clusters, self.n_replicates = value, clusters, n_replicates
+        self.way_rows = ways.way_rows(clusters)
 
     def _array(self, name: str) -> np.ndarray:
         raise NotImplementedError
 
     def __getattr__(self, name: str) -> np.ndarray:
-        if name not in ("scores", "variances", "overlap", "shifts", "gains"):
+        if name not in ("scores", "variances", "shifts", "gains"):
             raise AttributeError(name)
         return vars(self).setdefault(name, self._array(name))
 
@@ -77,26 +84,25 @@ class Recoded(Estimate):
     def __init__(self, estimate: Estimate, recode: ways.Recoding) -> None:
         codes = recode(estimate.clusters)
         self._estimate, self._order = estimate, np.argsort(codes)
-        self.value, self.clusters = estimate.value, codes[self._order]
+        super().__init__(estimate.value, codes[self._order], estimate.n_replicates)
         self.rests_on_one_cluster = estimate.rests_on_one_cluster
-        self.n_replicates = estimate.n_replicates
 
     def _array(self, name: str) -> np.ndarray:
         return getattr(self._estimate, name)[self._order]
 
 
 class WeightedSum(Estimate):
-    """A sum of estimates from different fits, whose clusters may be shared. It has no `overlap`.
+    """A sum of estimates from different fits, whose clusters may be shared.
 
     The first is the main one: it alone can make the sum rest on one cluster.
     """
 
     def __init__(self, weights: Sequence[float] | np.ndarray, parts: Sequence[Estimate]) -> None:
         self._weights, self._parts = np.asarray(weights), parts
-        self.value = self._weights @ np.array([part.value for part in parts])
-        self.clusters = np.unique(np.concatenate([part.clusters for part in parts]))
+        value = self._weights @ np.array([part.value for part in parts])
+        clusters = np.unique(np.concatenate([part.clusters for part in parts]))
+        super().__init__(value, clusters, parts[0].n_replicates)
         self.rests_on_one_cluster = parts[0].rests_on_one_cluster
-        self.n_replicates = parts[0].n_replicates
 
     def _array(self, name: str) -> np.ndarray:
         weights = self._weights

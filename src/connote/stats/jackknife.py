@@ -7,8 +7,9 @@ from scipy import special
 
 from connote.runtime.jit import kernel
 from connote.stats import ways
+from connote.stats.cluster_rows import SATURATED, cr1_factor
 from connote.stats.estimates import Estimate
-from connote.stats.least_squares import SATURATED, FittedEstimate, cr1_factor
+from connote.stats.influence import FittedEstimate
 from connote.stats.norms import Interval
 from connote.stats.sums import row_dots
 from connote.stats.units import run_starts
@@ -128,7 +129,7 @@ def exact_squared_norms(estimate: FittedEstimate) -> np.ndarray:
     Exact for CR1, and for CR2 where covariates do not vary inside clusters. Large fits, in which
     one cluster barely moves the others' scores, and those clustered two ways take the closed form.
     """
-    if len(estimate.influence) > _MAX_EXACT_ROWS or estimate.is_two_way:
+    if len(estimate.by_way[ways.CLUSTER].weights) > _MAX_EXACT_ROWS or estimate.is_two_way:
         return squared_length(estimate, debias=True).left_out[: len(estimate.clusters)]
     plain = squared_length(estimate, debias=False).left_out[: len(estimate.clusters)]
     return plain - _updated_noise(estimate)
@@ -140,7 +141,7 @@ def _noise_left_out(estimate: Estimate) -> np.ndarray:
     With two ways, it changes by the share that the left-out row's own way does.
     """
     shares, lost = np.ones(len(estimate.clusters)), row_dots(estimate.shifts, estimate.shifts)
-    for rows in ways.way_rows(estimate.clusters):
+    for rows in estimate.way_rows:
         noise, variance = estimate.squares[rows].sum(), estimate.variances[rows].sum()
         if noise > 0:
             gained, remaining = estimate.gains[rows], np.maximum(1 - lost[rows] / noise, 0)
@@ -154,11 +155,12 @@ def _noise_left_out(estimate: Estimate) -> np.ndarray:
 def _updated_noise(estimate: FittedEstimate) -> np.ndarray:
     """Deleting cluster g adds H_ij x_j / (1 - h_j), over its rows j, to row i's influence and
     residual. The sum of squared scores then needs only inner products of residuals."""
-    rows = estimate.rows
+    influence = estimate.by_way[ways.CLUSTER]
+    rows = influence.rows
     edges = np.append(run_starts(rows.cluster), len(rows.cluster))
     arrays = rows.basis.T.copy(), rows.residual_products, rows.leverage, rows.inflation
     is_cr2 = rows.cluster_sizes is None
-    noise = _noise_without_each(estimate.influence, *arrays, edges, is_cr2)
+    noise = _noise_without_each(influence.weights, *arrays, edges, is_cr2)
     if rows.cluster_sizes is None:
         return noise
     columns = rows.basis.shape[1] - np.bincount(rows.cluster, rows.inflation == 0)

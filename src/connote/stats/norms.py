@@ -10,6 +10,7 @@ import numpy as np
 
 from connote.stats import ways
 from connote.stats.estimates import Scored
+from connote.stats.sums import side_by_side
 
 
 class Interval(NamedTuple):
@@ -30,12 +31,12 @@ def debiased_square(parts: Sequence[Scored]) -> float:
     return float(raw - ways.unbiased_variance(noise_by_way(parts)))
 
 
+def noise_by_way(parts: Sequence[Scored]) -> np.ndarray:
+    return reduce(np.add, [part.way_noises for part in parts])
+
+
 def joint_squares(parts: Sequence[Scored]) -> np.ndarray:
-    return reduce(np.add, (part.squares for part in parts))
-
-
-def noise_by_way(parts: Sequence[Scored]) -> list[np.ndarray]:
-    return ways.way_sums(joint_squares(parts), parts[0].clusters)
+    return reduce(np.add, [part.squares for part in parts])
 
 
 def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
@@ -47,21 +48,23 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
     """
     noises = noise_by_way(parts)
     noisier = ways.noisier(noises)
-    rows = ways.way_rows(parts[0].clusters)[noisier]
-    scale = ways.cautious_variance(noises) / noises[noisier] if noises[noisier] > 0 else 1.0
-    value = np.concatenate([part.value for part in parts])
-    scores = [part.scores[rows] for part in parts]
-    joined = np.hstack(scores) if len(parts) > 1 else scores[0]
+    rows = parts[0].way_rows[noisier]
+    scale = float(ways.cautious_variance(noises) / noises[noisier]) if noises[noisier] > 0 else 1.0
     own = joint_squares(parts)[rows]
+    # A factor's level rests on few clusters, and the others add nothing.
+    counted = slice(None) if 2 * np.count_nonzero(own) > len(own) else np.flatnonzero(own)
+    value = side_by_side([part.value for part in parts])
+    joined = side_by_side([part.scores[rows][counted] for part in parts])
 
-    raw = value @ value
+    raw = float(value @ value)
     estimate = raw - float(ways.unbiased_variance(noises))
     gram = joined @ joined.T if len(joined) < len(value) else joined.T @ joined
-    at_zero = 2 * scale**2 * max(np.vdot(gram, gram) - own @ own, 0)
+    at_zero = 2 * scale**2 * max(float(np.vdot(gram, gram) - own @ own), 0)
     if (count := parts[0].n_replicates) > 1:
         of_each = count * sum(np.sum(part.value.reshape(count, -1) ** 2, axis=1) for part in parts)
         at_zero += (1 + 1 / count) * np.var(of_each, ddof=1)
-    slope = 4 * scale * np.sum((joined @ value) ** 2) / raw if raw > 0 else 0.0
+    along = joined @ value
+    slope = 4 * scale * float(along @ along) / raw if raw > 0 else 0.0
 
     z = NormalDist().inv_cdf((1 + conf_level) / 2)
     reach = z * math.sqrt(at_zero)
@@ -69,5 +72,5 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
     middle = estimate + z**2 * slope / 2
     if (square := middle**2 - estimate**2 + reach**2) >= 0:
         limits += [t for t in (middle - math.sqrt(square), middle + math.sqrt(square)) if t >= 0]
-    std_error = np.sqrt(slope * max(estimate, 0) + at_zero)
+    std_error = math.sqrt(slope * max(estimate, 0) + at_zero)
     return Interval(estimate, std_error, min(limits, default=0.0), max(limits, default=0.0))

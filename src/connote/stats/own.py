@@ -7,7 +7,9 @@ import numpy as np
 from connote.runtime.jit import kernel
 from connote.stats import ways
 from connote.stats.estimates import Estimate, Scored, WeightedSum
+from connote.stats.influence import FittedEstimate
 from connote.stats.norms import joint_squares
+from connote.stats.sums import side_by_side
 
 # The background's clusters that lack the word add a little noise. So many stand for all of them.
 _MAX_OTHER_CLUSTERS = 128
@@ -26,103 +28,145 @@ class Following:
     Attributes:
         echo: The multiple of b that was taken out of d.
         rest: What is left of d.
+        direction: The same with length 1, or zeros if next to nothing is left.
         slope: The multiple of `rest` that b holds.
     """
 
     def __init__(self, b: np.ndarray, d: np.ndarray, leak: float) -> None:
-        square = np.vdot(b, b)
-        held = np.vdot(b, d) / square if square > 0 else 0.0
+        square = float(np.vdot(b, b))
+        held = float(np.vdot(b, d)) / square if square > 0 else 0.0
         most = min(_ECHO_SLACK * leak, _MAX_ECHO)
-        self.echo = float(np.interp(held, [0, most, _ECHO_SLACK * most], [0, most, 0]))
+        # All of it up to `most`; past that less, and none from `_ECHO_SLACK` times as much.
+        self.echo = max(min(held, (_ECHO_SLACK * most - held) / (_ECHO_SLACK - 1)), 0.0)
         self.rest = d - self.echo * b
-        length = np.vdot(self.rest, self.rest)
-        self.background_differs = bool(length > 1e-10 * square)
-        self.slope = float(np.vdot(b, self.rest) / length) if self.background_differs else 0.0
+        length = float(np.vdot(self.rest, self.rest))
+        self.background_differs = length > 1e-10 * square
+        self.slope = float(np.vdot(b, self.rest)) / length if self.background_differs else 0.0
+        self.direction = self.rest * (length**-0.5 if self.background_differs else 0.0)
 
 
 class Own(Scored):
-    """One part of a word's own difference."""
+    """One part of a word's own difference.
+
+    Each way's rows are the total's, and then some for clusters that only the background has.
+    """
 
     def __init__(
-        self, value: np.ndarray, codes: np.ndarray, scores: np.ndarray, target: Scored
+        self, total: FittedEstimate, value: np.ndarray, scores: np.ndarray, way_rows: list[slice]
     ) -> None:
-        self.value, self.clusters, self.scores = value, codes, scores
-        self.n_replicates = target.n_replicates
-        places = codes.searchsorted(target.clusters)
-        self.variances = np.zeros(len(codes))
-        self.overlap = np.zeros((len(codes), target.overlap.shape[1]))
-        self.variances[places], self.overlap[places] = target.variances, target.overlap
+        self.total, self.value, self.scores, self.way_rows = total, value, scores, way_rows
+        self.n_replicates = total.n_replicates
 
 
 def own_parts(
-    targets: Sequence[Scored], backgrounds: Sequence[Scored], leak: float
+    totals: Sequence[FittedEstimate],
+    backgrounds: Sequence[Estimate],
+    leak: float,
+    recode: ways.Recoding | None = None,
 ) -> tuple[list[Own], Following]:
     """b - slope * d for the parts end to end, with the scores P(s - slope * t); P projects d out.
 
-    The targets have the same clusters as each other, and so do the backgrounds.
+    The totals have the same clusters as each other, and so do the backgrounds. `recode` leads from
+    the former to the latter, if they are numbered differently.
     """
-    b, d = (np.array([part.value for part in parts]) for parts in (targets, backgrounds))
+    b, d = np.array([part.value for part in totals]), np.array([part.value for part in backgrounds])
     following = Following(b, d, leak)
-    mine, theirs = targets[0].clusters, backgrounds[0].clusters
-    rows, scales, is_shared = _background_rows(mine, theirs, joint_squares(backgrounds))
-    codes = np.sort(np.concatenate([mine, theirs[rows[~is_shared]]]), kind="stable")
-    my_places, their_places = codes.searchsorted(mine), codes.searchsorted(theirs[rows])
+    mine = totals[0].clusters if recode is None else recode(totals[0].clusters)
+    my_rows, their_rows, scales, way_rows = _paired_rows(mine, backgrounds)
 
-    scores = np.zeros((len(b), len(codes), b.shape[1]))
-    my_rows, my_factors = (
-        np.arange(len(mine)),
-        np.full(len(mine), 1 + following.slope * following.echo),
-    )
-    for own, target, background in zip(scores, targets, backgrounds, strict=True):
-        _add_rows(own, my_places, my_factors, target.scores, my_rows)
-        _add_rows(own, their_places, -following.slope * scales, background.scores, rows)
-    if following.background_differs:
-        _project_out(scores, following.rest / np.linalg.norm(following.rest))
+    factor, scales = 1 + following.slope * following.echo, -following.slope * scales
+    scores, along = np.empty((len(b), len(scales), b.shape[1])), np.zeros(len(scales))
+    for own, total, shared, direction in zip(
+        scores, totals, backgrounds, following.direction, strict=True
+    ):
+        _mix(total.scores, my_rows, factor, shared.scores, their_rows, scales, own)
+        along += own @ direction
     values = b - following.slope * following.rest
-    return list(map(Own, values, [codes] * len(b), scores, targets)), following
+    parts = list(map(Own, totals, values, scores, [way_rows] * len(b)))
+    for part, direction in zip(parts, following.direction, strict=True):
+        part.squares = _project_out(part.scores, along, direction)
+    return parts, following
+
+
+def _paired_rows(
+    mine: np.ndarray, backgrounds: Sequence[Estimate]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[slice]]:
+    """For each row of an own part: the total's row or -1, and the background's with its scale."""
+    theirs, squares = backgrounds[0].clusters, joint_squares(backgrounds)
+    places, their_ways = theirs.searchsorted(mine), backgrounds[0].way_rows
+    my_ways, paired, way_rows = ways.way_rows(mine), [], [slice(0, 0)]
+    for own, other in zip(my_ways, [*their_ways, slice(0, 0), slice(0, 0)], strict=False):
+        edges = own.start, own.stop, other.start, other.stop
+        paired.append(_pair_rows(mine, theirs, places, squares, *edges))
+        way_rows.append(slice(way_rows[-1].stop, way_rows[-1].stop + len(paired[-1][0])))
+    my_rows, their_rows, scales = map(side_by_side, zip(*paired, strict=True))
+    return my_rows, their_rows, scales, way_rows[1:]
+
+
+@kernel()
+def _pair_rows(
+    mine: np.ndarray,
+    theirs: np.ndarray,
+    places: np.ndarray,
+    squares: np.ndarray,
+    my_start: int,
+    my_stop: int,
+    their_start: int,
+    their_stop: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """In one way of clustering: the word's clusters, and then an even sample of the background's
+    others, which is scaled to have the whole noise of those."""
+    n_mine, n_others = my_stop - my_start, their_stop - their_start
+    most = n_mine + _MAX_OTHER_CLUSTERS + 1
+    my_rows, their_rows = np.empty(most, np.int64), np.zeros(most, np.int64)
+    scales, is_shared = np.zeros(most), np.zeros(their_stop, np.bool_)
+    for row in range(n_mine):
+        my_rows[row], place = my_start + row, places[my_start + row]
+        if place < their_stop and theirs[place] == mine[my_start + row]:
+            their_rows[row], scales[row], is_shared[place] = place, 1.0, True
+            n_others -= 1
+    step, n_rows, to_skip = 1 + n_others // (_MAX_OTHER_CLUSTERS + 1), n_mine, 0
+    whole = sampled = 0.0
+    for place in range(their_start, their_stop):
+        if not is_shared[place]:
+            whole += squares[place]
+            if to_skip == 0:
+                my_rows[n_rows], their_rows[n_rows] = -1, place
+                sampled, n_rows, to_skip = sampled + squares[place], n_rows + 1, step
+            to_skip -= 1
+    for row in range(n_mine, n_rows):
+        scales[row] = np.sqrt(whole / sampled) if sampled > 0 else 0.0
+    return my_rows[:n_rows], their_rows[:n_rows], scales[:n_rows]
 
 
 @kernel(fastmath={"contract"})
-def _add_rows(
-    total: np.ndarray, places: np.ndarray, factors: np.ndarray, matrix: np.ndarray, rows: np.ndarray
+def _mix(
+    mine: np.ndarray,
+    my_rows: np.ndarray,
+    factor: float,
+    theirs: np.ndarray,
+    their_rows: np.ndarray,
+    scales: np.ndarray,
+    mixed: np.ndarray,
 ) -> None:
-    for i in range(len(rows)):
-        into, row, factor = total[places[i]], matrix[rows[i]], factors[i]
-        for d in range(len(row)):
-            into[d] += factor * row[d]
+    for i in range(len(mixed)):
+        row, weight = max(my_rows[i], 0), factor if my_rows[i] >= 0 else 0.0
+        other, scale = their_rows[i], scales[i]
+        for d in range(mixed.shape[1]):
+            mixed[i, d] = weight * mine[row, d] + scale * theirs[other, d]
 
 
 @kernel(fastmath={"contract", "reassoc"})
-def _project_out(scores: np.ndarray, direction: np.ndarray) -> None:
-    """From each cluster's scores for all parts, end to end."""
-    n_parts, n_clusters, dim = scores.shape
-    for g in range(n_clusters):
-        along = 0.0
-        for part in range(n_parts):
-            for d in range(dim):
-                along += scores[part, g, d] * direction[part, d]
-        for part in range(n_parts):
-            for d in range(dim):
-                scores[part, g, d] -= along * direction[part, d]
-
-
-def _background_rows(
-    mine: np.ndarray, theirs: np.ndarray, squares: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The background's rows for the word's clusters and an even sample of the others, with the
-    factors that give that sample the others' whole noise, and which are the word's."""
-    is_shared = np.zeros(len(theirs), bool)
-    places = np.minimum(theirs.searchsorted(mine), len(theirs) - 1)
-    is_shared[places[theirs[places] == mine]] = True
-    scales = np.zeros(len(theirs))
-    for rows in ways.way_rows(theirs)[: len(ways.way_rows(mine))]:
-        others = rows.start + np.flatnonzero(~is_shared[rows])
-        sample = others[:: 1 + len(others) // (_MAX_OTHER_CLUSTERS + 1)]
-        sampled = squares[sample].sum()
-        scales[sample] = np.sqrt(squares[others].sum() / sampled) if sampled > 0 else 0
-    scales[is_shared] = 1
-    kept = np.flatnonzero(scales)
-    return kept, scales[kept], is_shared[kept]
+def _project_out(scores: np.ndarray, along: np.ndarray, direction: np.ndarray) -> np.ndarray:
+    """Take `along` times the direction from each score, and give what is left of its square."""
+    squares = np.empty(len(scores))
+    for i in range(len(scores)):
+        square, weight = 0.0, along[i]
+        for d in range(len(direction)):
+            scores[i, d] -= weight * direction[d]
+            square += scores[i, d] ** 2
+        squares[i] = square
+    return squares
 
 
 def less_shared(

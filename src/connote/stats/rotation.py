@@ -5,8 +5,9 @@ That leaves the cluster at most one row a column, and makes its block of the hat
 
 import numpy as np
 
-from connote.runtime.jit import kernel
-from connote.stats.units import Outcomes, run_starts
+from connote.runtime.jit import kernel, read_only
+from connote.stats.sums import row_dots
+from connote.stats.units import Outcomes
 
 # Up to this size, Jacobi's method takes less time than a call to LAPACK does to start.
 _MAX_JACOBI = 6
@@ -19,30 +20,29 @@ class Rotation:
     Attributes:
         codes: The clusters' codes, sorted.
         cluster: Each new row's cluster, as a place in `codes`.
+        basis, leverage: The design's new rows, and their squared lengths.
     """
 
     def __init__(self, basis: np.ndarray, clusters: np.ndarray) -> None:
-        self._order = np.argsort(clusters, kind="stable")
-        self._edges = np.append(run_starts(clusters[self._order]), len(clusters))
+        self._order = clusters.argsort(kind="stable")
+        self._edges, places, largest = _lay_out(clusters[self._order], basis.shape[1])
         self.codes = clusters[self._order[self._edges[:-1]]]
 
-        sizes = np.minimum(np.diff(self._edges), basis.shape[1])
-        places = np.concatenate([[0], np.cumsum(sizes**2)])
         # Each cluster's Gram matrix, of its units or its columns, gives way to its eigenvectors.
-        squares, values = np.zeros(places[-1]), np.zeros((len(sizes), sizes.max()))
+        squares, values = np.zeros(places[-1]), np.zeros((len(self.codes), largest))
         _decompose_small(basis, self._order, self._edges, places, squares, values)
-        for size in np.unique(sizes[sizes > _MAX_JACOBI]).tolist():
-            own = np.flatnonzero(sizes == size)
-            cells = places[own, None] + np.arange(size**2)
-            values[own, :size], vectors = np.linalg.eigh(squares[cells].reshape(-1, size, size))
-            squares[cells] = vectors.reshape(len(own), -1)
+        if largest > _MAX_JACOBI:
+            sizes = np.minimum(np.diff(self._edges), basis.shape[1])
+            for size in np.unique(sizes[sizes > _MAX_JACOBI]).tolist():
+                own = np.flatnonzero(sizes == size)
+                cells = places[own, None] + np.arange(size**2)
+                values[own, :size], vectors = np.linalg.eigh(squares[cells].reshape(-1, size, size))
+                squares[cells] = vectors.reshape(len(own), -1)
 
-        self._weights, ranks = np.zeros((len(basis), sizes.max())), np.zeros(len(sizes), np.int64)
-        _left_vectors(
-            basis, self._order, self._edges, places, squares, values, self._weights, ranks
-        )
-        self._row_edges = np.concatenate([[0], np.cumsum(ranks)])
-        self.cluster = np.repeat(np.arange(len(ranks)), ranks)
+        found = _left_vectors(basis, self._order, self._edges, places, squares, values)
+        self._weights, self._row_edges, self.cluster = found
+        self.basis = self.apply(Outcomes.of_means(basis), np.ones(len(basis)))
+        self.leverage = row_dots(self.basis, self.basis)
 
     def apply(
         self,
@@ -55,8 +55,7 @@ class Rotation:
         rotated = np.zeros((len(self.cluster), outcomes.matrix.shape[1]))
         if levels is None or offsets is None:
             levels, offsets = self._order[:0], rotated[:0]
-        matrix = outcomes.matrix.view()
-        matrix.flags.writeable = False  # or numba compiles once more for a writable one
+        matrix = read_only(outcomes.matrix)
         layout = self._order, self._edges, self._row_edges, self._weights
         units = outcomes.rows, outcomes.edges, outcomes.sizes
         _rotate(matrix, *units, scales, levels, offsets, *layout, rotated)
@@ -71,12 +70,45 @@ class Rotation:
         return leverage
 
 
-def level_means(outcomes: Outcomes, weights: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """Each level's weighted mean outcome: its one new row, were the design only an intercept."""
-    roots = np.sqrt(weights)
-    rotation = Rotation(roots[:, None], levels)
-    totals = rotation.apply(Outcomes.of_means(roots[:, None]), np.ones(len(roots)))
-    return rotation.apply(outcomes, roots) / totals
+def level_means(
+    outcomes: Outcomes, weights: np.ndarray, levels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each level's weighted mean outcome, and its total weight."""
+    totals = np.bincount(levels, weights)
+    means = np.zeros((len(totals), outcomes.matrix.shape[1]))
+    shares = weights / (outcomes.sizes * totals[levels])
+    _add_units(read_only(outcomes.matrix), outcomes.rows, outcomes.edges, shares, levels, means)
+    return means, totals
+
+
+@kernel(fastmath={"contract"})
+def _add_units(
+    matrix: np.ndarray,
+    rows: np.ndarray,
+    unit_edges: np.ndarray,
+    shares: np.ndarray,
+    levels: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for unit in range(len(levels)):
+        level, share = levels[unit], shares[unit]
+        for place in range(unit_edges[unit], unit_edges[unit + 1]):
+            row = rows[place]
+            for d in range(matrix.shape[1]):
+                sums[level, d] += share * matrix[row, d]
+
+
+@kernel()
+def _lay_out(ordered: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, int]:
+    """Where each cluster's units and its Gram matrix begin, and the side of the largest matrix."""
+    edges, places = np.zeros(len(ordered) + 1, np.int64), np.zeros(len(ordered) + 1, np.int64)
+    count = largest = 0
+    for stop in range(1, len(ordered) + 1):
+        if stop == len(ordered) or ordered[stop] != ordered[stop - 1]:
+            size = min(stop - edges[count], width)
+            count, largest = count + 1, max(largest, size)
+            edges[count], places[count] = stop, places[count - 1] + size**2
+    return edges[: count + 1], places[: count + 1], largest
 
 
 @kernel(fastmath={"contract", "reassoc"})
@@ -92,6 +124,9 @@ def _decompose_small(
     width, work = basis.shape[1], np.empty((_MAX_JACOBI, _MAX_JACOBI))
     for g in range(len(edges) - 1):
         first, count = edges[g], edges[g + 1] - edges[g]
+        if count == 1:  # a unit alone is its own new row
+            squares[places[g]] = values[g, 0] = 1
+            continue
         size = min(count, width)
         gram = squares[places[g] : places[g + 1]].reshape(size, size)
         for i in range(count):
@@ -151,28 +186,32 @@ def _left_vectors(
     places: np.ndarray,
     squares: np.ndarray,
     values: np.ndarray,
-    weights: np.ndarray,
-    ranks: np.ndarray,
-) -> None:
-    """Each unit's weight in its cluster's new rows, of which there are `ranks`."""
-    width = basis.shape[1]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each unit's weight in its cluster's new rows, where those begin, and each one's cluster."""
+    width, n_rows = basis.shape[1], 0
+    weights, row_edges = np.zeros((len(basis), values.shape[1])), np.zeros(len(edges), np.int64)
+    cluster = np.empty(len(basis), np.int64)
     for g in range(len(edges) - 1):
         first, count = edges[g], edges[g + 1] - edges[g]
-        size = min(count, width)
-        vectors = squares[places[g] : places[g + 1]].reshape(size, size)
-        least = _NEGLIGIBLE * values[g].max()
+        size, largest = min(count, width), 0.0
         for j in range(size):
-            if values[g, j] <= least:
+            largest = max(largest, values[g, j])
+        for j in range(size):
+            if values[g, j] <= _NEGLIGIBLE * largest:
                 continue
+            vector, new, scale = places[g] + j, n_rows - row_edges[g], 1 / np.sqrt(values[g, j])
             for i in range(count):
                 if count > width:
-                    row, product = basis[order[first + i]], 0.0
+                    unit, product = order[first + i], 0.0
                     for k in range(width):
-                        product += row[k] * vectors[k, j]
-                    weights[first + i, ranks[g]] = product / np.sqrt(values[g, j])
+                        product += basis[unit, k] * squares[vector + k * size]
+                    weights[first + i, new] = product * scale
                 else:
-                    weights[first + i, ranks[g]] = vectors[i, j]
-            ranks[g] += 1
+                    weights[first + i, new] = squares[vector + i * size]
+            cluster[n_rows] = g
+            n_rows += 1
+        row_edges[g + 1] = n_rows
+    return weights, row_edges, cluster[:n_rows]
 
 
 @kernel(fastmath={"contract"})

@@ -1,6 +1,5 @@
 """The restricted wild cluster bootstrap of |b|^2 / tr V, as one quadratic form in the signs."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,9 +8,12 @@ import numpy as np
 
 from connote.runtime.jit import kernel
 from connote.stats import ways
-from connote.stats.estimates import Scored
+from connote.stats.influence import FittedEstimate, Influence, counted_places
+from connote.stats.own import Own
+from connote.stats.saddlepoint import normal_tail
 from connote.stats.sums import group_sums, row_dots
-from connote.stats.units import compacted
+
+Testable = FittedEstimate | Own
 
 MAX_SIGNS = 128
 _REPS_A_BATCH = 4_096
@@ -31,30 +33,25 @@ class SignTest:
     other has few clusters, it is tried too, and the larger p-value stands.
     """
 
-    def __init__(self, parts: Iterable[Scored], max_signs: int = MAX_SIGNS) -> None:
+    def __init__(self, parts: Iterable[Testable], max_signs: int = MAX_SIGNS) -> None:
         """`parts` is gone through twice, and may make its items anew to save memory."""
-        values, contrasts, variances, squares = [], [], 0, 0
+        values, contrasts, variances, noises = [], [], np.zeros(()), np.zeros(())
         for part in parts:
-            by_way = ways.way_rows(codes := part.clusters)
+            fitted = _fitted(part)
             values.append(part.value)
-            contrasts.append(part.overlap[by_way[ways.CLUSTER]].sum(axis=0))
-            variances, squares = variances + part.variances, squares + part.squares
-        noises = ways.way_sums(np.asarray(squares), codes)
-        noise = float(ways.cautious_variance(noises))
-        self.statistic = float(np.sum(np.square(values))) / noise if noise > 0 else np.nan
+            contrasts.append(fitted.contrast)
+            variances, noises = variances + fitted.variances, noises + part.way_noises
+        tested, noise = np.array(values), float(ways.cautious_variance(noises))
+        self.statistic = float(np.vdot(tested, tested)) / noise if noise > 0 else np.nan
         self.forms: list[np.ndarray] = []
-        if np.isnan(self.statistic):
+        if not noise > 0:
             return
-        # What the estimates add to the fit, in its basis: a restricted fit leaves it unexplained.
-        basis = np.array(contrasts)
-        tested = np.linalg.solve(basis @ basis.T, basis).T @ np.array(values)
-        for way, rows in enumerate(by_way[: ways.CELL]):
-            own = np.asarray(variances)[rows]
-            if way != ways.noisier(noises) and own.sum() ** 2 / (own @ own) >= _MANY_CLUSTERS:
-                continue
-            signs = _sign_of_cluster(own, max_signs)
-            regressions = (_ClusterRegression.of(part, rows, signs) for part in parts)
-            self.forms.append(_form(regressions, tested, self.statistic, noise))
+        restoring = _Restoring.of(np.array(contrasts), tested)
+        for way, rows in enumerate(fitted.way_rows[: ways.CELL]):
+            own = variances[rows]
+            if way == ways.noisier(noises) or own.sum() ** 2 / (own @ own) < _MANY_CLUSTERS:
+                signs = _sign_of_cluster(own, max_signs)
+                self.forms.append(_form(parts, way, signs, restoring, self.statistic, noise))
 
     def bootstrap_p(self, reps: int, seed: int) -> float:
         p_values = []
@@ -73,57 +70,86 @@ class SignTest:
         """
         p_values = []
         for form in self.forms:
-            weights = np.linalg.eigvalsh(form - np.diag(np.diag(form)))
-            tail = _chi_square_mixture_tail(weights, min(form.sum(), 0) - np.trace(form))
+            tail = normal_tail(form, min(form.sum(), 0) - form.trace())
             p_values.append(max(tail, 0.5 ** (len(form) - 1)))
         return max(p_values, default=np.nan)
 
 
-class _ClusterRegression(NamedTuple):
+def _fitted(part: Testable) -> FittedEstimate:
+    return part.total if isinstance(part, Own) else part
+
+
+class _Restoring(NamedTuple):
+    """What the estimates add to the fit, in its basis, is `left @ right`. A restricted fit leaves
+    it unexplained."""
+
+    left: np.ndarray
+    right: np.ndarray
+    right_products: np.ndarray
+
+    @classmethod
+    def of(cls, contrasts: np.ndarray, values: np.ndarray) -> "_Restoring":
+        products = contrasts @ contrasts.T
+        left = (
+            contrasts / products if len(values) == 1 else np.linalg.solve(products, contrasts)
+        ).T
+        if len(values) > values.shape[1]:
+            left, values = left @ values, np.eye(values.shape[1])
+        return cls(left, values, values @ values.T)
+
+
+class _SignRegression(NamedTuple):
     """One estimate as a regression with a row for each sign.
 
     Attributes:
         influence: Each row's weight in the estimate.
+        score_factors: For each cluster, what makes its score a part of its row's residual.
         noise_form: For outcomes y, the estimate's tr V is the trace of `y.T @ noise_form @ y`.
     """
 
     influence: np.ndarray
     design: np.ndarray
-    residuals: np.ndarray
+    score_factors: np.ndarray
     noise_form: np.ndarray
 
     @classmethod
-    def of(cls, part: Scored, rows: slice, signs: np.ndarray) -> "_ClusterRegression":
-        variances, overlap, count = part.variances[rows], part.overlap[rows], signs.max() + 1
-        influence = np.sqrt(np.bincount(signs, variances))
-        inverse = 1 / np.maximum(influence, 1e-12 * influence.max())
-        design = group_sums(inverse[signs], overlap, signs, count)
-        leverage = row_dots(overlap, overlap) / np.maximum(variances, 1e-24 * variances.max())
-        unadjusted = np.sqrt(np.maximum(1 - leverage, 0)) * (variances > 0)
-        residuals = group_sums(unadjusted * inverse[signs], part.scores[rows], signs, count)
-        residuals -= np.outer(influence, influence @ residuals / (influence @ influence))
-
-        residual_maker = np.eye(count) - design @ design.T
-        left = row_dots(residual_maker, residual_maker)
-        adjusted = np.where(left > 1e-9, influence**2, 0) / np.maximum(left, 1e-9)
-        return cls(influence, design, residuals, (residual_maker * adjusted) @ residual_maker)
+    def of(cls, own: Influence, signs: np.ndarray) -> "_SignRegression":
+        if (key := signs.tobytes()) not in own.memo:
+            rows, influence = own.rows, np.sqrt(np.bincount(signs, own.variances))
+            arrays = own.weights, rows.basis_leverage, rows.cluster, own.variances
+            row_factors, score_factors = _bundle_factors(*arrays, signs, influence)
+            design = group_sums(row_factors, rows.basis, signs[rows.cluster], len(influence))
+            root = design @ design.T
+            _to_noise_root(root, influence)
+            own.memo[key] = cls(influence, design, score_factors, root.T @ root)
+        return own.memo[key]
 
 
 def _form(
-    regressions: Iterable[_ClusterRegression], tested: np.ndarray, statistic: float, noise: float
+    parts: Iterable[Testable],
+    way: int,
+    signs: np.ndarray,
+    restoring: _Restoring,
+    statistic: float,
+    noise: float,
 ) -> np.ndarray:
     """|b|^2 - statistic * tr V of a replicate, with residuals scaled to have the given noise."""
-    of_residuals = of_both = of_tested = np.zeros(())
-    own_noise = 0.0
-    for influence, design, residuals, noise_form in regressions:
-        weights = np.outer(influence, influence) - statistic * noise_form
-        restored, products = design @ tested, residuals @ residuals.T
-        own_noise += np.vdot(noise_form, products)
-        of_residuals = of_residuals + weights * products
-        of_both = of_both + weights * (residuals @ restored.T)
-        of_tested = of_tested + weights * (restored @ restored.T)
-    scale = noise / own_noise if own_noise > 0 else 0.0
-    return scale * of_residuals + np.sqrt(scale) * (of_both + of_both.T) + of_tested
+    count = int(signs.max()) + 1
+    terms, own_noise = np.zeros((3, count, count)), 0.0
+    for part in parts:
+        influence, design, factors, noise_form = _SignRegression.of(
+            _fitted(part).by_way[way], signs
+        )
+        scores = part.scores[part.way_rows[way]][: len(signs)]
+        residuals, restored = group_sums(factors, scores, signs, count), design @ restoring.left
+        _remove_along(residuals, influence)
+        products = (
+            residuals @ residuals.T,
+            residuals @ restoring.right.T @ restored.T,
+            restored @ restoring.right_products @ restored.T,
+        )
+        own_noise += _add_terms(terms, *products, influence, noise_form, statistic)
+    return _joined(terms, noise / own_noise if own_noise > 0 else 0.0)
 
 
 def _draws(n_signs: int, reps: int, seed: int) -> Iterator[np.ndarray]:
@@ -145,33 +171,103 @@ def _sign_of_cluster(variances: np.ndarray, max_signs: int) -> np.ndarray:
     Past `max_signs`, clusters share signs in bundles of equal influence. The test stays valid,
     since a bundle is as symmetric under the null as its members, and the form stays small.
     """
-    counted = variances > 0  # the others add nothing, and can take any sign
-    if np.count_nonzero(counted) <= max_signs:
-        return np.maximum(np.cumsum(counted) - 1, 0)
-    shares = np.round(variances / variances.sum(), 14)
-    order = np.argsort(shares, kind="stable")
-    bundles = np.empty(len(shares), np.int64)
-    bundles[order] = (np.cumsum(shares[order]) - shares[order] / 2) * max_signs
-    return compacted(bundles)[1]
+    if np.count_nonzero(variances) <= max_signs:
+        return counted_places(variances)
+    shares = (variances / variances.sum()).round(14)
+    return _bundles(shares, shares.argsort(kind="stable"), max_signs)
 
 
 @kernel()
-def _chi_square_mixture_tail(weights: np.ndarray, x: float) -> float:
-    """P(sum of weights * chi-square(1) >= x) for weights that sum to 0 (Barndorff-Nielsen)."""
-    scale = np.abs(weights).max()
-    if scale == 0:
-        return 1.0
-    weights, x = weights / scale, x / scale
-    low, high = 0.5 / weights.min(), 0.5 / weights.max()
-    for _ in range(48):  # the saddlepoint, by bisection between the two poles
-        point, mean = (low + high) / 2, 0.0
-        for weight in weights:
-            mean += weight / (1 - 2 * point * weight)
-        low, high = (point, high) if mean < x else (low, point)
-    if abs(point) < 1e-5:  # at the mean the formula is 0 / 0, and this is its limit
-        z = 8 * np.sum(weights**3) / (2 * np.sum(weights**2)) ** 1.5 / 6
-    else:
-        root = np.sign(point) * np.sqrt(2 * point * x + np.sum(np.log1p(-2 * point * weights)))
-        wald = point * np.sqrt(2 * np.sum((weights / (1 - 2 * point * weights)) ** 2))
-        z = root + np.log(wald / root) / root
-    return math.erfc(z / math.sqrt(2)) / 2
+def _bundles(shares: np.ndarray, order: np.ndarray, max_signs: int) -> np.ndarray:
+    signs, sign, last, total = np.empty_like(order), -1, -1, 0.0
+    for cluster in order:
+        total += shares[cluster]
+        bundle = int((total - shares[cluster] / 2) * max_signs)
+        sign, last = sign + (bundle != last), bundle
+        signs[cluster] = sign
+    return signs
+
+
+@kernel()
+def _bundle_factors(
+    weights: np.ndarray,
+    leverage: np.ndarray,
+    cluster: np.ndarray,
+    variances: np.ndarray,
+    signs: np.ndarray,
+    influence: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weights of the design's rows, and of the clusters' scores, in their sign's row."""
+    largest = 0.0
+    for each in influence:
+        largest = max(largest, each)
+    row_factors, score_factors = np.empty(len(weights)), np.empty(len(signs))
+    fitted = np.zeros(len(signs))
+    for i in range(len(weights)):
+        row_factors[i] = weights[i] / max(influence[signs[cluster[i]]], 1e-12 * largest)
+        fitted[cluster[i]] += weights[i] ** 2 * leverage[i]
+    for g in range(len(signs)):
+        # The root undoes CR2's adjustment, which the noise form makes anew.
+        left = max(1 - fitted[g] / variances[g], 0.0) if variances[g] > 0 else 0.0
+        score_factors[g] = np.sqrt(left) / max(influence[signs[g]], 1e-12 * largest)
+    return row_factors, score_factors
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _to_noise_root(hat: np.ndarray, influence: np.ndarray) -> None:
+    """Replace the hat matrix by one that turns outcomes into adjusted scores."""
+    for i in range(len(hat)):
+        hat[i, i] -= 1
+        left = 0.0
+        for j in range(len(hat)):
+            left += hat[i, j] ** 2
+        factor = -influence[i] / np.sqrt(left) if left > 1e-9 else 0.0
+        for j in range(len(hat)):
+            hat[i, j] *= factor
+
+
+@kernel(fastmath={"contract"})
+def _remove_along(residuals: np.ndarray, influence: np.ndarray) -> None:
+    along, length = np.zeros(residuals.shape[1]), 0.0
+    for i in range(len(residuals)):
+        weight = influence[i]
+        length += weight**2
+        for d in range(len(along)):
+            along[d] += weight * residuals[i, d]
+    for i in range(len(residuals)):
+        weight = influence[i] / length
+        for d in range(len(along)):
+            residuals[i, d] -= weight * along[d]
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _add_terms(
+    terms: np.ndarray,
+    of_residuals: np.ndarray,
+    of_both: np.ndarray,
+    of_restored: np.ndarray,
+    influence: np.ndarray,
+    noise_form: np.ndarray,
+    statistic: float,
+) -> float:
+    """Add one estimate's share of the form, for each kind of product, and give its noise."""
+    noise = 0.0
+    for i in range(len(influence)):
+        own = influence[i]
+        for j in range(len(influence)):
+            weight = own * influence[j] - statistic * noise_form[i, j]
+            noise += noise_form[i, j] * of_residuals[i, j]
+            terms[0, i, j] += weight * of_residuals[i, j]
+            terms[1, i, j] += weight * of_both[i, j]
+            terms[2, i, j] += weight * of_restored[i, j]
+    return noise
+
+
+@kernel()
+def _joined(terms: np.ndarray, scale: float) -> np.ndarray:
+    form, root = np.empty(terms.shape[1:]), np.sqrt(scale)
+    for i in range(len(form)):
+        for j in range(i + 1):
+            both = terms[1, i, j] + terms[1, j, i]
+            form[i, j] = form[j, i] = scale * terms[0, i, j] + root * both + terms[2, i, j]
+    return form

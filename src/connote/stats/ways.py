@@ -6,14 +6,17 @@ estimates line up with each other in the same manner whether they have one way o
 jackknife adds a row for each replicate encoder, if there are several, after all of those.
 """
 
+from collections.abc import Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 CLUSTER, PERIOD, CELL, REPLICATE = range(4)
 _WAY_BIT, _PERIOD_BITS = 60, 28
 _FIRST_CODES = np.arange(4) << _WAY_BIT
+
+Sums = Sequence[Any] | np.ndarray  # a number or an array for each way
 
 
 def period_codes(periods: np.ndarray) -> np.ndarray:
@@ -45,24 +48,24 @@ def way_sums(values: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
     return [values[rows].sum(axis=0) for rows in way_rows(codes)]
 
 
-def net(sums: list[np.ndarray]) -> np.ndarray:
+def net(sums: Sums) -> np.ndarray:
     """V_cluster + V_period - V_cell, since the first two both count what lies within a cell."""
     return sums[CLUSTER] if len(sums) == 1 else sums[CLUSTER] + sums[PERIOD] - sums[CELL]
 
 
-def unbiased_variance(sums: list[np.ndarray]) -> np.ndarray:
+def unbiased_variance(sums: Sums) -> np.ndarray:
     """The net, unless it is not positive."""
     if len(sums) == 1:
         return sums[CLUSTER]
     return np.where(net(sums) > 0, net(sums), cautious_variance(sums))
 
 
-def cautious_variance(sums: list[np.ndarray]) -> np.ndarray:
+def cautious_variance(sums: Sums) -> np.ndarray:
     """For tests and intervals: a second way of clustering never makes a result look surer."""
     return reduce(np.maximum, sums[:CELL], net(sums))
 
 
-def noisier(sums: list[np.ndarray]) -> int:
+def noisier(sums: Sums) -> int:
     return PERIOD if len(sums) > 1 and sums[PERIOD] > sums[CLUSTER] else CLUSTER
 
 

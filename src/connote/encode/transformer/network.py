@@ -12,7 +12,7 @@ import numpy as np
 from connote.encode.transformer.loading import Source, load_model
 from connote.errors import ConnoteError, import_extra
 from connote.runtime.parallel import thread_count
-from connote.stats.sums import run_means
+from connote.stats.sums import group_sums
 
 _LOADING = threading.Lock()
 
@@ -39,7 +39,10 @@ def pooled_states(batch: Batch, network: Network) -> np.ndarray:
     with _LOADING:
         model = running(network)
     states = model.states(batch.ids, batch.lengths).reshape(batch.ids.size, -1)
-    return run_means(states, np.arange(len(states)), batch.first, batch.stop).astype(np.float32)
+    lengths = batch.stop - batch.first
+    vector = np.repeat(np.arange(len(lengths)), lengths)
+    pieces = np.arange(len(vector)) + (batch.stop - lengths.cumsum())[vector]
+    return group_sums(1 / lengths[vector], states[pieces], vector, len(lengths)).astype(np.float32)
 
 
 def limit_threads(threads: int | None) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from connote.stats.sums import weighted_sums
+from connote.stats.sums import group_sums
 
 _ROWS_AT_ONCE = 4_096
 _LARGEST = float(np.finfo(np.float16).max)
@@ -34,8 +34,8 @@ class Store:
                 some = here[first : first + _ROWS_AT_ONCE]
                 vectors = matrix[rows[some]].astype(np.float32)
                 present, slots = np.unique(groups[some], return_inverse=True)
-                ones = np.ones((len(some), 1))
-                totals[present] += weighted_sums(ones, vectors, slots, len(present))[:, 0]
+                ones = np.ones(len(some))
+                totals[present] += group_sums(ones, vectors, slots, len(present))
                 sizes[present] += np.bincount(slots, vectors.any(axis=1))
         return totals, sizes
 
