@@ -109,6 +109,7 @@ def whole_processes(folder, un):
     un.to_csv(folder / "un.csv.gz", index=False, compression={"method": "gzip", "compresslevel": 1})
     un.to_json(folder / "un.jsonl", orient="records", lines=True)
     un.to_parquet(folder / "un.parquet")
+    pd.read_parquet(CORPORA / "ungdc.parquet").to_csv(folder / "all.csv", index=False)
     cn.Corpus.from_frame(un).save(folder / "un.connote")
     (folder / "un").mkdir()
     for name, text in zip(un["doc_id"], un["text"], strict=True):
@@ -121,6 +122,7 @@ def whole_processes(folder, un):
         "Parquet": folder / "un.parquet",
         f"Folder of {len(un):,} texts": folder / "un",
         "Saved corpus": folder / "un.connote",
+        "CSV, all 32M tokens": folder / "all.csv",
         "Parquet, all 32M tokens": CORPORA / "ungdc.parquet",
     }
     programs = {"`import pandas` alone": "import pandas"} | {

@@ -19,6 +19,7 @@ HAS_GENSIM = importlib.util.find_spec("gensim") is not None
 GLOVE = DATA / "vectors" / "glove.6B.50d.100k.txt.gz"
 DEBATES = DATA / "corpora" / "ungdc.parquet"
 KOZLOWSKI = DATA / "eval" / "kozlowski"
+ROUNDS = 15
 # Model-labelled, written once and not tuned.
 POSITIVE = "good,great,happy,love,wonderful,excellent,joy,beautiful,hope,success"
 NEGATIVE = "bad,terrible,sad,hate,awful,horrible,pain,ugly,fear,failure"
@@ -75,25 +76,37 @@ def write():
 
 
 def neighbors():
-    for n_words, dim, targets in [(400_000, 300, (10, 1)), (20_000, 100, (None, 1))]:
+    for n_words, dim, target in [(400_000, 300, 10), (20_000, 100, None)]:
         vectors = random_vectors(numbered(n_words), dim)
         keyed = vectors.to_gensim() if HAS_GENSIM else None
-        yield _neighbor_row(vectors, keyed, vectors.words[:1000], targets[0])
-        yield _neighbor_row(vectors, keyed, vectors.words[:1], targets[1])
+        yield _many_queries(vectors, keyed, vectors.words[:1000], target)
+        fresh = (cn.Vectors(vectors.words, vectors.matrix, copy=False) for _ in range(ROUNDS))
+        yield _one_query(fresh, keyed, "")
         for word in vectors.words[: 5_000_000_000 // vectors.matrix.size]:
             vectors.neighbors(word)
-        yield _neighbor_row(vectors, keyed, vectors.words[:1], targets[1], ", after many others")
+        yield _one_query([vectors] * ROUNDS, keyed, ", after many others")
 
 
-def _neighbor_row(vectors, keyed, queries, target, note=""):
-    many, peer = len(queries) > 1, None
-    seconds = best_time(lambda: vectors.neighbors(queries), 3 if many else 20)
+def _many_queries(vectors, keyed, queries, target):
+    seconds, peer = best_time(lambda: vectors.neighbors(queries)), None
     if keyed:
-        found = vectors.neighbors(queries[0])["word"].tolist()
-        assert found == [word for word, _ in keyed.most_similar(queries[0])]
-        peer = best_time(lambda: [keyed.most_similar(word) for word in queries], 1 if many else 20)
-    task = f"{len(queries):,} of {len(vectors):,} x {vectors.dim}{note}"
+        peer = best_time(lambda: [keyed.most_similar(word) for word in queries], 1)
+    task = f"{len(queries):,} of {len(vectors):,} x {vectors.dim}"
     return Timing(task, "gensim most_similar", peer, seconds, target)
+
+
+def _one_query(rounds, keyed, note):
+    """The two take turns, since the machine's speed drifts by more than they differ."""
+    ours, theirs = [], []
+    for vectors in rounds:
+        word = vectors.words[0]
+        ours.append(best_time(partial(vectors.neighbors, word), 20))
+        if keyed:
+            theirs.append(best_time(partial(keyed.most_similar, word), 20))
+            found = vectors.neighbors(word)["word"].tolist()
+            assert found == [neighbor for neighbor, _ in keyed.most_similar(word)]
+    task, peer = f"1 of {len(vectors):,} x {vectors.dim}{note}", keyed and np.median(theirs)
+    return Timing(task, "gensim most_similar", peer, np.median(ours), 1)
 
 
 def _debates():

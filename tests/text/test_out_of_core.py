@@ -91,3 +91,13 @@ def test_a_workers_error_arrives_as_itself(client):
         corpus_of("a b", tokenizer=lambda text: 1 / 0, client=client)
     with pytest.raises(cn.ConnoteError, match="list of strings"):
         corpus_of("a b", tokenizer=str.lower, client=client)
+
+
+@pytest.mark.parametrize("n_parts", [0, 1, 3, 6, 12])
+def test_a_spool_keeps_its_values_as_it_moves_to_more_room_and_to_disk(monkeypatch, n_parts):
+    monkeypatch.setattr(storage, "_FIRST_ROOM", 4)
+    monkeypatch.setattr(storage, "SPILL_BYTES", 100)
+    parts = [np.arange(size) + 10 * size for size in range(n_parts)]
+    found = storage.spooled(parts, np.int32)
+    assert found.dtype == np.int32
+    assert found.tolist() == [value for part in parts for value in part]

@@ -15,7 +15,7 @@ from connote.errors import ConnoteError, listing, warn
 from connote.files.columns import TEXT, as_text, plain_name
 
 HEAD_ROWS = 60
-BATCH_CHARACTERS = 8 << 20
+BATCH_CHARACTERS = 4 << 20
 Row = list[str]
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # as left where a post was cut inside an emoji
 

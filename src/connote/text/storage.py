@@ -12,7 +12,7 @@ from connote.errors import ConnoteError
 
 SPILL_BYTES = 256 << 20
 BLOCK = 1 << 22
-_GROWTH = 64  # room that is not yet filled takes no memory, and moving to more room does
+_FIRST_ROOM = 1 << 17
 
 
 class Spool:
@@ -31,8 +31,9 @@ class Spool:
             self._spill(self._held[:start], values)
             return
         if self.size > len(self._held):
-            earlier = self._held[:start]
-            self._held = np.empty(min(_GROWTH * self.size, most_held), values.dtype)
+            # Room that is not yet filled takes no memory, whereas moving a large array would.
+            room = _FIRST_ROOM if self.size <= _FIRST_ROOM else most_held
+            earlier, self._held = self._held[:start], np.empty(room, values.dtype)
             self._held[:start] = earlier
         self._held[start : self.size] = values
 
