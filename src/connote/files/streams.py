@@ -20,6 +20,7 @@ from connote.errors import ConnoteError, listing, warn
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 MAX_LINE = 1 << 28
+_READ_BYTES = 1 << 16
 _ZIPPED_FORMATS = (*SPREADSHEETS, ".docx")
 _SIGNATURES = {b"PAR1": ".parquet", b"ARROW1": ".feather", b'{"': ".jsonl", b'[{"': ".json"}
 # The encoding is judged on the first blocks that are not ASCII, among the first 64 MB.
@@ -138,6 +139,8 @@ def open_text(file: Path, encoding: str | None = None) -> Iterator[Iterator[str]
         io.TextIOWrapper(stream, name, errors) as text,
         decoding(file, name, by_line=True),
     ):
+        # Each read hands the GIL to the tokenising threads, which is slow if done every 8 kB.
+        text._CHUNK_SIZE = _READ_BYTES  # type: ignore[attr-defined]
         is_compressed = not isinstance(getattr(stream, "raw", None), io.FileIO)
         yield _lines(file, text) if is_compressed else text
 
