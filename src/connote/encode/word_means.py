@@ -1,7 +1,9 @@
 """The mean ALC vector of each of many words, in every unit that uses it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +13,9 @@ from connote.model.embedder import EmbedOptions, UnitMeans, Windows
 from connote.runtime.jit import kernel, read_only
 from connote.stats.sums import group_sums
 from connote.stats.units import compacted
+from connote.text.storage import batches, offsets_of
 
-_USES_AT_ONCE = 100_000
+_USES_AT_ONCE = 30_000
 # A use's place is its stretch's number, followed by so many bits for its offset there.
 _OFFSET_BITS = 32
 
@@ -39,54 +42,73 @@ class ALCWordMeans:
 
     def __call__(self, words: np.ndarray) -> Iterator[UnitMeans]:
         starts, stops = self.bounds[self.stretches], self.bounds[self.stretches + 1]
-        first_places = self.stretches << _OFFSET_BITS
-        places, begins, ends = placed_uses(
-            self.ids, self.counts, words, starts, stops, first_places
+        stretches = starts, stops, self.stretches << _OFFSET_BITS
+        places, begins, ends = placed_uses(self.ids, self.counts, words, *stretches)
+        # Common words are cut into pieces, and rare ones are pooled many at once.
+        n_pieces = 1 + (ends - begins) // _USES_AT_ONCE
+        word = np.repeat(np.arange(len(words)), n_pieces)
+        begins = begins[word] + _USES_AT_ONCE * (np.arange(len(word)) - offsets_of(n_pieces)[word])
+        ends = np.minimum(begins + _USES_AT_ONCE, ends[word])
+        pieces = chain.from_iterable(
+            self._means(places, begins[first:last], ends[first:last])
+            for first, last in batches(offsets_of(ends - begins), _USES_AT_ONCE)
         )
-        for begin, end in zip(begins.tolist(), ends.tolist(), strict=True):
-            yield self._means(places[begin:end])
+        for count in n_pieces.tolist():
+            yield next(pieces) if count == 1 else _merged(islice(pieces, count))
 
-    def _means(self, places: np.ndarray) -> UnitMeans:
-        if len(places) <= _USES_AT_ONCE:
-            units, totals, sizes = self._totals(places)
-        else:
-            parts = map(self._totals, np.array_split(places, 1 + len(places) // _USES_AT_ONCE))
-            units, totals, sizes = map(np.concatenate, zip(*parts, strict=True))
-            units, slots = compacted(units)
-            totals = group_sums(np.ones(len(slots)), totals, slots, len(units))
-            sizes = np.bincount(slots, sizes)
-        if not sizes.all():
-            units, totals, sizes = (each[sizes > 0] for each in (units, totals, sizes))
-        totals *= 1 / sizes[:, None]
-        means = totals if self.transform is None else totals @ self.transform.T
-        return UnitMeans(units, means, sizes)
-
-    def _totals(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The units of these uses, with each one's total and its uses that have a context."""
+    def _means(self, places: np.ndarray, begins: np.ndarray, ends: np.ndarray) -> list[UnitMeans]:
+        """For each run of places."""
         options, bounds = self.options, read_only(self.bounds)
-        start, stretch, slots, units = _unpacked(places, bounds, self.unit_of_stretch)
+        found = _unpacked(places, begins, ends, bounds, self.unit_of_stretch)
+        start, stretch, slots, units, first_slots = found
         windows = Windows.within(start, start + 1, bounds, stretch, options.window)
         if options.full_windows:
             full = windows.are_full(self.ids, options.window)
             windows, slots = windows[full], slots[full]
         if options.keep_target:
             windows = windows.with_target()
-        pooled = self.context.pool(self.ids, windows, slots, len(units), self.pooling)
-        return units, pooled.totals, pooled.n_windows
+        means, _, sizes = self.context.pool(self.ids, windows, slots, len(units), self.pooling)
+        means *= 1 / np.maximum(sizes, 1)[:, None]
+        if self.transform is not None:
+            means = means @ self.transform.T
+        runs: list[Any] = [slice(*edges) for edges in pairwise(first_slots.tolist())]
+        if not sizes.all():
+            runs = [
+                run if sizes[run].all() else run.start + sizes[run].nonzero()[0] for run in runs
+            ]
+        return [UnitMeans(units[run], means[run], sizes[run]) for run in runs]
+
+
+def _merged(pieces: Iterable[UnitMeans]) -> UnitMeans:
+    units, means, sizes = map(np.concatenate, zip(*pieces, strict=True))
+    units, slots = compacted(units)
+    totals = np.bincount(slots, sizes)
+    return UnitMeans(units, group_sums(sizes / totals[slots], means, slots, len(units)), totals)
 
 
 @kernel()
 def _unpacked(
-    places: np.ndarray, bounds: np.ndarray, unit_of_stretch: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each use's position, stretch and slot, and each slot's unit."""
-    positions, stretches = np.empty_like(places), np.empty_like(places)
-    slots, units = np.empty_like(places), np.empty_like(places)
-    slot, last_unit = -1, -1
-    for i, place in enumerate(places):
-        stretch, offset = place >> _OFFSET_BITS, place & ((1 << _OFFSET_BITS) - 1)
-        unit = unit_of_stretch[stretch]
-        slot, last_unit = slot + (unit != last_unit), unit
-        positions[i], stretches[i] = bounds[stretch] + offset, stretch
-        slots[i], units[slot] = slot, unit
-    return positions, stretches, slots, units[: slot + 1]
+    places: np.ndarray,
+    begins: np.ndarray,
+    ends: np.ndarray,
+    bounds: np.ndarray,
+    unit_of_stretch: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each use's position, stretch and slot; each slot's unit; and each run's first slot."""
+    count = 0
+    for run in range(len(begins)):
+        count += ends[run] - begins[run]
+    positions, stretches = np.empty(count, np.int64), np.empty(count, np.int64)
+    slots, units = np.empty(count, np.int64), np.empty(count, np.int64)
+    first_slots, use, slot = np.zeros(len(begins) + 1, np.int64), 0, -1
+    for run in range(len(begins)):
+        last_unit = -1
+        for place in places[begins[run] : ends[run]]:
+            stretch, offset = place >> _OFFSET_BITS, place & ((1 << _OFFSET_BITS) - 1)
+            unit = unit_of_stretch[stretch]
+            slot, last_unit = slot + (unit != last_unit), unit
+            positions[use], stretches[use] = bounds[stretch] + offset, stretch
+            slots[use], units[slot] = slot, unit
+            use += 1
+        first_slots[run + 1] = slot + 1
+    return positions, stretches, slots, units[: slot + 1], first_slots

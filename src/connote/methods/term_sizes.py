@@ -12,6 +12,7 @@ from connote.model.word_fits import UntestableError, WordFit
 from connote.stats.norms import debiased_square, squared_norm
 from connote.stats.own import own_parts
 from connote.stats.sign_test import SignTest
+from connote.stats.units import compacted
 
 COLUMNS = [
     *("own", "own_low", "own_high", "own_p_value"),
@@ -46,7 +47,7 @@ class Term:
     def combinations(self, units: np.ndarray) -> np.ndarray:
         """Sums of coefficients whose squared norms add up to the mean squared distance between
         the levels that these units have."""
-        present = np.flatnonzero(np.bincount(self.level_of_unit[units]))
+        present = compacted(self.level_of_unit[units])[0]
         if len(present) < 2:
             raise UntestableError("used by one group only")
         if (found := self._combinations.get(present.tobytes())) is None:
@@ -62,7 +63,7 @@ class Term:
 def term_size(number: int, word: UnitMeans, term: Term) -> dict[str, Any]:
     """A row with some or all of `COLUMNS`."""
     background, n_uses = term.background, int(word.sizes.sum())
-    n_clusters = np.count_nonzero(np.diff(background.table.clusters[word.units], prepend=-1))
+    n_clusters = len(compacted(background.table.clusters[word.units])[0])
     row: dict[str, Any] = {"n_uses": n_uses, "n_clusters": n_clusters, "note": ""}
     try:
         combinations = term.combinations(word.units)

@@ -111,8 +111,12 @@ def could_be_searched(corpus: Corpus, n_uses: int, window: int) -> bool:
 
 def is_searched_for(corpus: Corpus, words: np.ndarray, window: int) -> bool:
     """Whether the corpus was collected for the words with these ids."""
-    if not could_be_searched(corpus, corpus.counts[words].sum(), window):
+    if not could_be_searched(corpus, n_uses := corpus.counts[words].sum(), window):
         return False
+    rate = n_uses / len(corpus.ids)
+    is_everywhere = 1 - _held_by_chance(rate, np.diff(corpus.offsets)) <= _SEARCHED_EXCESS
+    if is_everywhere and window_share(rate, window) <= _WHOLE_COVER:
+        return False  # as `is_searched` would find, after a pass over the corpus
     positions = positions_of(
         corpus.ids, np.isin(np.arange(len(corpus.words)), words), corpus.counts
     )

@@ -3,7 +3,7 @@
 import re
 
 from connote.errors import ConnoteError
-from connote.text.patterns import Pattern
+from connote.text.patterns import Pattern, Verbatim
 from connote.words.regexes import compile_regex
 
 _QUOTED = r""" "[^"]*" | '[^']*'(?!\w) | “[^”]*” | ‘[^’]*’(?!\w) | `[^`]*` """
@@ -38,7 +38,7 @@ def parse_target(text: str) -> Pattern:
 
 def describe(pattern: Pattern) -> str:
     """A pattern as it would be typed in a formula."""
-    if isinstance(pattern, re.Pattern):
+    if isinstance(pattern, re.Pattern | Verbatim):
         return f"/{pattern.pattern}/"
     if isinstance(pattern, str):
         return f'"{pattern}"' if " " in pattern else pattern

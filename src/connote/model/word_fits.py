@@ -1,6 +1,7 @@
 """One design, fitted to each of many words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from connote.model.embedder import Embedder, UnitMeans, WordMeans
 from connote.model.layout import UnitTable
-from connote.runtime.parallel import run_jobs
+from connote.runtime.parallel import run_jobs, worker_count
 from connote.runtime.progress import progress
 from connote.stats.influence import FittedEstimate
 from connote.stats.least_squares import LeastSquares
@@ -18,10 +19,15 @@ from connote.stats.units import Outcomes, Weighting
 Result = TypeVar("Result")
 
 # A word's statistics take about as long as pooling this many of its uses.
-_USES_A_FIT = 10_000
+_USES_A_FIT = 6_000
 _MIN_USES_A_BATCH = 600_000
 _MAX_USES_A_BATCH = 8_000_000
-_BATCHES = 16
+_BATCHES_A_CORE = 4
+# A fit to fewer numbers than this is mostly Python. Two threads at such work only hand Python's
+# lock back and forth, so they take turns, with many words each, while the others pool contexts.
+_SMALL_FIT = 60_000
+_MAX_WAITING = 6_000_000
+_TURN = Lock()
 
 
 class UntestableError(Exception):
@@ -76,23 +82,26 @@ def for_each_word(
     client: Any = None,
 ) -> list[Result]:
     """`function(word, its unit means, question)` for each of these word ids, in order."""
-    batches, results = _batches(words, embedder.corpus.counts), []
     shared = function, question, embedder.word_means(words, unit_of_document, client)
     if embedder.max_uses is not None:
         client = None  # so few uses are quicker to fit here than to send
+    batches = _batches(words, embedder.corpus.counts, worker_count(threads, client))
+    results: dict[int, Result] = {}
     # Each word's matrices are small: threads do better on separate words than inside BLAS.
     with threadpool_limits(1), progress(label=label, total=len(words), unit="words") as bar:
         for batch in run_jobs(_run_batch, batches, *shared, threads=threads, client=client):
-            results += batch
+            results |= batch
             bar.update(len(batch))
-    return results
+    return [results[word] for word in words.tolist()]
 
 
-def _batches(words: np.ndarray, counts: np.ndarray) -> Iterator[np.ndarray]:
-    """Runs of words with a similar number of uses. Each run costs one pass over the corpus."""
-    costs = np.cumsum(counts[words] + _USES_A_FIT)
-    size = np.clip(costs.max(initial=0) // _BATCHES + 1, _MIN_USES_A_BATCH, _MAX_USES_A_BATCH)
-    yield from np.split(words, np.flatnonzero(np.diff(costs // size)) + 1)
+def _batches(words: np.ndarray, counts: np.ndarray, cores: int) -> list[np.ndarray]:
+    """Like mixtures of common and rare words. Each costs one pass over the corpus."""
+    mixed = np.random.default_rng(0).permutation(words)
+    costs = np.cumsum(counts[mixed] + _USES_A_FIT)
+    size = costs.max(initial=0) // (_BATCHES_A_CORE * cores) + 1
+    batch = costs // np.clip(size, _MIN_USES_A_BATCH, _MAX_USES_A_BATCH)
+    return np.split(mixed, np.flatnonzero(np.diff(batch)) + 1)
 
 
 def _run_batch(
@@ -100,6 +109,19 @@ def _run_batch(
     function: Callable[[int, UnitMeans, Any], Result],
     question: Any,
     means_of: WordMeans,
-) -> list[Result]:
-    means = zip(words.tolist(), means_of(words), strict=True)
-    return [function(word, own, question) for word, own in means]
+) -> dict[int, Result]:
+    results, waiting, n_numbers = {}, [], 0
+    for count, (word, own) in enumerate(zip(words.tolist(), means_of(words), strict=True), 1):
+        if own.means.size < _SMALL_FIT:
+            waiting.append((word, own))
+            n_numbers += own.means.size
+        else:
+            results[word] = function(word, own, question)
+        must_wait = count == len(words) or n_numbers > _MAX_WAITING
+        if waiting and _TURN.acquire(blocking=must_wait):
+            try:
+                results |= {word: function(word, own, question) for word, own in waiting}
+            finally:
+                _TURN.release()
+            waiting, n_numbers = [], 0
+    return results

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from connote.errors import ConnoteError, check_count
 
@@ -21,6 +21,27 @@ def thread_count(threads: int | None) -> int:
     return os.cpu_count() or 1
 
 
+def worker_count(threads: int | None, client: Any) -> int:
+    """How many jobs `run_jobs` runs at once."""
+    if client is None:
+        return thread_count(threads)
+    if not hasattr(client, "scatter"):
+        raise ConnoteError(f"client must be a distributed.Client, not {type(client).__name__}.")
+    return max(1, sum(client.nthreads().values()))
+
+
+class lazy(Generic[Result]):
+    """`functools.cached_property`, without the one lock for all instances that it has in 3.11."""
+
+    def __init__(self, function: Callable[[Any], Result]) -> None:
+        self._function = function
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Result:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        return vars(instance).setdefault(self._function.__name__, self._function(instance))
+
+
 def run_jobs(
     function: Callable[..., Result],
     jobs: Iterable[Any],
@@ -34,12 +55,11 @@ def run_jobs(
     must be importable, and `shared` travels to each worker once.
     """
     if client is not None:
-        if not hasattr(client, "scatter"):
-            raise ConnoteError(f"client must be a distributed.Client, not {type(client).__name__}.")
+        ahead = 2 * worker_count(threads, client)
         [remote] = client.scatter([_Boxed(shared)], hash=False)
         yield from _in_order(
             (client.submit(_call, function, _Boxed((job,)), remote, pure=False) for job in jobs),
-            ahead=2 * max(1, sum(client.nthreads().values())),
+            ahead,
         )
     elif (workers := thread_count(threads)) == 1:
         yield from (function(job, *shared) for job in jobs)

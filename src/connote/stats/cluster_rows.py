@@ -1,9 +1,8 @@
 """A fit's design and residuals under one clustering."""
 
-from functools import cached_property
-
 import numpy as np
 
+from connote.runtime.parallel import lazy
 from connote.stats.design import Design
 from connote.stats.rotation import Rotation
 from connote.stats.units import Outcomes
@@ -64,11 +63,11 @@ class ClusterRows:
             self.residuals[rows] -= self.basis[rows] @ solution
         return self
 
-    @cached_property
+    @lazy
     def residual_products(self) -> np.ndarray:
         return self.residuals @ self.residuals.T
 
-    @cached_property
+    @lazy
     def influences(self) -> np.ndarray:
         """Coefficients by rows: each row's weight in each coefficient."""
         return self._coefficients @ self.basis.T

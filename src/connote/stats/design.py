@@ -11,6 +11,8 @@ from connote.stats.units import compacted, is_constant_within
 
 # A column with less than this share of its length left, once others are removed, is redundant.
 _REDUNDANT = 1e-7
+# Up to this many columns, Gram-Schmidt takes less time than a call to LAPACK does to start.
+_NARROW = 6
 MAX_COLUMNS = 3_000
 MAX_CELLS = 300_000_000
 
@@ -57,7 +59,7 @@ class Design:
         own, inverse = self._factor(covariates, nuisance)
 
         intercept = self.root_weights[:, None] / math.sqrt(total)
-        self.basis = np.concatenate([intercept, nuisance, own], axis=1)
+        self.basis = np.ascontiguousarray(np.concatenate([intercept, nuisance, own], axis=1))
         self.mean = np.zeros(self.basis.shape[1])
         self.mean[0] = 1 / math.sqrt(total)
         self.coefficients = np.zeros((len(inverse), len(self.mean)))
@@ -132,8 +134,9 @@ class Design:
         deviations, self._spread, self._is_constant = self._deviations(covariates)
         if nuisance.size:
             deviations -= nuisance @ (nuisance.T @ deviations)
-        own, self._triangle = np.linalg.qr(deviations)
-        if len(own) > width and np.abs(np.diag(self._triangle)).min() >= _REDUNDANT:
+        own, triangle = _narrow_qr(deviations) if width <= _NARROW else np.linalg.qr(deviations)
+        self._triangle: np.ndarray = triangle
+        if len(own) > width and abs(self._triangle.diagonal()).min() >= _REDUNDANT:
             return own, np.linalg.inv(self._triangle) / self._spread[:, None]
         left, singular, right = np.linalg.svd(self._triangle)
         rank = int(np.sum(singular >= _REDUNDANT))
@@ -175,6 +178,31 @@ def _standardize(
         for j in range(width):
             columns[i, j] = (columns[i, j] - share * level_sums[level, j]) * root * scales[j]
     return spread, is_constant
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _narrow_qr(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For columns no longer than 1. One that the others span gets zeros."""
+    n_units, width = matrix.shape
+    columns, triangle = np.empty((width, n_units)), np.zeros((width, width))
+    for j in range(width):
+        for i in range(n_units):
+            columns[j, i] = matrix[i, j]
+        for step in range(2 * j):  # a second round removes what rounding left
+            k, along = step % j, 0.0
+            for i in range(n_units):
+                along += columns[k, i] * columns[j, i]
+            for i in range(n_units):
+                columns[j, i] -= along * columns[k, i]
+            triangle[k, j] += along
+        square = 0.0
+        for i in range(n_units):
+            square += columns[j, i] ** 2
+        triangle[j, j] = np.sqrt(square)
+        scale = 1 / triangle[j, j] if triangle[j, j] > 1e-14 else 0.0
+        for i in range(n_units):
+            columns[j, i] *= scale
+    return columns.T, triangle
 
 
 def check_width(n_units: int, n_columns: int) -> None:

@@ -1,12 +1,12 @@
 """An estimated vector with its noise, cluster by cluster, and sums of such estimates."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
+from connote.runtime.parallel import lazy
 from connote.stats import ways
-from connote.stats.sums import row_dots
+from connote.stats.sums import add_to_groups, row_dots
 
 
 class Scored:
@@ -31,12 +31,12 @@ class Scored:
     def is_two_way(self) -> bool:
         return len(self.way_rows) > 1
 
-    @cached_property
+    @lazy
     def squares(self) -> np.ndarray:
         """Each score's squared length."""
         return row_dots(self.scores, self.scores)
 
-    @cached_property
+    @lazy
     def way_noises(self) -> np.ndarray:
         """tr V under each way of clustering."""
         return np.add.reduceat(self.squares, [rows.start for rows in self.way_rows])
@@ -112,5 +112,7 @@ class WeightedSum(Estimate):
             weights = weights**2 * (noise / noise[0] if noise[0] > 0 else 1)
         total = np.zeros((len(self.clusters), *getattr(self._parts[0], name).shape[1:]))
         for weight, part in zip(weights, self._parts, strict=True):
-            total[self.clusters.searchsorted(part.clusters)] += weight * getattr(part, name)
+            places, own = self.clusters.searchsorted(part.clusters), getattr(part, name)
+            own, sums = own.reshape(len(own), -1), total.reshape(len(total), -1)
+            add_to_groups(np.full(len(own), weight, float), own, places, sums)
         return total

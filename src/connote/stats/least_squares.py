@@ -1,11 +1,11 @@
 """The one least-squares core: vector outcomes, clustered errors, any linear estimate."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
+from connote.runtime.parallel import lazy
 from connote.stats import ways
 from connote.stats.cluster_rows import SATURATED, ClusterRows
 from connote.stats.design import Design
@@ -96,7 +96,7 @@ class LeastSquares:
         shares, rotation = np.linalg.eigh(alone.T @ alone)
         return (directions @ rotation[:, shares < 1e-12]).T
 
-    @cached_property
+    @lazy
     def effect_offsets(self) -> np.ndarray:
         """How far each level of the absorbed effect lies from the mean."""
         design = self.design
@@ -111,13 +111,13 @@ class LeastSquares:
         offsets = self.effect_offsets if is_crossed else None
         return ClusterRows(self.design, self.outcomes, codes, offsets, self.counts, saturated)
 
-    @cached_property
+    @lazy
     def _period_rows(self) -> ClusterRows:
         assert self.periods is not None
         rows = self._rows(ways.period_codes(self.periods), _PERIOD_SATURATED)
         return rows.subtract(self.solution)
 
-    @cached_property
+    @lazy
     def _cell_rows(self) -> ClusterRows:
         assert self.periods is not None
         rows = self._rows(ways.cell_codes(self.design.clusters, self.periods))

@@ -84,7 +84,7 @@ def own_parts(
     values = b - following.slope * following.rest
     parts = list(map(Own, totals, values, scores, [way_rows] * len(b)))
     for part, direction in zip(parts, following.direction, strict=True):
-        part.squares = _project_out(part.scores, along, direction)
+        vars(part)["squares"] = _project_out(part.scores, along, direction)
     return parts, following
 
 
@@ -97,7 +97,7 @@ def _paired_rows(
     my_ways, paired, way_rows = ways.way_rows(mine), [], [slice(0, 0)]
     for own, other in zip(my_ways, [*their_ways, slice(0, 0), slice(0, 0)], strict=False):
         edges = own.start, own.stop, other.start, other.stop
-        paired.append(_pair_rows(mine, theirs, places, squares, *edges))
+        paired.append(_pair_rows(mine, theirs, places, squares, *edges, _MAX_OTHER_CLUSTERS))
         way_rows.append(slice(way_rows[-1].stop, way_rows[-1].stop + len(paired[-1][0])))
     my_rows, their_rows, scales = map(side_by_side, zip(*paired, strict=True))
     return my_rows, their_rows, scales, way_rows[1:]
@@ -113,11 +113,12 @@ def _pair_rows(
     my_stop: int,
     their_start: int,
     their_stop: int,
+    max_others: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """In one way of clustering: the word's clusters, and then an even sample of the background's
     others, which is scaled to have the whole noise of those."""
     n_mine, n_others = my_stop - my_start, their_stop - their_start
-    most = n_mine + _MAX_OTHER_CLUSTERS + 1
+    most = n_mine + max_others + 1
     my_rows, their_rows = np.empty(most, np.int64), np.zeros(most, np.int64)
     scales, is_shared = np.zeros(most), np.zeros(their_stop, np.bool_)
     for row in range(n_mine):
@@ -125,7 +126,7 @@ def _pair_rows(
         if place < their_stop and theirs[place] == mine[my_start + row]:
             their_rows[row], scales[row], is_shared[place] = place, 1.0, True
             n_others -= 1
-    step, n_rows, to_skip = 1 + n_others // (_MAX_OTHER_CLUSTERS + 1), n_mine, 0
+    step, n_rows, to_skip = 1 + n_others // (max_others + 1), n_mine, 0
     whole = sampled = 0.0
     for place in range(their_start, their_stop):
         if not is_shared[place]:

@@ -24,9 +24,10 @@ def normal_tail(form: np.ndarray, x: float) -> float:
 
     # The eigenvalues now sum to 0 and their squares to 1, so both poles lie within these bounds.
     low, high, point = -float(len(form)), float(len(form)), 0.0
+    excess = np.empty(len(form))
     for _ in range(_MAX_STEPS):  # Newton's method, or bisection where it would leave them
-        value, slope, curvature = _cumulants(diagonal, beside, point)
-        is_below = point < 0 if math.isnan(value) else slope < x
+        slope, curvature = _derivatives(diagonal, beside, point, excess)
+        is_below = point < 0 if math.isnan(slope) else slope < x
         low, high = (point, high) if is_below else (low, point)
         step = (x - slope) / curvature
         if abs(step) <= 1e-12 * abs(point) + 1e-16:
@@ -39,31 +40,36 @@ def normal_tail(form: np.ndarray, x: float) -> float:
             cubes += diagonal[i] ** 3 + 3 * beside[i] * (diagonal[i] + diagonal[i - 1])
         z = 8 * cubes / 2**1.5 / 6
     else:
-        root = math.copysign(math.sqrt(2 * (point * x - value)), point)
+        square = 2 * point * x
+        for each in excess:
+            square += math.log1p(each)
+        root = math.copysign(math.sqrt(square), point)
         z = root + math.log(point * math.sqrt(curvature) / root) / root
     return math.erfc(z / math.sqrt(2)) / 2
 
 
 @kernel()
-def _cumulants(diagonal: np.ndarray, beside: np.ndarray, s: float) -> tuple[float, float, float]:
-    """K(s) = -log det(I - 2sT) / 2 and its first two derivatives; all missing beyond a pole.
+def _derivatives(
+    diagonal: np.ndarray, beside: np.ndarray, s: float, excess: np.ndarray
+) -> tuple[float, float]:
+    """The first two of K(s) = -log det(I - 2sT) / 2; missing beyond a pole.
 
-    The determinant is the product of the pivots d, each of which follows from the one before.
+    The determinant is the product of the pivots d = 1 + `excess`, each of which follows from the
+    one before.
     """
-    value = slope = curvature = 0.0
-    pivot, first, second = 1.0, 0.0, 0.0  # d, d' / d and d'' / d
+    slope = curvature = 0.0
+    inverse, first, second = 1.0, 0.0, 0.0  # 1 / d, d' / d and d'' / d
     for i in range(len(diagonal)):
-        carried = 4 * beside[i] / pivot
-        excess = -2 * s * diagonal[i] - carried * s**2
-        pivot = 1 + excess
-        if not pivot > 0:
-            return np.nan, np.nan, np.nan
-        second = -carried * (2 - 4 * s * first + s**2 * (2 * first**2 - second)) / pivot
-        first = -(2 * diagonal[i] + carried * s * (2 - s * first)) / pivot
-        value -= math.log1p(excess) / 2
+        carried = 4 * beside[i] * inverse
+        excess[i] = -2 * s * diagonal[i] - carried * s**2
+        if not excess[i] > -1:
+            return np.nan, np.nan
+        inverse = 1 / (1 + excess[i])
+        second = -carried * (2 - 4 * s * first + s**2 * (2 * first**2 - second)) * inverse
+        first = -(2 * diagonal[i] + carried * s * (2 - s * first)) * inverse
         slope -= first / 2
         curvature -= (second - first**2) / 2
-    return value, slope, curvature
+    return slope, curvature
 
 
 @kernel(fastmath={"contract", "reassoc"})

@@ -145,8 +145,8 @@ def _form(
         _remove_along(residuals, influence)
         products = (
             residuals @ residuals.T,
-            residuals @ restoring.right.T @ restored.T,
-            restored @ restoring.right_products @ restored.T,
+            np.dot(residuals @ restoring.right.T, restored.T),
+            np.dot(restored @ restoring.right_products, restored.T),
         )
         own_noise += _add_terms(terms, *products, influence, noise_form, statistic)
     return _joined(terms, noise / own_noise if own_noise > 0 else 0.0)

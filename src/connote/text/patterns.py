@@ -14,7 +14,15 @@ from connote.text.tokens import GAP, positions_of
 from connote.words.regexes import search_words
 from connote.words.spelling import glob, has_wildcard, stems
 
-Target = str | re.Pattern[str]
+
+@dataclass(frozen=True)
+class Verbatim:
+    """One of the corpus's own words, which is not split, stemmed or read as a glob again."""
+
+    pattern: str
+
+
+Target = str | re.Pattern[str] | Verbatim
 Pattern = Target | Iterable[Target]
 # For each position of a match, the ids that may stand there.
 Template = list[np.ndarray]
@@ -93,6 +101,9 @@ def _as_targets(pattern: Any) -> list[Target]:
 
 def _templates(corpus: Corpus, target: Target) -> Iterator[Template]:
     """The runs of words that the target could be, if all of those words occur."""
+    if isinstance(target, Verbatim):
+        yield [np.array([corpus.index[target.pattern]])]
+        return
     if isinstance(target, re.Pattern):
         if len(ids := _in_use(corpus, search_words(target, corpus.words))):
             yield [ids]
@@ -227,7 +238,7 @@ def _report_absent(corpus: Corpus, absent: list[Target], others_found: bool) -> 
 
 def _why_absent(corpus: Corpus, target: Target) -> str:
     tokenizer = corpus._tokenizer
-    if isinstance(target, re.Pattern):
+    if not isinstance(target, str):
         case = "" if tokenizer.keep_case else ", in lower case"
         return f" A regular expression is searched in one word at a time{case}."
     splits = _splits(corpus, target)

@@ -1,6 +1,5 @@
 """The words whose meaning changed most."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from connote.model.clusters import Cluster, chosen_cluster
 from connote.model.periods import Period, Periods
 from connote.text.corpus import Corpus, check_corpus
 from connote.text.metadata import time_column
+from connote.text.patterns import Verbatim
 
 
 def changed_words(
@@ -73,8 +73,7 @@ def changed_words(
 
     words = [("", "")] * len(table)
     for row, word in table["word"][:describe][table["p_value"].notna()].items():
-        exactly = re.compile(rf"\A{re.escape(word)}\Z")
-        uses = alc.embed(dated, exactly, options.get("window"), cluster=cluster)
+        uses = alc.embed(dated, Verbatim(word), options.get("window"), cluster=cluster)
         sides = uses.by(side)
         words[row] = telling_words(sides if np.isnan(table["own"][row]) else sides.own())
     table.insert(1, "period", periods.starts[first])
