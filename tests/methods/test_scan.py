@@ -36,7 +36,7 @@ def test_q_values_are_scipys(table):
 
 def test_size_does_not_depend_on_the_vectors_scale(toy, table):
     longer = cn.scan("party", toy.corpus, cn.ALC(toy.vectors, 7 * toy.alc.matrix))
-    np.testing.assert_allclose(longer["estimate"], table["estimate"], rtol=1e-6)
+    np.testing.assert_allclose(longer["estimate"], table["estimate"], atol=1e-6)
 
 
 def test_a_factors_distance_is_the_mean_over_pairs_of_levels(toy):

@@ -52,7 +52,10 @@ def check_unambiguous(column: pd.Series) -> None:
     """Refuse, once an analysis uses them, numbers or dates that reading had to leave as text."""
     if not isinstance(column.dtype, pd.StringDtype):
         return
-    cells = _Column(column.drop_duplicates(), [])
+    distinct = column.drop_duplicates()
+    if not re.search(r"\d", "".join(distinct.dropna().tolist())):
+        return  # plain labels, which every regression meets
+    cells = _Column(distinct, [])
     if len(cells.marks) == 2:
         cells.mark(None, set(), semicolons=True)
     elif cells.is_dates:
