@@ -69,6 +69,10 @@ class Estimate(Scored):
         self.value, self.clusters, self.n_replicates = value, clusters, n_replicates
         self.way_rows = ways.way_rows(clusters)
 
+    @lazy
+    def shift_squares(self) -> np.ndarray:
+        return row_dots(self.shifts, self.shifts)
+
     def _array(self, name: str) -> np.ndarray:
         raise NotImplementedError
 
@@ -100,7 +104,7 @@ class WeightedSum(Estimate):
     def __init__(self, weights: Sequence[float] | np.ndarray, parts: Sequence[Estimate]) -> None:
         self._weights, self._parts = np.asarray(weights), parts
         value = self._weights @ np.array([part.value for part in parts])
-        clusters = np.unique(np.concatenate([part.clusters for part in parts]))
+        clusters = ways.union([part.clusters for part in parts])
         super().__init__(value, clusters, parts[0].n_replicates)
         self.rests_on_one_cluster = parts[0].rests_on_one_cluster
 

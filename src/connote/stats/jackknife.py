@@ -11,7 +11,6 @@ from connote.stats.cluster_rows import SATURATED, cr1_factor
 from connote.stats.estimates import Estimate
 from connote.stats.influence import FittedEstimate
 from connote.stats.norms import Interval
-from connote.stats.sums import row_dots
 from connote.stats.units import run_starts
 
 # The exact update holds a matrix with this many rows and columns.
@@ -83,7 +82,7 @@ class Jackknifed:
 
 def aligned(*statistics: Jackknifed) -> list[Jackknifed]:
     """The statistics over all their clusters, so that a cluster leaves each of them at once."""
-    clusters = np.unique(np.concatenate([statistic.clusters for statistic in statistics]))
+    clusters = ways.union([statistic.clusters for statistic in statistics])
     variances, widened = np.zeros(len(clusters)), []
     for statistic in statistics:
         rows = np.searchsorted(clusters, statistic.clusters)
@@ -114,13 +113,16 @@ def linear(estimate: Estimate, directions: np.ndarray | None = None) -> Jackknif
 
 
 def squared_length(estimate: Estimate, debias: bool) -> Jackknifed:
-    vector = linear(estimate)
-    full, left_out = vector.full @ vector.full, row_dots(vector.left_out, vector.left_out)
+    along = linear(estimate, estimate.value[None])
+    full, left_out = along.full[0], along.left_out[:, 0]
+    # |b - s|^2 = 2 (b - s)'b - |b|^2 + |s|^2, which needs no vector for each cluster.
+    by_cluster = left_out[: len(estimate.clusters)]
+    by_cluster += by_cluster - full + estimate.shift_squares
     if debias:
         noise = np.full(len(left_out), estimate.noise)
         noise[: len(estimate.clusters)] = _noise_left_out(estimate)
         full, left_out = full - estimate.noise, left_out - noise
-    return vector.with_values(full, left_out)
+    return along.with_values(full, left_out)
 
 
 def exact_squared_norms(estimate: FittedEstimate) -> np.ndarray:
@@ -140,7 +142,7 @@ def _noise_left_out(estimate: Estimate) -> np.ndarray:
 
     With two ways, it changes by the share that the left-out row's own way does.
     """
-    shares, lost = np.ones(len(estimate.clusters)), row_dots(estimate.shifts, estimate.shifts)
+    shares, lost = np.ones(len(estimate.clusters)), estimate.shift_squares
     for rows in estimate.way_rows:
         noise, variance = estimate.squares[rows].sum(), estimate.variances[rows].sum()
         if noise > 0:

@@ -233,22 +233,27 @@ def _rotate(
     for g in range(len(edges) - 1):
         for i in range(edges[g], edges[g + 1]):
             unit = order[i]
-            row = matrix[rows[unit_edges[unit]]]
-            for d in range(len(total)):
-                total[d] = row[d]
-            for place in range(unit_edges[unit] + 1, unit_edges[unit + 1]):
-                row = matrix[rows[place]]
+            first, stop, size = unit_edges[unit], unit_edges[unit + 1], sizes[unit]
+            row, is_one_row = rows[first], stop - first == 1 and len(levels) == 0
+            if not is_one_row:
                 for d in range(len(total)):
-                    total[d] += row[d]
-            if len(levels):
-                offset, size = offsets[levels[unit]], sizes[unit]
-                for d in range(len(total)):
-                    total[d] -= size * offset[d]
-            for j in range(row_edges[g + 1] - row_edges[g]):
-                weight, new = weights[i, j] * scales[unit] / sizes[unit], rotated[row_edges[g] + j]
-                if weight != 0:
+                    total[d] = matrix[row, d]
+                for place in range(first + 1, stop):
+                    row = rows[place]
                     for d in range(len(total)):
-                        new[d] += weight * total[d]
+                        total[d] += matrix[row, d]
+                if len(levels):
+                    level = levels[unit]
+                    for d in range(len(total)):
+                        total[d] -= size * offsets[level, d]
+            for new in range(row_edges[g], row_edges[g + 1]):
+                weight = weights[i, new - row_edges[g]] * scales[unit] / size
+                if weight != 0 and is_one_row:
+                    for d in range(len(total)):
+                        rotated[new, d] += weight * matrix[row, d]
+                elif weight != 0:
+                    for d in range(len(total)):
+                        rotated[new, d] += weight * total[d]
 
 
 @kernel()

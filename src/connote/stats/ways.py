@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from connote.stats.units import run_starts
+
 CLUSTER, PERIOD, CELL, REPLICATE = range(4)
 _WAY_BIT, _PERIOD_BITS = 60, 28
 _FIRST_CODES = np.arange(4) << _WAY_BIT
@@ -33,6 +35,11 @@ def replicate_codes(n_replicates: int) -> np.ndarray:
 
 def replicate_rows(codes: np.ndarray) -> slice:
     return slice(int(codes.searchsorted(_FIRST_CODES[REPLICATE])), len(codes))
+
+
+def union(sorted_codes: Sequence[np.ndarray]) -> np.ndarray:
+    merged = np.sort(np.concatenate(sorted_codes), kind="stable")  # which merges sorted runs
+    return merged[run_starts(merged)]
 
 
 def way_rows(codes: np.ndarray) -> list[slice]:
