@@ -192,7 +192,6 @@ def _shrunken(table: pd.DataFrame, all_sizes: np.ndarray) -> pd.Series:
 
 
 def _false_discovery(p_values: pd.Series) -> pd.Series:
-    from scipy.stats import false_discovery_control
-
-    tested = p_values.dropna()
-    return pd.Series(false_discovery_control(tested), tested.index)
+    """Benjamini and Hochberg's adjustment. Importing scipy's would take a third of a second."""
+    falling = p_values.dropna().sort_values(ascending=False)
+    return (falling * len(falling) / np.arange(len(falling), 0, -1)).cummin()

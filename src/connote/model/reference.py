@@ -56,7 +56,7 @@ def percentile(size: float, others: np.ndarray) -> tuple[float, int]:
     measured = others[~np.isnan(others)]
     if np.isnan(size) or len(measured) < MIN_WORDS:
         return np.nan, len(measured)
-    return 100 * float(np.mean(measured < size)), len(measured)
+    return 100 * (np.count_nonzero(measured < size) / len(measured)), len(measured)
 
 
 def joint_percentile(sizes: np.ndarray, others: np.ndarray) -> tuple[float, int]:
