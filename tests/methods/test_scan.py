@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import connote as cn
+from connote.model import word_fits
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +48,17 @@ def test_a_factors_distance_is_the_mean_over_pairs_of_levels(toy):
 
 def test_a_cluster_gives_the_same_table(toy, table, client):
     pd.testing.assert_frame_equal(cn.scan("party", toy.corpus, toy.alc, client=client), table)
+
+
+@pytest.mark.parametrize("threads", [1, 5])
+@pytest.mark.parametrize(("small_fit", "max_waiting"), [(0, 0), (190, 500), (10**6, 0)])
+def test_neither_threads_nor_turns_change_the_table(
+    toy, table, monkeypatch, threads, small_fit, max_waiting
+):
+    monkeypatch.setattr(word_fits, "_SMALL_FIT", small_fit)
+    monkeypatch.setattr(word_fits, "_MAX_WAITING", max_waiting)
+    found = cn.scan("party", toy.corpus, toy.alc, threads=threads)
+    pd.testing.assert_frame_equal(found, table, check_exact=True)
 
 
 def test_a_word_of_one_group_keeps_its_row_with_the_reason(toy):

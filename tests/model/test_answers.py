@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from connote.model.answers import Answer, percentile_text
+from connote.model.answers import Answer
+from connote.model.printing import percentile_text
 from connote.model.reference import joint_percentile
 
 UNUSUAL = Answer(4.0, 0.001, 1.0, 0.001, 99.0, 200, 0.05)

@@ -102,15 +102,24 @@ def test_absorbing_a_crossed_effect_keeps_the_estimate_and_nearly_its_noise(seed
     assert quick.noise == pytest.approx(exact.noise, rel=0.01)
 
 
-def test_a_collinear_design_still_gives_what_it_can():
+@pytest.mark.parametrize("n_zeros", [1, 9])  # narrow and wide designs are factored differently
+def test_a_collinear_design_still_gives_what_it_can(n_zeros):
     p = problem(0, 20)
     a, b = p.covariates.T
-    design = Design(p.clusters, p.weights, np.column_stack([a, b, 2 * b, np.zeros(p.n)]))
+    design = Design(p.clusters, p.weights, np.column_stack([a, b, 2 * b, np.zeros((p.n, n_zeros))]))
     combinations = np.array([[1, 0, 0, 0], [0, 1, 2, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+    combinations = np.pad(combinations, [(0, 0), (0, n_zeros - 1)])
     assert design.is_estimable(combinations).tolist() == [True, True, False, False]
     solution = LeastSquares(design, Outcomes.of_means(p.y)).solution
     expected = np.linalg.lstsq(p.wx, p.wy)[0][1:]
     np.testing.assert_allclose(combinations[:2] @ design.coefficients @ solution, expected)
+
+
+def test_nearly_collinear_powers_keep_an_orthonormal_basis():
+    years = np.arange(1946.0, 2025)
+    design = Design(np.arange(79), np.ones(79), years[:, None] ** [1, 2, 3])
+    design.check(["year", "square", "cube"])
+    np.testing.assert_allclose(design.basis.T @ design.basis, np.eye(4), atol=1e-9)
 
 
 @given(seeds)

@@ -112,7 +112,7 @@ def wrapped(paragraphs: Sequence[str]) -> str:
 def table_text(table: "pd.DataFrame") -> str:
     import pandas as pd
 
-    from connote.model.printing import aligned_text, number, p_text
+    from connote.model.printing import aligned_text, number, p_text, percentile_text
 
     def cell(value: Any, column: str) -> str:
         if pd.isna(value) is True:
@@ -120,8 +120,6 @@ def table_text(table: "pd.DataFrame") -> str:
         if column in ("p_value", "own_p_value", "p_adjusted", "q_value"):
             return p_text(value)
         if column == "percentile" and isinstance(value, float):
-            from connote.model.answers import percentile_text  # it loads numba and formulaic
-
             return percentile_text(value, 1)
         if isinstance(value, float):
             return str(int(value)) if value.is_integer() and abs(value) > 2 else number(value)

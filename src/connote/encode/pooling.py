@@ -31,6 +31,7 @@ _ROWS_A_PRODUCT = 8_192
 _ROWS_A_SUM = 64
 _VECTORS_AT_ONCE = 8
 _WINDOWS_AHEAD = 12
+_LINES_AHEAD = 7  # of each row, on being listed
 
 
 class Pooled(NamedTuple):
@@ -142,6 +143,7 @@ def _pool(
         longest = max(longest, high[i] - low[i])
     listed, n_listed = np.empty(max(_ROWS_A_SUM, longest), np.uint32), 0
     weights, partial = np.empty(len(listed), np.float32), np.empty((1, matrix.shape[1]), np.float32)
+    numbers, width = matrix.reshape(-1), matrix.shape[1]
     # Unsigned indices spare numba's check for negative ones.
     for i in range(len(start)):
         later = min(i + _WINDOWS_AHEAD, len(start) - 1)  # one word's uses lie far apart
@@ -154,6 +156,8 @@ def _pool(
                 if row >= 0:
                     listed[np.uint64(n_listed)] = row
                     n_listed += 1
+                    for line in range(_LINES_AHEAD):
+                        prefetch(numbers, row * width + line * LINE)
         slot, count = slots[i], n_listed - first
         weight = np.float32(1) / np.float32(count if average else 1)
         for place in range(np.uint64(first), np.uint64(n_listed)):

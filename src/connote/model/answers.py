@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from connote.model.printing import p_text
-from connote.model.reference import UNUSUAL
+from connote.model.printing import UNUSUAL, p_text, percentile_text
 
 
 @dataclass(frozen=True)
@@ -97,11 +96,3 @@ def share_text(share: float) -> str:
     """To open a sentence. A ratio of two noisy sizes is good to about five points."""
     points = 5 * round(20 * share)
     return {0: "Little or none", 100: "Nearly all"}.get(points, f"About {points}%")
-
-
-def percentile_text(percentile: float, digits: int = 0) -> str:
-    """Rounded, but never up to a mark that it has not reached."""
-    if np.isnan(percentile):
-        return ""
-    caps = [mark - 10.0**-digits for mark in (UNUSUAL, 100) if percentile < mark]
-    return f"{min([percentile, *caps]):.{digits}f}"

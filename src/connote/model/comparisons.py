@@ -16,7 +16,7 @@ from connote.model.spread import of_directions
 from connote.model.tables import Columns, Reading
 from connote.stats import cosines
 from connote.stats.estimates import Estimate
-from connote.stats.norms import MISSING, Interval
+from connote.stats.interval import MISSING, Interval
 from connote.stats.spread import mean_distance
 
 ContrastMeasure = Literal["difference", "ratio"]

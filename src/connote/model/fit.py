@@ -25,7 +25,8 @@ from connote.model.use_table import UseTable, drop_sentences
 from connote.model.word_fits import mean_length
 from connote.stats import jackknife
 from connote.stats.influence import FittedEstimate
-from connote.stats.norms import MISSING, Interval, squared_norm
+from connote.stats.interval import MISSING, Interval
+from connote.stats.norms import squared_norm
 from connote.stats.sign_test import Testable
 
 AnyUses = TypeVar("AnyUses", bound=UseTable)

@@ -15,8 +15,8 @@ from connote.model.neighbors import Candidates, Directions
 from connote.model.passages import Among, PassageMeasure, best_passages
 from connote.model.tables import Columns, Reading, beside
 from connote.stats.cosines import clipped, cosines
+from connote.stats.interval import MISSING
 from connote.stats.jackknife import linear
-from connote.stats.norms import MISSING
 from connote.vectors.axes import Axis, pole_difference
 from connote.words.lookup import Words
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+UNUSUAL = 95  # the percentile from which a word's own difference is called so
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
@@ -83,3 +84,11 @@ def aligned_text(table: pd.DataFrame, left: Collection[str]) -> str:
 
 def coverage_sentence(coverage: float) -> str:
     return f"Word vectors cover {coverage:.1%} of the corpus's tokens."
+
+
+def percentile_text(percentile: float, digits: int = 0) -> str:
+    """Rounded, but never up to a mark that it has not reached."""
+    if pd.isna(percentile):
+        return ""
+    caps = [mark - 10.0**-digits for mark in (UNUSUAL, 100) if percentile < mark]
+    return f"{min([percentile, *caps]):.{digits}f}"

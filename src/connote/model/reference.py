@@ -21,7 +21,6 @@ from connote.stats.units import Weighting
 N_WORDS = 200
 # With fewer, no word could pass the 95th percentile by beating them all.
 MIN_WORDS = 20
-UNUSUAL = 95
 TOO_FEW_SAMPLED = "the uses that were sampled for it are too few; raise the encoder's max_uses"
 TOO_FEW_WORDS = f"fewer than {MIN_WORDS} words of like frequency could be measured"
 

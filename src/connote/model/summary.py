@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from connote.errors import listing
-from connote.model.answers import Answer, percentile_text
+from connote.model.answers import Answer
 from connote.model.layout import Layout
-from connote.model.printing import coverage_sentence, interval_text, number, p_text
+from connote.model.printing import coverage_sentence, interval_text, number, p_text, percentile_text
 from connote.model.timing import MIN_PERIODS
 from connote.model.use_table import UseTable
 from connote.stats.units import Weighting

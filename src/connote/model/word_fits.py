@@ -15,14 +15,16 @@ from connote.stats.influence import FittedEstimate
 from connote.stats.least_squares import LeastSquares
 from connote.stats.norms import debiased_square
 from connote.stats.units import Outcomes, Weighting
+from connote.text.corpus import Corpus
 
 Result = TypeVar("Result")
 
 # A word's statistics take about as long as pooling this many of its uses.
 _USES_A_FIT = 6_000
-_MIN_USES_A_BATCH = 600_000
+# A batch is worth a pass over the corpus if it has a use for so many tokens.
+_TOKENS_A_USE = 8
+_MAX_ROUNDS = 4
 _MAX_USES_A_BATCH = 8_000_000
-_BATCHES_A_CORE = 4
 # A fit to fewer numbers than this is mostly Python. Two threads at such work only hand Python's
 # lock back and forth, so they take turns, with many words each, while the others pool contexts.
 _SMALL_FIT = 60_000
@@ -85,7 +87,7 @@ def for_each_word(
     shared = function, question, embedder.word_means(words, unit_of_document, client)
     if embedder.max_uses is not None:
         client = None  # so few uses are quicker to fit here than to send
-    batches = _batches(words, embedder.corpus.counts, worker_count(threads, client))
+    batches = _batches(words, embedder.corpus, worker_count(threads, client))
     results: dict[int, Result] = {}
     # Each word's matrices are small: threads do better on separate words than inside BLAS.
     with threadpool_limits(1), progress(label=label, total=len(words), unit="words") as bar:
@@ -95,13 +97,15 @@ def for_each_word(
     return [results[word] for word in words.tolist()]
 
 
-def _batches(words: np.ndarray, counts: np.ndarray, cores: int) -> list[np.ndarray]:
-    """Like mixtures of common and rare words. Each costs one pass over the corpus."""
+def _batches(words: np.ndarray, corpus: Corpus, workers: int) -> list[np.ndarray]:
+    """Like mixtures of common and rare words: at least one a worker, and more where the pass over
+    the corpus that each needs adds little."""
     mixed = np.random.default_rng(0).permutation(words)
-    costs = np.cumsum(counts[mixed] + _USES_A_FIT)
-    size = costs.max(initial=0) // (_BATCHES_A_CORE * cores) + 1
-    batch = costs // np.clip(size, _MIN_USES_A_BATCH, _MAX_USES_A_BATCH)
-    return np.split(mixed, np.flatnonzero(np.diff(batch)) + 1)
+    costs = np.cumsum(corpus.counts[mixed] + _USES_A_FIT)
+    total = costs.max(initial=1)
+    rounds = np.clip(_TOKENS_A_USE * total // (len(corpus.ids) * workers), 1, _MAX_ROUNDS)
+    size = min(total // (rounds * workers) + 1, _MAX_USES_A_BATCH)
+    return np.split(mixed, np.flatnonzero(np.diff(costs // size)) + 1)
 
 
 def _run_batch(

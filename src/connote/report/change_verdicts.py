@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from connote.model.answers import percentile_text, share_text
-from connote.model.printing import level_text, p_text
-from connote.model.reference import UNUSUAL
+from connote.model.answers import share_text
+from connote.model.printing import UNUSUAL, level_text, p_text, percentile_text
 from connote.report.verdicts import LEVEL, scan_verdict
 
 _SIZES = ("size", "own", "percentile", "n_words")

@@ -9,8 +9,7 @@ import pandas as pd
 from connote.errors import ConnoteError, check_choice, check_type
 from connote.files.atomic import PathLike, as_path
 from connote.files.writing import to_csv_text, write_table
-from connote.model.answers import percentile_text
-from connote.model.printing import number
+from connote.model.printing import number, percentile_text
 from connote.model.regression import FEW_DEGREES
 from connote.report.results import Choices, Fits, Result, of_fits, of_many
 from connote.report.typeset import ENDINGS, Row, Sheet

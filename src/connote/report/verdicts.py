@@ -12,8 +12,8 @@ from connote.model.answers import Answer, share_text
 from connote.model.coefficients import Coefficient
 from connote.model.fit import Fit
 from connote.model.own_fit import NO_SHARED_SHIFT
-from connote.model.printing import p_text
-from connote.model.reference import TOO_FEW_WORDS, UNUSUAL
+from connote.model.printing import UNUSUAL, p_text
+from connote.model.reference import TOO_FEW_WORDS
 from connote.model.regression import FEW_DEGREES
 from connote.model.summary import answer_lines
 from connote.model.uses import Uses

@@ -4,8 +4,9 @@ import numpy as np
 
 from connote.stats import ways
 from connote.stats.estimates import Estimate, WeightedSum
+from connote.stats.interval import MISSING, Interval
 from connote.stats.jackknife import Jackknifed, aligned, linear, squared_length
-from connote.stats.norms import MISSING, Interval, squared_norm
+from connote.stats.norms import squared_norm
 from connote.stats.sums import row_dots
 
 MIN_DENOMINATOR = 0.05

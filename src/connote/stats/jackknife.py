@@ -10,7 +10,7 @@ from connote.stats import ways
 from connote.stats.cluster_rows import SATURATED, cr1_factor
 from connote.stats.estimates import Estimate
 from connote.stats.influence import FittedEstimate
-from connote.stats.norms import Interval
+from connote.stats.interval import Interval
 from connote.stats.units import run_starts
 
 # The exact update holds a matrix with this many rows and columns.

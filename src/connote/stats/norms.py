@@ -4,25 +4,13 @@ import math
 from collections.abc import Sequence
 from functools import reduce
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
 from connote.stats import ways
 from connote.stats.estimates import Scored
+from connote.stats.interval import Interval
 from connote.stats.sums import side_by_side
-
-
-class Interval(NamedTuple):
-    """The four columns that every reading reports."""
-
-    estimate: np.ndarray | float
-    std_error: np.ndarray | float
-    conf_low: np.ndarray | float
-    conf_high: np.ndarray | float
-
-
-MISSING = Interval(np.nan, np.nan, np.nan, np.nan)
 
 
 def debiased_square(parts: Sequence[Scored]) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from connote.stats.norms import Interval
+from connote.stats.interval import Interval
 
 
 def replicate_interval(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from connote.stats.norms import Interval
+from connote.stats.interval import Interval
 
 
 def wilson(share: Any, n: Any, conf_level: float, df: float = np.inf) -> tuple[Any, Any]:

@@ -27,7 +27,7 @@ from connote.model.neighbors import Candidates
 from connote.model.periods import Period
 from connote.model.uses import Uses, check_uses
 from connote.stats.breaks import period_sizes
-from connote.stats.norms import MISSING, Interval
+from connote.stats.interval import MISSING, Interval
 from connote.stats.units import Weighting
 from connote.words.lookup import Words
 

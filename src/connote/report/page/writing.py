@@ -17,11 +17,10 @@ from connote.errors import ConnoteError, ConnoteWarning, check_count, check_type
 from connote.files.atomic import PathLike, as_path, write_text
 from connote.files.columns import find_column
 from connote.methods.yardstick import beside_yardstick
-from connote.model.answers import percentile_text
 from connote.model.fit import Fit
 from connote.model.neighbors import default_min_count
 from connote.model.periods import Period
-from connote.model.printing import counted, p_text
+from connote.model.printing import counted, p_text, percentile_text
 from connote.report import plot
 from connote.report.page.groups import group_section
 from connote.report.page.methods import methods_paragraph, references

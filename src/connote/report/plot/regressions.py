@@ -10,9 +10,8 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from connote.errors import ConnoteError, check_count, check_type, listing, warn
 from connote.methods.yardstick import beside_yardstick
-from connote.model.answers import percentile_text
 from connote.model.fit import Fit
-from connote.model.reference import UNUSUAL
+from connote.model.printing import UNUSUAL, percentile_text
 from connote.model.score_fit import ScoreFit
 from connote.report.plot.canvas import WIDTH, canvas, label_axes, panels
 from connote.report.plot.charts import dot_chart
