@@ -10,7 +10,8 @@ import numpy as np
 import connote as cn
 from benchmarks import training_peers as peers
 from benchmarks.harness import DATA
-from connote.train.word2vec import CbowRun, default_epochs
+from connote.train.word2vec import default_epochs
+from connote.train.word2vec_runs import CbowRun
 
 SEEDS = (0, 1, 2)
 EPOCHS = {

@@ -6,7 +6,8 @@ from scipy.special import expit, log_expit
 
 from connote.runtime.lanes import LINE, aligned_zeros, padded
 from connote.train.glove_kernel import BIAS, BIAS_SQUARES, fit_counts
-from connote.train.word2vec_kernels import BATCH, GOLDEN, SHARED, train_pairs, train_windows
+from connote.train.word2vec_kernels import GOLDEN, RUN, merge_changes, train_pairs, train_windows
+from connote.train.word2vec_update import BATCH, LARGEST_SCORE, SHARED
 
 WORDS, RATE, DRAW = 9, 0.05, 4_000_000_000  # so few words that rows often coincide
 SHAPES = [(1, 5), (7, 1), (16, 3), (100, 5), (300, 12)]
@@ -26,51 +27,68 @@ def noise_batches(noise):
 
 
 def gradients(contexts, centres, negatives, outputs, done, negative):
-    """The loss, and the step of each context's score with each output word."""
-    loss, steps = 0.0, np.zeros((len(centres), WORDS))
+    """The loss, and the step of each context's score with its centre and with each negative."""
+    loss, steps = 0.0, np.zeros((len(centres), 1 + BATCH))
     for pair, (context, centre) in enumerate(zip(contexts, centres, strict=True)):
-        labelled = [(word, -1) for word in negatives[: negative - done] if word != centre]
-        for word, sign in labelled + [(centre, 1)] * (done == 0):
-            margin = sign * np.clip(context @ outputs[word], -30, 30)
+        drawn = enumerate(negatives[: negative - done], 1)
+        labelled = [(slot, word, -1) for slot, word in drawn if word != centre]
+        for slot, word, sign in labelled + [(0, centre, 1)] * (done == 0):
+            margin = sign * np.clip(context @ outputs[word], -LARGEST_SCORE, LARGEST_SCORE)
             loss -= log_expit(margin)
-            steps[pair, word] += RATE * sign * expit(-margin)
+            steps[pair, slot] = RATE * sign * expit(-margin)
     return loss, steps
+
+
+def turns(examples):
+    """The groups that share negatives: one example from each of `SHARED` parts."""
+    part = -(-len(examples) // SHARED)
+    return [examples[turn::part] for turn in range(part)]
 
 
 def plain_skipgram(inputs, outputs, pairs, noise, negative):
     total, batches = 0.0, noise_batches(noise)
-    for first in range(0, len(pairs), 2 * SHARED):
-        groups = [pairs[first + skip : first + skip + SHARED].T for skip in (0, SHARED)]
+    for group in turns(pairs):
+        contexts, centres = group.T
         for done in range(0, negative, BATCH):
-            scored = [
-                gradients(inputs[contexts], centres, next(batches), outputs, done, negative)
-                for contexts, centres in groups
-            ]
-            for (contexts, _), (loss, steps) in zip(groups, scored, strict=True):
-                moves = steps @ outputs
-                outputs += steps.T @ inputs[contexts]
-                np.add.at(inputs, contexts, moves)
-                total += loss
+            negatives = next(batches)
+            loss, steps = gradients(inputs[contexts], centres, negatives, outputs, done, negative)
+            plain_step(inputs, contexts, inputs, outputs, centres, negatives, steps)
+            total += loss
     return total
+
+
+def plain_step(inputs, contexts, changed, outputs, centres, negatives, steps):
+    """The negatives move first. Then each pair does, against the negatives as they were."""
+    before = []
+    for negative, move in zip(negatives, steps[:, 1:].T @ inputs[contexts], strict=True):
+        before.append(outputs[negative].copy())
+        outputs[negative] += move
+    for context, centre, own in zip(contexts, centres, steps, strict=True):
+        move = own[0] * outputs[centre] + own[1:] @ before
+        outputs[centre] += own[0] * inputs[context]
+        changed[context] += move
 
 
 def plain_cbow(inputs, outputs, windows, noise, negative):
     examples = []
-    for at in sorted(range(len(windows)), key=lambda at: at % -(-len(windows) // SHARED)):
-        centre, back, on = windows[at]
+    for at, (centre, back, on) in enumerate(windows):
         around = np.delete(windows[at - back : at + on + 1, 0], back)
         if (around >= 0).any():
             examples.append((centre, around[around >= 0]))
-    total, batches = 0.0, noise_batches(noise)
-    for first in range(0, len(examples), SHARED):
-        centres, contexts = zip(*examples[first : first + SHARED], strict=True)
-        means, moves = np.array([inputs[words].mean(0) for words in contexts]), 0
-        for done in range(0, negative, BATCH):
-            loss, steps = gradients(means, centres, next(batches), outputs, done, negative)
-            moves, total = moves + steps @ outputs, total + loss
-            outputs += steps.T @ means
-        for words, move in zip(contexts, moves, strict=True):
-            np.add.at(inputs, words, move)
+    total, batches, groups = 0.0, noise_batches(noise), turns(examples)
+    for first in range(0, len(groups), RUN):
+        seen = inputs.copy()
+        for group in groups[first : first + RUN]:
+            centres, contexts = zip(*group, strict=True)
+            means = np.array([seen[words].mean(0) for words in contexts])
+            moves, rows = np.zeros_like(means), np.arange(len(means))
+            for done in range(0, negative, BATCH):
+                negatives = next(batches)
+                loss, steps = gradients(means, centres, negatives, outputs, done, negative)
+                plain_step(means, rows, moves, outputs, centres, negatives, steps)
+                total += loss
+            for words, move in zip(contexts, moves, strict=True):
+                np.add.at(inputs, words, move)
     return total, len(examples)
 
 
@@ -80,7 +98,7 @@ def assert_close(ours, plain):
 
 
 @pytest.mark.parametrize("spread", [1, 8])
-@pytest.mark.parametrize("n_pairs", [1, 4, 12, 41])
+@pytest.mark.parametrize("n_pairs", [1, 4, 9, 16, 41])
 @pytest.mark.parametrize(("dim", "negative"), SHAPES)
 def test_skipgram(dim, negative, n_pairs, spread):
     random = np.random.default_rng(n_pairs)
@@ -95,7 +113,7 @@ def test_skipgram(dim, negative, n_pairs, spread):
     assert_close(ours, plain)
 
 
-@pytest.mark.parametrize("length", [2, 9, 40, 41])
+@pytest.mark.parametrize("length", [2, 9, 41, 200])
 @pytest.mark.parametrize(("dim", "negative"), SHAPES)
 def test_cbow(dim, negative, length):
     random = np.random.default_rng(length)
@@ -106,12 +124,22 @@ def test_cbow(dim, negative, length):
     columns = [words, np.minimum(reach, at), np.minimum(reach, at[::-1])]
     windows = np.column_stack(columns).astype(np.int32)
     noise = random.integers(WORDS, size=50, dtype=np.int32)
-    means, steps = (aligned_zeros(SHARED, padded(dim)) for _ in range(2))
-    scratch = (means, steps, np.zeros((SHARED, 2), np.int32))
 
-    result = train_windows(*ours, windows, noise, negative, RATE, DRAW, scratch)
+    result = train_windows(*ours, windows, noise, negative, RATE, DRAW)
 
     assert result == pytest.approx(plain_cbow(*plain, windows, noise, negative), 1e-4)
+    assert_close(ours, plain)
+
+
+def test_merging_adds_the_weighted_changes_of_the_first_rows():
+    random = np.random.default_rng(0)
+    base, first, second = ours = [weights(random, 20) for _ in range(3)]
+    shares, plain = np.float32([0.5, 0.75, 1]), [matrix.copy() for matrix in ours]
+    for matrix in plain:
+        matrix[:3] = base[:3] + shares[:, None] * (first + second - 2 * base)[:3]
+
+    merge_changes(*ours, shares)
+
     assert_close(ours, plain)
 
 

@@ -36,6 +36,21 @@ def test_the_seed_alone_fixes_the_result(algorithm, corpus):
     assert not np.allclose(first.matrix, train(algorithm, corpus, seed=1).matrix)
 
 
+@pytest.mark.parametrize("algorithm", ["skipgram", "cbow"])
+def test_shared_negatives_stand_a_high_rate_and_common_words(algorithm, speeches):
+    text = cn.Corpus.from_frame(speeches.tail(10)[["text"]])
+    settings = {"window": 20, "subsample": 0, "learning_rate": 0.1, "epochs": 2}
+    first, second = cn.train_word2vec(text, algorithm=algorithm, **settings).info["loss"]
+    assert second < first
+
+
+def test_cbow_keeps_what_both_copies_learn():
+    """The last merge covers all words, however rare and whichever half of the text has them."""
+    corpus = topical(n_words=5_000, n_documents=100)
+    settings = {"epochs": 1, "min_count": 1, "subsample": 0, "negative": 1}
+    assert train("cbow", corpus, **settings).state["output"].any(axis=1).all()
+
+
 def test_lock_free_cbow_learns_and_says_that_it_is_not_repeatable(corpus):
     vectors = train("cbow", corpus, epochs=None, repeatable=False, threads=2)
     assert purity(vectors) > 0.95

@@ -44,6 +44,16 @@ def test_every_pair_comes_as_often_as_its_weight_says(shapes):
     np.testing.assert_array_equal(counts, plain_counts(lists, words, 1, weights=weights))
 
 
+@pytest.mark.parametrize("n_documents", [1, 2, 7])
+def test_the_parts_of_an_epoch_make_up_the_whole(n_documents):
+    corpus = topical(n_documents=n_documents)
+    stream = WindowStream(corpus, choose_vocabulary(corpus, 1, None), 3, 0.01, False, 0)
+    halves = [batch for half in range(2) for batch in stream.batches(100, 1, half, parts=2)]
+    ours, whole = ([b.windows for b in batches] for batches in (halves, stream.batches(100, 1)))
+    np.testing.assert_array_equal(np.concatenate(ours), np.concatenate(whole))
+    assert sum(batch.share for batch in halves) == pytest.approx(1)
+
+
 def test_fractional_weights_hold_on_average():
     corpus = cn.Corpus.from_tokens([list("ab"), list("cd"), list("ef")])
     words, counts = pair_counts(corpus, epochs=200, weights=[0.1, 2.5, 0.75])
@@ -90,10 +100,3 @@ def test_pairs_lie_in_their_tiles():
     tiles = pairs[:, 0] % 4 * 4 + block_of[pairs[:, 1]]
     assert len(pairs) == windows[:, 1:].sum()
     np.testing.assert_array_equal(tiles, np.repeat(np.arange(16), np.diff(starts)))
-
-
-def test_pairs_that_will_share_negatives_come_from_different_windows():
-    corpus = cn.Corpus.from_tokens([[f"w{number}" for number in range(500)]])
-    stream = WindowStream(corpus, choose_vocabulary(corpus, 1, None), 5, 0, False, 0)
-    pairs, _ = tiled(next(stream.batches(1_000, 0))[0], np.zeros(500, np.uint8), 1)
-    assert (np.diff(pairs, axis=0) != 0).all()

@@ -106,32 +106,43 @@ class Row:
     def __init__(self, code: "Code", pointer: ir.Value) -> None:
         self.code, self.pointer = code, pointer
 
-    def __add__(self, columns: ir.Value) -> "Row":
+    def __add__(self, columns: ir.Value | int) -> "Row":
+        columns = _INT(columns) if isinstance(columns, int) else columns
         return Row(self.code, self.code.builder.gep(self.pointer, [columns]))
 
     def __getitem__(self, column: ir.Value) -> Lanes:
         return Lanes(self.code, self.code.builder.load(self._vector_at(column), align=4))
 
-    def __setitem__(self, column: ir.Value, lanes: Lanes) -> None:
+    def __setitem__(self, column: ir.Value | int, lanes: Lanes) -> None:
         self.code.builder.store(lanes.value, self._vector_at(column), align=4)
+
+    def at(self, column: int) -> ir.Value:
+        return self.code.builder.load((self + column).pointer)
+
+    def line(self) -> ir.Value:
+        """The first `LINE` entries, however wide the processor's vectors are."""
+        kind = ir.VectorType(self.pointer.type.pointee, LINE)
+        return self.code.builder.load(
+            self.code.builder.bitcast(self.pointer, kind.as_pointer()), align=4
+        )
 
     def prefetch(self, column: ir.Value) -> None:
         # Asking for a row as its writer saves a second trip if another core holds it.
         self.code.prefetch((self + column).pointer, writing=True)
 
-    def _vector_at(self, column: ir.Value) -> ir.Value:
+    def _vector_at(self, column: ir.Value | int) -> ir.Value:
         return self.code.builder.bitcast((self + column).pointer, self.code.floats.as_pointer())
 
 
 class Matrix:
-    """A C-ordered float32 matrix; `matrix[i]` is a `Row`."""
+    """A C-ordered matrix of float32 or int32; `matrix[i]` is a `Row`."""
 
     def __init__(self, code: "Code", array: Any) -> None:
         self.code, self.first = code, Row(code, array.data)
         self.width = code.builder.extract_value(array.shape, 1)
 
-    def __getitem__(self, row: ir.Value) -> Row:
-        builder = self.code.builder
+    def __getitem__(self, row: ir.Value | int) -> Row:
+        builder, row = self.code.builder, _INT(row) if isinstance(row, int) else row
         return self.first + builder.mul(builder.zext(row, self.width.type), self.width)
 
 

@@ -157,12 +157,9 @@ class Crew(ThreadPoolExecutor):
             helper.result()
         return math.fsum(losses), other  # exact, so the same in any order
 
-    def ahead(self, items: Iterator[Any]) -> Iterator[Any]:
-        """The items, each made by a helper, if there is one, while the last is in use."""
+    def map_all(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+        """`function` of each of a few items. This thread takes the first."""
         if self.threads == 1:
-            yield from items
-            return
-        following = self.submit(next, items, None)
-        while (item := following.result()) is not None:
-            following = self.submit(next, items, None)
-            yield item
+            return [function(item) for item in items]
+        others = [self.submit(function, item) for item in items[1:]]
+        return [function(items[0]), *(other.result() for other in others)]

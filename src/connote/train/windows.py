@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,17 @@ _MARGIN = 10  # window lengths read beyond a piece, to find its neighbours after
 _FEWEST_BATCHES = 8
 _ALWAYS = 1 << 32
 _GOLDEN_SHARE = (math.sqrt(5) - 1) / 2
+
+
+class Batch(NamedTuple):
+    """Some windows, and their share of an epoch.
+
+    `windows` has a row for each position kept: its word, and how far its window reaches back and
+    on. A gap has the word -1.
+    """
+
+    windows: np.ndarray
+    share: float
 
 
 class WindowStream:
@@ -55,23 +67,23 @@ class WindowStream:
         self.thresholds = (keep * _ALWAYS).astype(np.int64)
         self.kept = int(chances @ vocabulary.counts)
 
-    def batches(self, size: int, epoch: int) -> Iterator[tuple[np.ndarray, float]]:
-        """One epoch, in batches of about `size` positions, each with its share of the epoch.
+    def batch_size(self, most: int, parts: int) -> int:
+        """Small enough for the learning rate to fall smoothly."""
+        return min(most, self.kept // (_FEWEST_BATCHES * parts) + 1)
 
-        A batch has a row for each position kept: its word, and how far its window reaches back and
-        on. A gap has the word -1.
-        """
+    def batches(self, size: int, epoch: int, part: int = 0, parts: int = 1) -> Iterator[Batch]:
+        """One epoch, or one of its equal `parts`, in batches of about `size` positions."""
         # Fractional weights round up or down by where this offset falls.
         offset = 0.0001 + 0.9998 * ((self.key / (1 << 62) + epoch * _GOLDEN_SHARE) % 1)
-        size = min(size, self.kept // _FEWEST_BATCHES + 1)  # so that the rate falls smoothly
-        visit = 0
-        while visit < self.visits:
+        size = self.batch_size(size, parts)
+        visit, stop = (self.visits * n // parts for n in (part, part + 1))
+        while visit < stop:
             windows = np.empty((size + PIECE + 2 * _MARGIN * self.window, 3), np.int32)
             filled, visited = _fill_windows(
                 (self.corpus.ids, self.corpus.offsets, self.bounds),
                 (self.weights, self.ends, offset),
                 (self.guide, self.spacing),
-                (visit, visit * self.stride % self.visits, self.stride, self.visits),
+                (visit, stop, visit * self.stride % self.visits, self.stride, self.visits),
                 self.rows,
                 self.thresholds,
                 self.window,
@@ -80,7 +92,7 @@ class WindowStream:
                 windows,
             )
             visit += visited
-            yield windows[:filled], visited / self.visits
+            yield Batch(windows[:filled], visited / self.visits)
 
 
 def keep_chances(counts: np.ndarray, subsample: float) -> np.ndarray:
@@ -108,7 +120,7 @@ def _fill_windows(
     text: tuple[np.ndarray, np.ndarray, np.ndarray],
     weighting: tuple[np.ndarray, np.ndarray, float],
     finding: tuple[np.ndarray, float],
-    walk: tuple[int, int, int, int],
+    walk: tuple[int, int, int, int, int],
     rows: np.ndarray,
     thresholds: np.ndarray,
     window: int,
@@ -119,10 +131,10 @@ def _fill_windows(
     """Visit pieces until `size` rows are filled. Gives the rows filled and the visits made."""
     ids, offsets, bounds = text
     weights, ends, offset = weighting
-    first_visit, place, stride, visits = walk
+    first_visit, last_visit, place, stride, visits = walk
     visit, filled = first_visit, 0
     (key, epoch), (guide, spacing) = chance, finding
-    while visit < visits and filled < size:
+    while visit < last_visit and filled < size:
         point, state = place + offset, np.uint64(key + place * 0x2545F4914F6CDD1D)
         visit, place = visit + 1, (place + stride) % visits
         # Each load for a later visit needs the one before it, so they start at different leads.
@@ -179,51 +191,35 @@ def pairs_by_tile(
 
     Tile `i * blocks + j` holds the pairs whose context is i modulo `blocks`, a power of two, and
     whose centre is in block j. The contexts' blocks never change, so their rows stay with one core.
-    A tile's pairs are in order of their distance in the text. So those that stand together, and
-    will share their negatives, come from different windows; otherwise seeds would agree less.
     """
-    words, back, on = np.ascontiguousarray(windows.T)
-    rows = np.where(words == GAP, GAP, row_of.take(words))
-    tiles = (((words & blocks - 1) * blocks).astype(np.uint8), block_of.take(words))
-    pairs = np.empty((int(back.sum() + on.sum()), 2), np.int32)
+    pairs = np.empty((int(windows[:, 1].sum() + windows[:, 2].sum()), 2), np.int32)
     starts = np.zeros(blocks * blocks + 2, np.int64)
-    found = np.empty(len(words) + 1, np.uint32)
-    _sort_pairs(rows, (back, on), tiles, found, pairs, starts)
+    _sort_pairs(windows, block_of, blocks, row_of, pairs, starts)
     return pairs[: starts[-1]], starts[:-1]  # gaps make no pairs
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
 def _sort_pairs(
-    words: np.ndarray,
-    reaches: tuple[np.ndarray, np.ndarray],
-    tiles: tuple[np.ndarray, np.ndarray],
-    found: np.ndarray,
+    windows: np.ndarray,
+    block_of: np.ndarray,
+    blocks: int,
+    row_of: np.ndarray,
     pairs: np.ndarray,
     starts: np.ndarray,
 ) -> None:
     """A counting sort: the first pass sizes the tiles, and the second fills them."""
-    as_context, as_centre = tiles
-    for filling in range(2):
-        for side in range(2):
-            reach, distance, n_found = reaches[side], 0, 0
-            for at in range(len(words)):
-                found[np.uint64(n_found)] = at
-                n_found += reach[at] > 0
-            # Each distance keeps the windows that reach further, with no branch to mispredict.
-            while n_found:
-                distance += 1
-                shift, centres, n_found = distance if side else -distance, found[:n_found], 0
-                for at in centres:
-                    found[np.uint64(n_found)] = at
-                    n_found += reach[at] > distance
-                    other = np.uint64(at + shift)
-                    if words[other] != GAP:
-                        tile = np.uint64(np.int64(as_context[other]) + as_centre[at] + 2 - filling)
-                        place = starts[tile]
-                        starts[tile] = place + 1
-                        if filling:
-                            pairs[np.uint64(place), 0] = words[other]
-                            pairs[np.uint64(place), 1] = words[at]
+    for filling in (False, True):
+        for at in range(len(windows)):
+            centre, back, on = windows[at, 0], windows[at, 1], windows[at, 2]
+            first_tile, row = block_of[centre] + 2 - filling, row_of[centre]
+            for step in range(-back, on):
+                context = windows[np.uint64(at + step + (step >= 0)), 0]
+                if context != GAP:
+                    tile = np.uint64(first_tile + (context & blocks - 1) * blocks)
+                    place = np.uint64(starts[tile])
+                    starts[tile] += 1
+                    if filling:
+                        pairs[place, 0], pairs[place, 1] = row_of[np.uint64(context)], row
         if not filling:
             for index in range(1, len(starts)):
                 starts[index] += starts[index - 1]
