@@ -164,11 +164,3 @@ def test_two_clusters_and_the_time_are_kept(tmp_path):
 def test_documents_can_be_the_clusters_of_a_table_without_ids(cluster):
     corpus = cn.Corpus.from_frame({"text": ["a", "b"], "year": [1990, 1991]}, cluster=cluster)
     assert "doc_id" in corpus.cluster
-
-
-@given(st.lists(st.integers(0, 3), min_size=1, max_size=40), st.lists(st.integers(-2, 130)))
-def test_positions_in_any_order_find_their_documents(lengths, positions):
-    corpus = cn.Corpus.from_tokens([["a"] * length for length in [1, *lengths]])
-    expected = np.searchsorted(corpus.offsets, positions, "right") - 1
-    assert corpus.documents_at(positions).tolist() == expected.tolist()
-    assert corpus.documents_at(0) == 0

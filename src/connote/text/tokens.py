@@ -82,9 +82,7 @@ class TokenWriter:
 
 
 def documents_at(offsets: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """The stretch that holds each position. It is quickest where they rise, as uses do."""
-    flat = np.ravel(positions).astype(np.int64, copy=False)
-    return _stretches(read_only(offsets), read_only(flat)).reshape(np.shape(positions))[()]
+    return np.searchsorted(offsets, positions, "right") - 1
 
 
 def count_words(ids: np.ndarray, n_words: int) -> np.ndarray:
@@ -97,23 +95,6 @@ def positions_of(ids: np.ndarray, wanted: np.ndarray, counts: np.ndarray) -> np.
     """Where the words marked in `wanted` occur."""
     found = np.empty(counts[wanted].sum(), np.int64)
     return found[: _positions_of(read_only(ids), np.append(False, wanted), found)]
-
-
-@kernel()
-def _stretches(offsets: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    found, low = np.empty(len(positions), np.int64), -1
-    for i, position in enumerate(positions):
-        if low >= 0 and offsets[low] > position:
-            low = -1
-        step = 1  # stride on from the last answer, doubling, and then back, halving
-        while low + step < len(offsets) and offsets[low + step] <= position:
-            low, step = low + step, 2 * step
-        while step > 1:
-            step //= 2
-            if low + step < len(offsets) and offsets[low + step] <= position:
-                low += step
-        found[i] = low
-    return found
 
 
 @kernel()
