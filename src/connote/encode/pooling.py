@@ -79,16 +79,17 @@ class ContextVectors:
         self, ids: np.ndarray, windows: Windows, slots: np.ndarray, n_slots: int, pooling: Pooling
     ) -> Pooled:
         pooled = Pooled(np.zeros((n_slots, self.dim)), np.zeros(n_slots), np.zeros(n_slots))
-        edges = map(np.ascontiguousarray, (windows.low, windows.start, windows.stop, windows.high))
-        _pool(read_only(ids), *self._arrays, *edges, slots, pooling == "mean", *pooled)
+        lacking = LINE - self.matrix.shape[1]  # a row must fill a vector register
+        matrix = np.pad(self.matrix, [(0, 0), (0, lacking)]) if lacking > 0 else self.matrix
+        edges = windows.low, windows.start, windows.stop, windows.high
+        arrays = map(np.ascontiguousarray, (ids, self._rows_after_gap, matrix, *edges, slots))
+        _pool(*map(read_only, arrays), pooling == "mean", *pooled)
         return pooled
 
     @cached_property
-    def _arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        """As the kernel needs them: gaps come first among the words, and a row fills a vector."""
-        lacking = LINE - self.matrix.shape[1]
-        matrix = np.pad(self.matrix, [(0, 0), (0, lacking)]) if lacking > 0 else self.matrix
-        return np.append(-1, self.rows).astype(np.int32), read_only(np.ascontiguousarray(matrix))
+    def _rows_after_gap(self) -> np.ndarray:
+        """Entry `id + 1` is that word's row, so that a gap needs no test."""
+        return np.append(-1, self.rows).astype(np.int32)
 
     def averages(
         self, ids: np.ndarray, windows: Windows, slots: np.ndarray, n_slots: int, pooling: Pooling

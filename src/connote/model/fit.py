@@ -27,7 +27,7 @@ from connote.stats import jackknife
 from connote.stats.influence import FittedEstimate
 from connote.stats.interval import MISSING, Interval
 from connote.stats.norms import squared_norm
-from connote.stats.sign_test import Testable
+from connote.stats.sign_form import Testable
 
 AnyUses = TypeVar("AnyUses", bound=UseTable)
 _COLUMNS = [

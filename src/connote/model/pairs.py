@@ -12,7 +12,8 @@ from connote.errors import ConnoteError, listing
 from connote.model.coefficients import Coefficient
 from connote.model.regression import Regression
 from connote.stats.influence import FittedEstimate
-from connote.stats.sign_test import SignTest, Testable
+from connote.stats.sign_form import Testable
+from connote.stats.sign_test import SignTest
 
 MAX_LEVELS = 60
 # The draws must be enough for an adjusted p-value to come out as small as this.

@@ -13,7 +13,8 @@ from connote.model.layout import Layout
 from connote.stats import ways
 from connote.stats.influence import FittedEstimate
 from connote.stats.least_squares import Vcov
-from connote.stats.sign_test import SignTest, Testable
+from connote.stats.sign_form import Testable
+from connote.stats.sign_test import SignTest
 from connote.stats.units import Weighting
 
 IntervalKind = Literal["inverted", "jackknife"]

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 # A word's statistics take about as long as pooling this many of its uses.
 _USES_A_FIT = 6_000
-# A batch is worth a pass over the corpus if it has a use for so many tokens.
+# A batch is worth its pass over the corpus if it has one use for every so many tokens.
 _TOKENS_A_USE = 8
 _MAX_ROUNDS = 4
 _MAX_USES_A_BATCH = 8_000_000
@@ -98,8 +98,8 @@ def for_each_word(
 
 
 def _batches(words: np.ndarray, corpus: Corpus, workers: int) -> list[np.ndarray]:
-    """Like mixtures of common and rare words: at least one a worker, and more where the pass over
-    the corpus that each needs adds little."""
+    """Even mixtures of common and rare words: one for each worker, or more where passes over the
+    corpus are cheap beside the rest."""
     mixed = np.random.default_rng(0).permutation(words)
     costs = np.cumsum(corpus.counts[mixed] + _USES_A_FIT)
     total = costs.max(initial=1)
@@ -114,13 +114,15 @@ def _run_batch(
     question: Any,
     means_of: WordMeans,
 ) -> dict[int, Result]:
+    """Small fits wait for this thread's turn, and meanwhile it pools the next words."""
     results, waiting, n_numbers = {}, [], 0
     for count, (word, own) in enumerate(zip(words.tolist(), means_of(words), strict=True), 1):
         if own.means.size < _SMALL_FIT:
             waiting.append((word, own))
-            n_numbers += own.means.size
         else:
             results[word] = function(word, own, question)
+        # Words that are pooled together share an array, which lasts while one of them waits.
+        n_numbers = n_numbers + own.means.size if waiting else 0
         must_wait = count == len(words) or n_numbers > _MAX_WAITING
         if waiting and _TURN.acquire(blocking=must_wait):
             try:

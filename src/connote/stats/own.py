@@ -84,7 +84,7 @@ def own_parts(
     values = b - following.slope * following.rest
     parts = list(map(Own, totals, values, scores, [way_rows] * len(b)))
     for part, direction in zip(parts, following.direction, strict=True):
-        vars(part)["squares"] = _project_out(part.scores, along, direction)
+        part.squares = _project_out(part.scores, along, direction)
     return parts, following
 
 
