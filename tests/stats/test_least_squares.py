@@ -186,6 +186,19 @@ def test_bundled_signs_keep_p_values_uniform():
     assert stats.kstest(p_values, "uniform").pvalue > 0.01
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1.0, 1e30])
+@pytest.mark.parametrize("n_clusters", [60, 900])
+def test_the_error_of_many_scores_keeps_six_digits(n_clusters, scale):
+    random = np.random.default_rng(0)
+    design = Design(np.arange(n_clusters), np.ones(n_clusters), random.normal(size=(n_clusters, 2)))
+    y = scale * random.normal(size=(n_clusters, 50))
+    y -= design.basis @ (design.basis.T @ y)  # so that the size is negative, and only pairs count
+    parts = LeastSquares(design, Outcomes.of_means(y)).combinations(np.eye(2), two_way=False)
+    products = sum(part.scores @ part.scores.T for part in parts)
+    expected = np.sqrt(4 * np.sum(np.triu(products, 1) ** 2))
+    assert squared_norm(parts, 0.95).std_error == pytest.approx(expected, rel=1e-6, abs=0)
+
+
 @given(seeds, st.sampled_from([0.0, 0.2, 3.0]))
 def test_interval_ends_where_the_z_test_begins_to_reject(seed, effect):
     _, estimate = solve(problem(seed, 20, effect=effect))

@@ -10,7 +10,9 @@ import numpy as np
 from connote.stats import ways
 from connote.stats.estimates import Scored
 from connote.stats.interval import Interval
-from connote.stats.sums import side_by_side
+
+# From so many numbers, the scores' products are most of the work, and float32 halves it.
+_MANY_SCORES = 5_000
 
 
 def debiased_square(parts: Sequence[Scored]) -> float:
@@ -38,20 +40,15 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
     noisier = ways.noisier(noises)
     rows = parts[0].way_rows[noisier]
     scale = float(ways.cautious_variance(noises) / noises[noisier]) if noises[noisier] > 0 else 1.0
-    own = joint_squares(parts)[rows]
-    # A factor's level rests on few clusters, and the others add nothing.
-    counted = slice(None) if 2 * np.count_nonzero(own) > len(own) else np.flatnonzero(own)
-    value = side_by_side([part.value for part in parts])
-    joined = side_by_side([part.scores[rows][counted] for part in parts])
+    scores = [part.scores[rows] for part in parts]
+    along = reduce(np.add, [own @ part.value for own, part in zip(scores, parts, strict=True)])
 
-    raw = float(value @ value)
+    raw = float(sum(part.value @ part.value for part in parts))
     estimate = raw - float(ways.unbiased_variance(noises))
-    gram = joined @ joined.T if len(joined) < len(value) else joined.T @ joined
-    at_zero = 2 * scale**2 * max(float(np.vdot(gram, gram) - own @ own), 0)
+    at_zero = 2 * scale**2 * _pair_squares(scores, joint_squares(parts)[rows])
     if (count := parts[0].n_replicates) > 1:
         of_each = count * sum(np.sum(part.value.reshape(count, -1) ** 2, axis=1) for part in parts)
         at_zero += (1 + 1 / count) * np.var(of_each, ddof=1)
-    along = joined @ value
     slope = 4 * scale * float(along @ along) / raw if raw > 0 else 0.0
 
     z = NormalDist().inv_cdf((1 + conf_level) / 2)
@@ -62,3 +59,18 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
         limits += [t for t in (middle - math.sqrt(square), middle + math.sqrt(square)) if t >= 0]
     std_error = math.sqrt(slope * max(estimate, 0) + at_zero)
     return Interval(estimate, std_error, min(limits, default=0.0), max(limits, default=0.0))
+
+
+def _pair_squares(scores: Sequence[np.ndarray], squares: np.ndarray) -> float:
+    """T: the sum of (s_g's_h)^2 over pairs of different clusters, with the parts end to end."""
+    # A factor's level rests on few clusters, and the others add nothing.
+    if 2 * np.count_nonzero(squares) <= len(squares):
+        scores = [own[squares > 0] for own in scores]
+    n_clusters, dim = scores[0].shape
+    kind = np.float32 if len(scores) * n_clusters * dim >= _MANY_SCORES else float
+    unit = math.sqrt(squares.max()) or 1.0  # or a product could leave float32's range
+    joined = np.empty((n_clusters, len(scores) * dim), kind)
+    for first, own in zip(range(0, joined.shape[1], dim), scores, strict=True):
+        np.multiply(own, 1 / unit, out=joined[:, first : first + dim], casting="same_kind")
+    gram = joined @ joined.T if n_clusters < joined.shape[1] else joined.T @ joined
+    return max(float(np.vecdot(gram, gram).sum(dtype=float) * unit**4 - squares @ squares), 0)
