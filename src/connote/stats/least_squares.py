@@ -37,7 +37,7 @@ class LeastSquares:
         self.solution = self.rows.basis.T @ self.rows.residuals
         self.rows.subtract(self.solution)
 
-    @property
+    @lazy
     def is_exact(self) -> bool:
         """Whether the residuals are no more than the rounding of float32 outcomes."""
         squares = np.vdot(self.rows.residuals, self.rows.residuals)
