@@ -50,6 +50,7 @@ def threads(text, options):
         word2vec = partial(cn.train_word2vec, corpus, dim=dim, epochs=epochs)
         tasks = {
             "skipgram": word2vec,
+            "cbow": partial(word2vec, algorithm="cbow"),
             "cbow, repeatable=False": partial(word2vec, algorithm="cbow", repeatable=False),
             "glove": partial(cn.train_glove, counts, dim=dim, epochs=3 * epochs, tolerance=0),
             "two replicates": partial(cn.train_replicates, corpus, reps=2, dim=dim, epochs=1),
