@@ -98,8 +98,7 @@ def test_raw_text_in_other_languages_becomes_a_report(
     assert f"Does the meaning of “{target}” differ" in plain_text(file)
     assert {match.lower() for _, match, _, _ in passages} == {target}
     whole = " ".join(" ".join(pd.read_parquet(source)["text"]).split())
-    assert all(
-        "".join(passage[:3]).strip() in whole for passage in passages[:: len(passages) // 10]
-    )
+    some = passages[:: len(passages) // 10] + [each for each in passages if len(each[2]) < 4]
+    assert all("".join(passage[:3]).strip() in whole for passage in some)
     figures = re.findall(r"base64,([^\"]+)", file.read_text(encoding="utf-8"))
     assert any(target in base64.b64decode(figure).decode() for figure in figures)

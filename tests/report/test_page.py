@@ -230,6 +230,15 @@ def test_the_page_keeps_private_what_it_does_not_use(toy, tmp_path):
     assert not re.search(r"\.txt|s\d\d ·|data-entry=", bare.read_text(encoding="utf-8"))
 
 
+def test_a_first_or_last_word_gains_no_space_beside_its_punctuation(toy, tmp_path):
+    texts = [f"¡Tax {' '.join(t for t in tokens if t != 'tax')} tax!" for tokens in toy.lists]
+    corpus = cn.Corpus.from_frame(toy.corpus.meta.assign(text=texts), cluster="speaker")
+    fit = cn.regress("tax ~ party", corpus, toy.alc)
+    data = page_data(cn.write_report(fit, tmp_path / "a.html", time=False))
+    edges = {(b[-1], match, a[0]) for b, match, a, _ in data["passages"]}
+    assert edges == {("¡", "Tax", " "), (" ", "tax", "!")}
+
+
 def test_passages_keep_their_spacing_and_are_bounded(toy, tmp_path, monkeypatch):
     monkeypatch.setattr(passages, "_MAX_PASSAGES", 1)
     texts = [" ".join(tokens).replace("tax ", "„Tax“, " + "<" * 5_000) for tokens in toy.lists]

@@ -23,13 +23,13 @@ class _TracedText(NamedTuple):
     stops: np.ndarray
 
     def around(self, first: int, stop: int, window: int) -> tuple[str, str, str]:
-        """The text before, at and after the document's positions `first:stop`."""
+        """The text before, at and after the document's positions `first:stop`, spaces and all."""
         text, begin, end = self.text, self.starts[first], self.stops[stop - 1]
         if window == 0:
-            return "", text[begin:end].strip(), ""
+            return "", text[begin:end], ""
         left = self.starts[first - window] if first > window else 0
         right = self.stops[stop + window - 1] if stop + window < len(self.stops) else len(text)
-        return text[left:begin].strip(), text[begin:end].strip(), text[end:right].strip()
+        return text[left:begin], text[begin:end], text[end:right]
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,11 @@ class Tracer:
     tokenizer: Tokenizer
 
     def passages(self, start: Any, stop: Any, window: int) -> pd.DataFrame:
+        stripped = [[piece.strip() for piece in each] for each in self.pieces(start, stop, window)]
+        return pd.DataFrame(stripped, columns=["before", "match", "after"], dtype=str)
+
+    def pieces(self, start: Any, stop: Any, window: int) -> list[tuple[str, str, str]]:
+        """For each span, three pieces that make up one stretch of the text."""
         check_count("window", window, minimum=0)
         start = np.atleast_1d(np.asarray(start, np.int64))
         stop = np.atleast_1d(np.asarray(stop, np.int64))
@@ -58,7 +63,7 @@ class Tracer:
             traced, offset = self._trace(document), offsets[document]
             for row in rows:
                 passages[row] = traced.around(start[row] - offset, stop[row] - offset, window)
-        return pd.DataFrame(passages, columns=["before", "match", "after"], dtype=str)
+        return passages
 
     def _are_spans(self, start: np.ndarray, stop: np.ndarray) -> bool:
         ids, offsets, _ = self.tokens

@@ -142,22 +142,17 @@ class PassageIndex:
         windows = self.origin.windows[np.array(rows)]
         whole = self.origin.is_whole_documents
         stop = np.minimum(windows.stop, windows.start + 3 * _WORDS_SHOWN)
-        # Passages come stripped. A second, wider span shows whether spaces stood by the match.
-        wider = np.maximum(windows.low, windows.start - 1), np.minimum(windows.high, stop + 1)
-        spans = np.append(windows.start, wider[0]), np.append(stop, wider[1])
-        texts = self.origin.corpus.passages(*spans, 0 if whole else _WORDS_SHOWN).to_numpy()
+        texts = self.origin.corpus._tracer.pieces(windows.start, stop, 0 if whole else _WORDS_SHOWN)
         sources = self.uses.meta[self.columns].iloc[rows].to_dict("records")
         passages = []
-        for (before, match, after), (_, around, _), source in zip(
-            texts[: len(rows)], texts[len(rows) :], sources, strict=True
-        ):
+        for (before, match, after), source in zip(texts, sources, strict=True):
             if whole:
-                pieces = ["", "", _clipped(match, 2 * _SIDE_BYTES)]
+                pieces = ["", "", _clipped(match.strip(), 2 * _SIDE_BYTES)]
             else:
-                left = "" if before[-1:] + match in around else " "
-                right = "" if match + after[:1] in around else " "
-                before = _clipped(before[::-1], _SIDE_BYTES)[::-1]
-                pieces = [before + left, _clipped(match, 80), right + _clipped(after, _SIDE_BYTES)]
+                left, right = _space_between(before, match), _space_between(match, after)
+                before = _clipped(before.strip()[::-1], _SIDE_BYTES)[::-1]
+                after = _clipped(after.strip(), _SIDE_BYTES)
+                pieces = [before + left, _clipped(match.strip(), 80), right + after]
             known = (
                 f"{_shortened(name, _SOURCE_BYTES // 2)}: {_shortened(_source_text(value))}"
                 for name, value in source.items()
@@ -179,6 +174,11 @@ def _shortened(label: str, size: int = _SOURCE_BYTES) -> str:
     if _clipped(label, size) == level_text(label):
         return level_text(label)
     return f"{_clipped(label, size // 2)} … {_clipped(label[::-1], size // 2)[::-1]}"
+
+
+def _space_between(left: str, right: str) -> str:
+    is_spaced = left[-1:].isspace() or right[:1].isspace()
+    return " " if is_spaced and left.strip() and right.strip() else ""
 
 
 def _clipped(text: str, size: int) -> str:
