@@ -96,3 +96,13 @@ def test_a_tiny_corpus_trains_with_the_defaults(algorithm):
     corpus = cn.Corpus.from_frame(pd.DataFrame({"text": ["the cat sat on the mat"] * 5}))
     trainer = {"epochs": 25 if algorithm == "glove" else None, "dim": None}
     assert train(algorithm, corpus, **trainer).matrix.shape == (5, 100)
+
+
+@pytest.mark.parametrize("repeatable", [True, False])
+@pytest.mark.parametrize("subsample", [0, 1e-3])
+def test_cbow_at_its_default_rate_survives_wide_windows_over_few_words(subsample, repeatable):
+    draws = np.random.default_rng(0).zipf(1.6, (300, 300)) % 12
+    corpus = cn.Corpus.from_tokens([[f"w{word}" for word in row] for row in draws])
+    options = {"subsample": subsample, "repeatable": repeatable, "threads": 1}
+    vectors = cn.train_word2vec(corpus, algorithm="cbow", window=30, epochs=1, dim=50, **options)
+    assert vectors.info["loss"][-1] < 6 * np.log(2)  # that of an untrained model

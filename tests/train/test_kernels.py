@@ -69,16 +69,16 @@ def plain_step(inputs, contexts, changed, outputs, centres, negatives, steps):
         changed[context] += move
 
 
-def plain_cbow(inputs, outputs, windows, noise, negative):
+def plain_cbow(inputs, outputs, windows, run, noise, negative):
     examples = []
     for at, (centre, back, on) in enumerate(windows):
         around = np.delete(windows[at - back : at + on + 1, 0], back)
         if (around >= 0).any():
             examples.append((centre, around[around >= 0]))
     total, batches, groups = 0.0, noise_batches(noise), turns(examples)
-    for first in range(0, len(groups), RUN):
+    for first in range(0, len(groups), run):
         seen = inputs.copy()
-        for group in groups[first : first + RUN]:
+        for group in groups[first : first + run]:
             centres, contexts = zip(*group, strict=True)
             means = np.array([seen[words].mean(0) for words in contexts])
             moves, rows = np.zeros_like(means), np.arange(len(means))
@@ -113,9 +113,10 @@ def test_skipgram(dim, negative, n_pairs, spread):
     assert_close(ours, plain)
 
 
+@pytest.mark.parametrize("run", [1, RUN])
 @pytest.mark.parametrize("length", [2, 9, 41, 200])
 @pytest.mark.parametrize(("dim", "negative"), SHAPES)
-def test_cbow(dim, negative, length):
+def test_cbow(dim, negative, length, run):
     random = np.random.default_rng(length)
     ours = [weights(random, dim), weights(random, dim)]
     plain = [matrix.astype(float) for matrix in ours]
@@ -125,9 +126,9 @@ def test_cbow(dim, negative, length):
     windows = np.column_stack(columns).astype(np.int32)
     noise = random.integers(WORDS, size=50, dtype=np.int32)
 
-    result = train_windows(*ours, windows, noise, negative, RATE, DRAW)
+    result = train_windows(*ours, windows, run, noise, negative, RATE, DRAW)
 
-    assert result == pytest.approx(plain_cbow(*plain, windows, noise, negative), 1e-4)
+    assert result == pytest.approx(plain_cbow(*plain, windows, run, noise, negative), 1e-4)
     assert_close(ours, plain)
 
 

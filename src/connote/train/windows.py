@@ -65,7 +65,9 @@ class WindowStream:
         keep = np.append(chances, 0.0)[self.rows]
         keep[GAP] = 1.0
         self.thresholds = (keep * _ALWAYS).astype(np.int64)
+        kept = chances * vocabulary.counts
         self.kept = int(chances @ vocabulary.counts)
+        self.repeat_chance = float(kept @ kept / kept.sum() ** 2)  # that two tokens are one word
 
     def batch_size(self, most: int, parts: int) -> int:
         """Small enough for the learning rate to fall smoothly."""

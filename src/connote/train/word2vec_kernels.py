@@ -79,17 +79,18 @@ def train_pairs(inputs: np.ndarray, outputs: np.ndarray, pairs: np.ndarray, *rul
 
 
 def train_windows(
-    inputs: np.ndarray, outputs: np.ndarray, windows: np.ndarray, *rule: Any
+    inputs: np.ndarray, outputs: np.ndarray, windows: np.ndarray, run: int, *rule: Any
 ) -> tuple[float, int]:
     """CBOW over (word, reach back, reach on) rows. Gives the summed loss and the windows used.
 
-    As in the original word2vec, each context word gets the whole step of the mean.
+    As in the original word2vec, each context word gets the whole step of the mean. `run` is `RUN`,
+    or 1 to let each turn see the last one's steps.
     """
     pairs, places = (np.empty((len(windows), 2), np.int32) for _ in range(2))
     used = _find_examples(windows, np.empty(len(windows) + 1, np.int32), pairs, places)
     means, steps = (aligned_zeros(RUN * SHARED, inputs.shape[1]) for _ in range(2))
     matrices = (means, steps, outputs, *workspace(inputs.shape[1]))
-    return _train_windows(inputs, matrices, windows, pairs[:used], places, rule), used
+    return _train_windows(inputs, matrices, windows, pairs[:used], places, run, rule), used
 
 
 @kernel(_nrt=False, no_cfunc_wrapper=True)
@@ -123,13 +124,14 @@ def _train_windows(
     windows: np.ndarray,
     pairs: np.ndarray,
     places: np.ndarray,
+    run: int,
     rule: Any,
 ) -> float:
-    """Takes `RUN` turns at once, since windows in a row find their words in the nearest cache."""
+    """Takes `run` turns at once, since windows in a row find their words in the nearest cache."""
     means, steps = matrices[0], matrices[1]
     loss, part = 0.0, -(-len(pairs) // SHARED)
-    for first in range(0, part, RUN):
-        stop = min(first + RUN, part)
+    for first in range(0, part, run):
+        stop = min(first + run, part)
         for start in range(0, len(pairs), part):
             for example in range(start + first, min(start + stop, len(pairs))):
                 _take_mean(means, pairs[example, 0], inputs, windows, places[example])

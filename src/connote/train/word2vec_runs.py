@@ -15,7 +15,8 @@ from connote.runtime.parallel import run_jobs
 from connote.train import checks
 from connote.train.schedule import Crew, reporting
 from connote.train.windows import Batch, WindowStream, pairs_by_tile
-from connote.train.word2vec_kernels import merge_changes, train_pairs, train_windows
+from connote.train.word2vec_kernels import RUN, merge_changes, train_pairs, train_windows
+from connote.train.word2vec_update import SHARED
 
 _LAST_RATE_SHARE = 0.004
 _NOISE_POWER = 0.75
@@ -24,6 +25,7 @@ _PAIRS_PER_TILE = 8_192
 _SWAPS_AT_ONCE = 64
 _CBOW_BATCH = 32_768
 _ALWAYS_MERGED = 1_024  # the commonest words, whose copies are merged after every batch
+_MAX_OVERSHOOT = 0.6  # training diverges from about 2.5
 _SETTLING_USES = 100  # of a word in a batch, which bring it about half-way to rest
 
 _Model = tuple[np.ndarray, np.ndarray]  # inputs and outputs
@@ -186,7 +188,15 @@ class _WindowRun(Run):
         self, model: _Model, batch: Batch, noise: np.ndarray, rate: float, draw: int
     ) -> Step:
         rule = (noise, self.negative, rate, draw)
-        return Step(*train_windows(*model, batch.windows, *rule), batch.share)
+        return Step(*train_windows(*model, batch.windows, self._run, *rule), batch.share)
+
+    @cached_property
+    def _run(self) -> int:
+        """A run's windows move the words that they share by the sum of their steps. With wide
+        windows, few distinct words or a high rate, that overshoots, so they go one by one."""
+        window = self.stream.window
+        shared = min(window, RUN) + RUN * SHARED * window * self.stream.repeat_chance
+        return RUN if self.learning_rate * shared < _MAX_OVERSHOOT else 1
 
 
 class CbowRun(_WindowRun):
