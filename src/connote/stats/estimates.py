@@ -70,6 +70,12 @@ class Estimate(Scored):
         self.way_rows = ways.way_rows(clusters)
 
     @lazy
+    def squares(self) -> np.ndarray:
+        """Most readings need only these, so they do not keep the scores."""
+        scores = self.scores if "scores" in vars(self) else self._array("scores")
+        return row_dots(scores, scores)
+
+    @lazy
     def shift_squares(self) -> np.ndarray:
         return row_dots(self.shifts, self.shifts)
 

@@ -36,11 +36,12 @@ def squared_norm(parts: Sequence[Scored], conf_level: float) -> Interval:
     where a variance taken at the estimate does not. With two ways of clustering, V has the shape
     that the noisier way gives it. Replicate encoders add the variance between their own sizes.
     """
+    every_way = [part.scores for part in parts]
     noises = noise_by_way(parts)
     noisier = ways.noisier(noises)
     rows = parts[0].way_rows[noisier]
     scale = float(ways.cautious_variance(noises) / noises[noisier]) if noises[noisier] > 0 else 1.0
-    scores = [part.scores[rows] for part in parts]
+    scores = [own[rows] for own in every_way]
     along = reduce(np.add, [own @ part.value for own, part in zip(scores, parts, strict=True)])
 
     raw = float(sum(part.value @ part.value for part in parts))

@@ -71,15 +71,16 @@ def own_parts(
     """
     b, d = np.array([part.value for part in totals]), np.array([part.value for part in backgrounds])
     following = Following(b, d, leak)
+    their_scores = [part.scores for part in backgrounds]
     mine = totals[0].clusters if recode is None else recode(totals[0].clusters)
     my_rows, their_rows, scales, way_rows = _paired_rows(mine, backgrounds)
 
     factor, scales = 1 + following.slope * following.echo, -following.slope * scales
     scores, along = np.empty((len(b), len(scales), b.shape[1])), np.zeros(len(scales))
     for own, total, shared, direction in zip(
-        scores, totals, backgrounds, following.direction, strict=True
+        scores, totals, their_scores, following.direction, strict=True
     ):
-        _mix(total.scores, my_rows, factor, shared.scores, their_rows, scales, own)
+        _mix(total.scores, my_rows, factor, shared, their_rows, scales, own)
         along += own @ direction
     values = b - following.slope * following.rest
     parts = list(map(Own, totals, values, scores, [way_rows] * len(b)))
