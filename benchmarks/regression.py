@@ -144,24 +144,28 @@ def own():
 
 
 def scan(every=50):
-    """The loop is timed on every 50th word by frequency, from the middle of each fifty."""
+    """The loop is timed on every 50th word by frequency, from the middle of each fifty.
+
+    The three jobs take turns, so that a slow spell of the machine falls on all alike.
+    """
     corpus, alc = debates()
     corpus = corpus.with_meta(european=corpus.meta["region"] == "Europe")
     cn.scan("european", corpus, alc, words=["treaty"])
-    seconds, with_years = (
-        best_time(partial(cn.scan, formula, corpus, alc), 1)
-        for formula in ("european", "european | year")
-    )
     words = [corpus.words[word] for word in np.argsort(-corpus.counts)[:5_000]]
 
     def loop(chosen):
         each = (alc.embed(corpus, word).regress("european").tidy() for word in chosen)
         return best_time(lambda: list(each), 1)
 
-    # The commonest words are too unlike each other to sample from.
-    looped = loop(words[:every]) + every * loop(words[every + every // 2 :: every])
+    def one_round():
+        # The commonest words are too unlike each other to sample from.
+        looped = loop(words[:every]) + every * loop(words[every + every // 2 :: every])
+        scans = (partial(cn.scan, each, corpus, alc) for each in ("european", "european | year"))
+        return looped, *(best_time(each, 1) for each in scans)
+
+    looped, seconds, with_years = np.min([one_round() for _ in range(3)], axis=0)
     yield Timing("Scan of 5,000 words", "a loop over regress, sampled", looped, seconds, 40)
-    yield Timing("The same with `\\| year`", "the scan without", seconds, with_years, 1 / 3)
+    yield Timing("The same with `\\| year`", "the scan without", seconds, with_years, 0.33)
 
 
 def startup():
