@@ -47,6 +47,15 @@ def test_a_words_means_are_those_of_its_uses(
         np.testing.assert_allclose(found.means, groups.mean(), atol=2e-5)
 
 
+def test_a_words_bits_do_not_depend_on_the_others_in_its_batch(toy):
+    short = [["w1", "w2", "w3", "w4"]] * 50
+    corpus = cn.Corpus.from_tokens([*short, WORDS[10:40]])
+    ids = np.array([corpus.index["w2"], corpus.index["w20"]])
+    embedder = toy.alc.embed(corpus, "w2", transform=False)._origin.embedder
+    means_of = embedder.word_means(ids, np.zeros(len(corpus), int), None)
+    np.testing.assert_array_equal(next(means_of(ids)).means, next(means_of(ids[:1])).means)
+
+
 @pytest.mark.parametrize("dim", [1, 15, 16, 17, 100, 128, 129, 300])
 def test_every_column_is_pooled_whatever_the_width(dim):
     random = np.random.default_rng(dim)

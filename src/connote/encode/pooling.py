@@ -165,7 +165,8 @@ def _pool(
             weights[place] = weight
         n_words[slot] += count
         n_windows[slot] += count > 0
-        if n_listed + longest > _ROWS_A_SUM or i + 1 == len(start) or slots[i + 1] != slot:
+        goes_on = i + 1 < len(start) and slots[i + 1] == slot
+        if not goes_on or n_listed + high[i + 1] - low[i + 1] > _ROWS_A_SUM:
             for done in range(0, n_listed, _ROWS_A_SUM):
                 size = min(n_listed - done, _ROWS_A_SUM)
                 _sum_rows(matrix, listed[done:], weights[done:], size, partial)

@@ -197,11 +197,8 @@ class Code:
         Vectors that would pass the row's end are moved back, so some columns come twice.
         """
         builder, kind = self.builder, width.type
-        last = builder.sub(width, kind(self.lanes))
-        with cgutils.for_range_slice(builder, kind(0), width, kind(size * self.lanes)) as (
-            first,
-            _,
-        ):
+        last, step = builder.sub(width, kind(self.lanes)), kind(size * self.lanes)
+        with cgutils.for_range_slice(builder, kind(0), width, step) as (first, _):
             columns = [builder.add(first, kind(i * self.lanes)) for i in range(size)]
             yield [builder.select(builder.icmp_signed("<", c, last), c, last) for c in columns]
 
