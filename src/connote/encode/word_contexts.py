@@ -11,6 +11,7 @@ from connote.runtime.jit import kernel, read_only
 from connote.runtime.parallel import run_jobs
 from connote.runtime.progress import progress
 from connote.stats.units import compacted
+from connote.text.storage import offsets_of
 
 _MIN_SHARD = 400_000
 _MAX_SHARD = 4_000_000
@@ -88,7 +89,7 @@ def placed_uses(
 
     Stretches are gone through in the order given, and each counts from its own first place.
     """
-    begins = np.cumsum(counts[wanted]) - counts[wanted]
+    begins = offsets_of(counts[wanted])[:-1]
     next_free = np.full(1 + len(counts), -1)  # the first entry serves gaps
     next_free[1 + wanted] = begins
     places = np.empty(counts[wanted].sum(), np.int64)

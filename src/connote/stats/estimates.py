@@ -15,6 +15,7 @@ class Scored:
     Attributes:
         value: The estimated vector.
         scores: One vector a cluster; the sum of their outer products estimates the variance V.
+        squares: Each score's squared length.
         way_rows: The rows of `scores` for each way of clustering; see `ways`.
         rests_on_one_cluster: Whether some cluster is the only source of part of the estimate, so
             that its noise is unknown.
@@ -23,6 +24,7 @@ class Scored:
 
     value: np.ndarray
     scores: np.ndarray
+    squares: np.ndarray
     way_rows: list[slice]
     rests_on_one_cluster: bool = False
     n_replicates: int = 1
@@ -30,11 +32,6 @@ class Scored:
     @property
     def is_two_way(self) -> bool:
         return len(self.way_rows) > 1
-
-    @lazy
-    def squares(self) -> np.ndarray:
-        """Each score's squared length."""
-        return row_dots(self.scores, self.scores)
 
     @lazy
     def way_noises(self) -> np.ndarray:
@@ -70,12 +67,6 @@ class Estimate(Scored):
         self.way_rows = ways.way_rows(clusters)
 
     @lazy
-    def squares(self) -> np.ndarray:
-        """Most readings need only these, so they do not keep the scores."""
-        scores = self.scores if "scores" in vars(self) else self._array("scores")
-        return row_dots(scores, scores)
-
-    @lazy
     def shift_squares(self) -> np.ndarray:
         return row_dots(self.shifts, self.shifts)
 
@@ -83,6 +74,9 @@ class Estimate(Scored):
         raise NotImplementedError
 
     def __getattr__(self, name: str) -> np.ndarray:
+        if name == "squares":  # most readings need only these, so they do not keep the scores
+            scores = self.scores if "scores" in vars(self) else self._array("scores")
+            return vars(self).setdefault(name, row_dots(scores, scores))
         if name not in ("scores", "variances", "shifts", "gains"):
             raise AttributeError(name)
         return vars(self).setdefault(name, self._array(name))

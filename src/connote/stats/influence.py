@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from connote.runtime.jit import kernel
-from connote.runtime.parallel import lazy
 from connote.stats import ways
 from connote.stats.cluster_rows import ClusterRows
 from connote.stats.estimates import Estimate
@@ -26,7 +25,7 @@ class Influence:
         self.unseen_share = _add_squares(weights, rows.inflation, rows.cluster, self.variances)
         self.memo: dict[bytes, Any] = {}
 
-    @lazy
+    @property
     def gains(self) -> np.ndarray:
         return np.bincount(self.rows.cluster, self.weights**2 * self.rows.inflation)
 

@@ -73,7 +73,7 @@ def own_parts(
     following = Following(b, d, leak)
     their_scores = [part.scores for part in backgrounds]
     mine = totals[0].clusters if recode is None else recode(totals[0].clusters)
-    my_rows, their_rows, scales, way_rows = _paired_rows(mine, backgrounds)
+    my_rows, their_rows, scales, way_rows = _paired_rows(mine, totals[0].way_rows, backgrounds)
 
     factor, scales = 1 + following.slope * following.echo, -following.slope * scales
     scores, along = np.empty((len(b), len(scales), b.shape[1])), np.zeros(len(scales))
@@ -90,12 +90,12 @@ def own_parts(
 
 
 def _paired_rows(
-    mine: np.ndarray, backgrounds: Sequence[Estimate]
+    mine: np.ndarray, my_ways: list[slice], backgrounds: Sequence[Estimate]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[slice]]:
     """For each row of an own part: the total's row or -1, and the background's with its scale."""
     theirs, squares = backgrounds[0].clusters, joint_squares(backgrounds)
     places, their_ways = theirs.searchsorted(mine), backgrounds[0].way_rows
-    my_ways, paired, way_rows = ways.way_rows(mine), [], [slice(0, 0)]
+    paired, way_rows = [], [slice(0, 0)]
     for own, other in zip(my_ways, [*their_ways, slice(0, 0), slice(0, 0)], strict=False):
         edges = own.start, own.stop, other.start, other.stop
         paired.append(_pair_rows(mine, theirs, places, squares, *edges, _MAX_OTHER_CLUSTERS))
